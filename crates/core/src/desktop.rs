@@ -1,0 +1,107 @@
+//! The trait through which the router sees the window system.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Capture, Check, Chord, Deadline, Error, Monitor, Point, Rect, Result, Window};
+
+/// A mouse button.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Button {
+    /// The primary button.
+    #[default]
+    Left,
+    /// The wheel button.
+    Middle,
+    /// The context-menu button.
+    Right,
+}
+
+/// One piece of synthetic input.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    /// Move the pointer.
+    Move(Point),
+    /// Click at a point, `count` times in quick succession.
+    #[allow(missing_docs)]
+    Click { at: Point, button: Button, count: u8 },
+    /// Press the left button at `from`, move in steps, and release at `to`.
+    #[allow(missing_docs)]
+    Drag { from: Point, to: Point },
+    /// Turn the wheel by notches at a point; positive is right and down.
+    #[allow(missing_docs)]
+    Scroll { at: Point, dx: i32, dy: i32 },
+    /// Press and release a key combination.
+    Chord(Chord),
+    /// Type text literally; `\n` is Enter and `\t` is Tab.
+    Text(String),
+}
+
+/// Tells long input when to stop: at the deadline, or when its call is cancelled.
+#[derive(Clone, Debug)]
+pub struct Brake {
+    deadline: Deadline,
+    pulled: Arc<AtomicBool>,
+}
+
+impl Brake {
+    /// A brake that acts at `deadline` unless it is pulled sooner.
+    pub fn new(deadline: Deadline) -> Self {
+        Self { deadline, pulled: Arc::default() }
+    }
+
+    /// The call's deadline.
+    pub fn deadline(&self) -> Deadline {
+        self.deadline
+    }
+
+    /// Stops the input that holds a clone of this brake.
+    pub fn pull(&self) {
+        self.pulled.store(true, Ordering::Relaxed);
+    }
+
+    /// Fails once input must stop; `doing` completes "ran out of time while …".
+    pub fn check(&self, doing: &str) -> Result<()> {
+        if self.pulled.load(Ordering::Relaxed) {
+            return Err(Error::timeout(doing));
+        }
+        self.deadline.check(doing)
+    }
+}
+
+/// The window system. Methods block; the router calls them off the async threads.
+pub trait Desktop: Send + Sync {
+    /// Whether it works on this machine.
+    fn check(&self) -> Vec<Check>;
+
+    /// Every top-level window, menus and tooltips too, topmost first and hidden ones last.
+    fn windows(&self) -> Result<Vec<Window>>;
+
+    /// The displays.
+    fn monitors(&self) -> Result<Vec<Monitor>>;
+
+    /// What the screen shows in `area`, cut to the screen.
+    fn capture(&self, area: Rect) -> Result<Capture>;
+
+    /// The top-level window that a click at `point` would reach, if any.
+    fn window_at(&self, point: Point) -> Result<Option<Window>>;
+
+    /// Fails with `unresponsive` or `permission_denied` when input to `window` would be lost or late.
+    fn ensure_drivable(&self, window: &Window, deadline: Deadline) -> Result<()>;
+
+    /// Shows, raises and focuses `window`, and waits until that has happened.
+    fn activate(&self, window: &Window, deadline: Deadline) -> Result<()>;
+
+    /// Sends `input`. Whatever happens, no key or button stays held.
+    fn send(&self, input: &Input, brake: &Brake) -> Result<()>;
+
+    /// Why a window that the user sees may be missing from `windows`, as under Wayland.
+    fn blind_spot(&self) -> Option<String> {
+        None
+    }
+}

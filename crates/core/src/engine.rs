@@ -1,0 +1,286 @@
+//! The traits through which the router sees engines.
+//!
+//! Engines never call each other and never interpret a selector: they return candidates.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Capture, Deadline, Element, Error, Rect, Result, Scope};
+
+/// A source of elements.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Engine {
+    /// The accessibility tree.
+    #[default]
+    Tree,
+    /// A web page's DOM.
+    Dom,
+    /// Text read from pixels on this machine.
+    Ocr,
+    /// Controls and icons detected in pixels on this machine.
+    Omniparser,
+    /// A vision model in the cloud.
+    Gemini,
+}
+
+impl Engine {
+    /// The engine as replies spell it.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Tree => "tree",
+            Self::Dom => "dom",
+            Self::Ocr => "ocr",
+            Self::Omniparser => "omniparser",
+            Self::Gemini => "gemini",
+        }
+    }
+
+    /// Whether it works from pixels alone.
+    pub fn reads_pixels(self) -> bool {
+        !matches!(self, Self::Tree | Self::Dom)
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_ascii_lowercase().replace(['_', '-'], "").as_str() {
+            "tree" | "uitree" => Ok(Self::Tree),
+            "dom" => Ok(Self::Dom),
+            "ocr" => Ok(Self::Ocr),
+            "omniparser" => Ok(Self::Omniparser),
+            "gemini" => Ok(Self::Gemini),
+            _ => Err(Error::invalid(format!(
+                "unknown engine {text:?}: use auto, tree, dom, ocr, omniparser or gemini"
+            ))),
+        }
+    }
+}
+
+/// A selector term that only an engine can decide. The engine lists it in the `proofs` of each
+/// element that it holds for, and the matcher looks there.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Probe {
+    /// `css:`
+    Css(String),
+    /// `cell:`, in upper case.
+    Cell(String),
+    /// `color:`
+    Color(String),
+    /// `icon:`
+    Icon(String),
+    /// `describe:`
+    Describe(String),
+}
+
+impl Probe {
+    /// The selector key that writes it.
+    pub fn key(&self) -> &'static str {
+        match self {
+            Self::Css(_) => "css",
+            Self::Cell(_) => "cell",
+            Self::Color(_) => "color",
+            Self::Icon(_) => "icon",
+            Self::Describe(_) => "describe",
+        }
+    }
+}
+
+/// What a call is looking for, so that an engine can do less. The default asks for all that shows.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Hints {
+    /// The texts sought, as the user wrote them. Compare through [`crate::text::fold`].
+    pub texts: Vec<String>,
+    /// Only elements whose name or value holds one of `texts` can match, so the engine may leave
+    /// out the others (but not their ancestors). When false, `texts` only guides close readings.
+    pub narrow: bool,
+    /// The terms that an engine must decide.
+    pub probes: Vec<Probe>,
+    /// Hidden elements are wanted too.
+    pub hidden: bool,
+    /// `attributes` are wanted, which cost a tree extra calls.
+    pub attributes: bool,
+}
+
+/// What one engine saw.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reading {
+    /// The elements; a tree's are in document order, parents first. A tree engine returns none
+    /// when the window publishes no tree.
+    pub elements: Vec<Element>,
+    /// The tree is still being built, so absence proves nothing.
+    pub loading: bool,
+    /// The deadline or a size limit cut the reading short.
+    pub truncated: bool,
+    /// What the route should say, such as "woke the tree".
+    pub notes: Vec<String>,
+    /// Cloud tokens spent.
+    #[serde(skip)]
+    pub tokens: Option<u64>,
+}
+
+impl Reading {
+    /// A complete reading of `elements`.
+    pub fn of(elements: Vec<Element>) -> Self {
+        Self { elements, ..Self::default() }
+    }
+}
+
+/// Something that an element may be able to do by itself, with no synthetic input.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// A plain left click. An engine takes it only where that is safer than the pointer.
+    Click,
+    /// Its default action: press, toggle, select or expand.
+    Invoke,
+    /// Take the keyboard focus.
+    Focus,
+    /// Replace its text, number or chosen option.
+    SetValue(String),
+}
+
+/// What came of an [`Action`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Performed {
+    /// The app accepted it. The router still reads the result back.
+    Done,
+    /// It was sent and no answer came, as when it opens a modal. It must not be repeated.
+    Unanswered,
+    /// Nothing was done, so the router may use the pointer and keys.
+    Declined,
+}
+
+/// One line of `waypost doctor`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Check {
+    /// What was checked.
+    pub name: String,
+    /// Whether it works.
+    pub ok: bool,
+    /// What was found or, when it does not work, the remedy.
+    pub detail: String,
+}
+
+impl Check {
+    /// The check `name`, from what was found or the failure.
+    pub fn of(name: &str, found: Result<String>) -> Self {
+        Self {
+            name: name.into(),
+            ok: found.is_ok(),
+            detail: found.unwrap_or_else(|error| error.message),
+        }
+    }
+}
+
+/// An engine with structure and handles: an accessibility tree, or the DOM.
+///
+/// Bounds are corrected screen coordinates. Every method returns by its deadline.
+#[async_trait]
+pub trait TreeEngine: Send + Sync {
+    /// Whether it works on this machine.
+    async fn check(&self, deadline: Deadline) -> Vec<Check>;
+
+    /// Whether `read` decides probes of this kind.
+    fn decides(&self, _probe: &Probe) -> bool {
+        false
+    }
+
+    /// Reads the scope's windows, waking a sleeping tree first, and sets each element's `window`.
+    ///
+    /// Fails with `permission_denied` and the remedy, with `unresponsive`, or (the DOM, at once
+    /// when no page matches the window) with `engine_unavailable`.
+    async fn read(&self, scope: &Scope, hints: &Hints, deadline: Deadline) -> Result<Reading>;
+
+    /// The element as it is now, with its whole `value`; `stale_ref` when it is gone.
+    async fn refresh(
+        &self,
+        scope: &Scope,
+        element: &Element,
+        deadline: Deadline,
+    ) -> Result<Element>;
+
+    /// Like `refresh`, after scrolling the element into view; `covered` when the engine's own hit
+    /// test finds something else at its centre.
+    async fn reveal(&self, scope: &Scope, element: &Element, deadline: Deadline)
+    -> Result<Element>;
+
+    /// Has the element do `action`. An error means that nothing was done.
+    async fn perform(
+        &self,
+        scope: &Scope,
+        element: &Element,
+        action: &Action,
+        deadline: Deadline,
+    ) -> Result<Performed>;
+}
+
+/// An engine that turns pixels into elements.
+#[async_trait]
+pub trait PixelEngine: Send + Sync {
+    /// Which engine this is.
+    fn engine(&self) -> Engine;
+
+    /// What it runs on, in a few words; or `engine_unavailable` with the remedy. Must be cheap.
+    fn status(&self) -> Result<String>;
+
+    /// Whether `detect` decides probes of this kind.
+    fn decides(&self, _probe: &Probe) -> bool {
+        false
+    }
+
+    /// Finds the elements inside `areas`. Areas and the returned bounds are in screen coordinates.
+    /// Password fields are already blanked in `capture`.
+    async fn detect(
+        &self,
+        capture: Arc<Capture>,
+        areas: &[Rect],
+        hints: &Hints,
+        deadline: Deadline,
+    ) -> Result<Reading>;
+}
+
+/// What a [`Judge`] made of some candidates.
+#[derive(Clone, Debug, Default)]
+pub struct Verdict {
+    /// The positions, among the candidates, of those that the probe holds for.
+    pub chosen: Vec<usize>,
+    /// What the route should say.
+    pub note: String,
+    /// Cloud tokens spent.
+    pub tokens: Option<u64>,
+}
+
+/// Decides a probe for candidates from any engine, by looking only at their crops.
+#[async_trait]
+pub trait Judge: Send + Sync {
+    /// The engine that the route credits.
+    fn engine(&self) -> Engine;
+
+    /// Whether it decides probes of this kind.
+    fn decides(&self, probe: &Probe) -> bool;
+
+    /// Says which of `candidates` the probe holds for.
+    async fn judge(
+        &self,
+        probe: &Probe,
+        capture: Arc<Capture>,
+        candidates: &[Element],
+        deadline: Deadline,
+    ) -> Result<Verdict>;
+}

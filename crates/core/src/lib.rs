@@ -1,0 +1,29 @@
+//! The vocabulary that Waypost's engines and router share, with no I/O.
+//!
+//! Internal: only what `waypost-router` re-exports is stable.
+
+mod capture;
+mod deadline;
+mod desktop;
+mod element;
+mod engine;
+mod error;
+mod geometry;
+mod keys;
+pub mod role;
+pub mod text;
+mod window;
+
+pub use capture::Capture;
+pub use deadline::{Deadline, MAX_TIMEOUT, parse_duration};
+pub use desktop::{Brake, Button, Desktop, Input};
+pub use element::{Element, States, Word, ancestors};
+pub use engine::{
+    Action, Check, Engine, Hints, Judge, Performed, PixelEngine, Probe, Reading, TreeEngine,
+    Verdict,
+};
+pub use error::{Error, ErrorCode, Result};
+pub use geometry::{Pixels, Point, Rect, Screen};
+pub use keys::{Chord, Key, Modifiers, parse_keys};
+pub use role::Role;
+pub use window::{Monitor, Page, Scope, Window, WindowId, WindowKind};

@@ -1,0 +1,103 @@
+//! Top-level windows and monitors.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Rect;
+
+/// The system's number for a window: an XID, an HWND or a CGWindowID.
+pub type WindowId = u64;
+
+/// What a top-level window is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WindowKind {
+    /// A main window.
+    #[default]
+    Normal,
+    /// A dialog or palette.
+    Dialog,
+    /// An open menu or drop-down list, which holds the pointer.
+    Menu,
+    /// A tooltip or drag image.
+    Tooltip,
+    /// Any other window that the window manager leaves alone.
+    Popup,
+    /// A panel or the desktop itself.
+    Shell,
+}
+
+/// A top-level window.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Window {
+    /// The system's number for it.
+    pub id: WindowId,
+    /// Its title.
+    pub title: String,
+    /// The app's name.
+    pub app: String,
+    /// The name of the app's executable.
+    pub process: String,
+    /// The app's process, where the system tells.
+    pub pid: Option<u32>,
+    /// What it is for.
+    pub kind: WindowKind,
+    /// Its content, without the window manager's decorations.
+    pub bounds: Rect,
+    /// All that it covers, with the decorations.
+    pub frame: Rect,
+    /// The window that a dialog or menu belongs to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<WindowId>,
+    /// Whether it has the keyboard focus.
+    pub active: bool,
+    /// Whether it blocks input to its owner.
+    pub modal: bool,
+    /// Whether it is minimised or on another workspace.
+    pub hidden: bool,
+}
+
+/// One display.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Monitor {
+    /// The system's name for it.
+    pub name: String,
+    /// Its place on the screen.
+    pub bounds: Rect,
+    /// Whether it is the main one.
+    pub primary: bool,
+}
+
+/// The windows that one call is about.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Scope {
+    /// The window that the caller named.
+    pub window: Window,
+    /// That window with its app's dialogs, menus and palettes, topmost first.
+    pub windows: Vec<Window>,
+    /// The web documents that the accessibility tree shows, for the DOM engine's origin.
+    #[serde(skip)]
+    pub pages: Vec<Page>,
+}
+
+impl Scope {
+    /// The scope of one window with no dialogs.
+    pub fn of(window: Window) -> Self {
+        Self { windows: vec![window.clone()], window, pages: Vec::new() }
+    }
+}
+
+/// A top-level web document as the accessibility tree sees it.
+#[derive(Clone, Debug, Default)]
+pub struct Page {
+    /// Its title.
+    pub title: String,
+    /// Its address, or empty.
+    pub url: String,
+    /// Its viewport on the screen.
+    pub bounds: Rect,
+}

@@ -1,0 +1,1 @@
+//! Internal to Waypost, with no stable API: windows, monitors, capture and synthetic input.

@@ -1,0 +1,1 @@
+//! One call acts on any GUI surface: classify, plan, ground, act, verify.

@@ -1,0 +1,1 @@
+//! Internal to Waypost, with no stable API: pixels to elements.

@@ -1,0 +1,39 @@
+"""Fixtures shared by the end-to-end tests, which run under scripts/desktop."""
+
+import os
+
+import pytest
+from harness import FIXTURES, SYSTEM_PYTHON, App, xdotool
+
+
+def pytest_sessionstart(session):
+    if not os.environ.get("WAYPOST_PRIVATE_DESKTOP"):
+        raise pytest.UsageError("these tests click and type: run them under scripts/desktop")
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """Starts a program, waits for its window, and ends it after the test."""
+    apps = []
+
+    def start(command, title, env=None):
+        xdotool("mousemove", 0, 0)
+        apps.append(App(command, title, tmp_path, env))
+        apps[-1].window()
+        return apps[-1]
+
+    yield start
+    for app in reversed(apps):
+        app.close()
+
+
+@pytest.fixture
+def fixture_app(launch):
+    """Starts tests/fixtures/NAME.py, which takes its title as its first argument."""
+
+    def start(name, *arguments, title="Fixture", env=None):
+        app = launch([SYSTEM_PYTHON, FIXTURES / f"{name}.py", title, *arguments], title, env)
+        app.tell("sync")
+        return app
+
+    return start
