@@ -1,0 +1,70 @@
+//! Boxes around whatever is painted, from edges alone: no model, and no assumed scale.
+//!
+//! Edge pixels join into marks (glyphs, icons), from which rules and frames are stripped; marks
+//! join into words and lines by distances relative to their own heights.
+
+mod group;
+mod marks;
+mod mask;
+
+use image::RgbImage;
+use waypost_core::{Pixels, Rect};
+
+use mask::{Contrast, Mask};
+
+/// The tallest line of text that is boxed, in pixels.
+pub const MAX_HEIGHT: i32 = 200;
+
+/// Tight boxes around the lines of text inside `area`, and around icons, top first.
+///
+/// A box may hold neighbouring labels and their icons, and boxes may overlap where the pixels
+/// allow two interpretations (a digit on a key, or a large letter's hole): reading settles both.
+pub fn lines(image: &RgbImage, area: Rect<Pixels>) -> Vec<Rect<Pixels>> {
+    let Some(mut mask) = Mask::of(image, area) else { return Vec::new() };
+    let mut lines = group::lines(image, marks::find(&mut mask, Contrast::Faint));
+    // Over a picture, faint edges tie text to its background, and only the strong ones part them.
+    let strong = group::lines(image, marks::find(&mut mask, Contrast::Strong));
+    lines.sort_unstable_by_key(|line| line.y);
+    let known = |line: &Rect<Pixels>| {
+        let tallest = line.height * 5 / 4 + 2;
+        let from = lines.partition_point(|other| other.y < line.y - tallest);
+        let mut near = lines[from..].iter().take_while(|other| other.y < line.bottom());
+        near.any(|other| other.height <= tallest && line.share_inside(*other) > 0.85)
+    };
+    let more: Vec<_> = strong.into_iter().filter(|l| l.height >= 7 && !known(l)).collect();
+    lines.extend(more);
+    lines.sort_unstable_by_key(|line| (line.y, line.x, line.width, line.height));
+    lines.dedup();
+    lines
+}
+
+/// Tight boxes around each word and each icon inside `area`, not joined into lines.
+pub fn blobs(image: &RgbImage, area: Rect<Pixels>) -> Vec<Rect<Pixels>> {
+    let Some(mut mask) = Mask::of(image, area) else { return Vec::new() };
+    group::words(image, marks::find(&mut mask, Contrast::Faint))
+}
+
+/// The largest difference between two colours in any channel.
+pub(crate) fn difference(a: [u8; 3], b: [u8; 3]) -> u8 {
+    a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]))
+}
+
+/// The colour at `x`, `y`, or that of the nearest pixel inside the picture.
+pub(crate) fn colour(image: &RgbImage, x: i32, y: i32) -> [u8; 3] {
+    let inside = |at: i32, size: u32| (at.max(0) as u32).min(size.saturating_sub(1));
+    let pixel = image.get_pixel_checked(inside(x, image.width()), inside(y, image.height()));
+    pixel.map_or([0; 3], |pixel| pixel.0)
+}
+
+/// The RGB bytes of each row of `rect`, which must lie inside the picture.
+pub(crate) fn rows(image: &RgbImage, rect: Rect<Pixels>) -> impl Iterator<Item = &[u8]> {
+    (rect.y..rect.bottom()).filter_map(move |y| {
+        let start = (y as usize * image.width() as usize + rect.x as usize) * 3;
+        image.as_raw().get(start..start + rect.width as usize * 3)
+    })
+}
+
+/// The part of `rect` that lies inside the picture.
+pub(crate) fn clip(image: &RgbImage, rect: Rect<Pixels>) -> Option<Rect<Pixels>> {
+    rect.intersection(Rect::new(0, 0, image.width() as i32, image.height() as i32))
+}

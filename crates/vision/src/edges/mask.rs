@@ -1,0 +1,96 @@
+//! Which pixels differ from their left or upper neighbour.
+
+use image::RgbImage;
+use waypost_core::{Pixels, Rect};
+
+use super::{clip, rows};
+
+const FAINT: u8 = 24;
+const STRONG: u8 = 84;
+/// Pixels compared at once, to skip flat paint.
+const BLOCK: usize = 16;
+
+/// How sharp an edge must be to count.
+#[derive(Clone, Copy)]
+pub(super) enum Contrast {
+    Faint,
+    Strong,
+}
+
+impl Contrast {
+    /// The flag of a pixel that differs from the one above: part of a level edge.
+    pub fn level(self) -> u8 {
+        match self {
+            Self::Faint => 1,
+            Self::Strong => 4,
+        }
+    }
+
+    /// The flag of a pixel that differs from the one to its left: part of an upright edge.
+    pub fn upright(self) -> u8 {
+        self.level() << 1
+    }
+
+    /// Either flag.
+    pub fn any(self) -> u8 {
+        self.level() | self.upright()
+    }
+}
+
+/// Edge flags for each pixel of `area`, row by row.
+pub(super) struct Mask {
+    pub area: Rect<Pixels>,
+    pub flags: Vec<u8>,
+}
+
+impl Mask {
+    /// `None` when `area` lies outside the picture.
+    pub fn of(image: &RgbImage, area: Rect<Pixels>) -> Option<Self> {
+        let area = clip(image, area)?;
+        let mut flags = vec![0; area.area() as usize];
+        let mut above = None;
+        for (row, flags) in rows(image, area).zip(flags.chunks_exact_mut(area.width as usize)) {
+            flag_row(row, above.unwrap_or(row), flags);
+            above = Some(row);
+        }
+        Some(Self { area, flags })
+    }
+}
+
+fn flag_row(row: &[u8], above: &[u8], flags: &mut [u8]) {
+    let (here, left, above) = (&row[3..], &row[..row.len() - 3], &above[3..]);
+    let (blocks, rest) = flags[1..].as_chunks_mut::<BLOCK>();
+    let whole = blocks.len() * BLOCK * 3;
+    let inputs = here.as_chunks().0.iter().zip(left.as_chunks().0).zip(above.as_chunks().0);
+    for (flags, ((here, left), above)) in blocks.iter_mut().zip(inputs) {
+        flag_block(here, left, above, flags);
+    }
+    let padded = |bytes: &[u8]| {
+        let mut block = [0; BLOCK * 3];
+        block[..bytes.len() - whole].copy_from_slice(&bytes[whole..]);
+        block
+    };
+    flag_block(&padded(here), &padded(left), &padded(above), rest);
+}
+
+type Block = [u8; BLOCK * 3];
+
+/// Works on bytes first, which the compiler vectorises, and joins channels only where needed.
+#[inline]
+fn flag_block(here: &Block, left: &Block, above: &Block, flags: &mut [u8]) {
+    let mut channels = [0; BLOCK * 3];
+    let mut any = 0;
+    for i in 0..BLOCK * 3 {
+        let (level, upright) = (here[i].abs_diff(above[i]), here[i].abs_diff(left[i]));
+        channels[i] = u8::from(level > FAINT)
+            | u8::from(upright > FAINT) << 1
+            | u8::from(level > STRONG) << 2
+            | u8::from(upright > STRONG) << 3;
+        any |= channels[i];
+    }
+    if any != 0 {
+        for (flag, [red, green, blue]) in flags.iter_mut().zip(channels.as_chunks().0) {
+            *flag = red | green | blue;
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Text from pixels: edge boxes, a reader for each, and a verdict on the text that is sought.
+
+mod builtin;
+mod cache;
+mod crop;
+mod lattice;
+mod look;
+mod phrase;
+mod sought;
+#[cfg(feature = "tesseract")]
+mod tesseract;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use image::RgbImage;
+use waypost_core::{
+    Capture, Deadline, Engine, Error, Hints, PixelEngine, Pixels, Reading, Rect, Result,
+};
+
+pub use lattice::{BLANK, GAP, ICON, Lattice};
+use look::{Look, Source};
+
+/// How long after the deadline a look may take to hand over what it has read.
+const GRACE: Duration = Duration::from_millis(50);
+
+/// Reads one line of text. It is called from several threads of `rten`'s pool at once.
+pub trait Reader: Send + Sync {
+    /// What to call it in a route, such as "Tesseract".
+    fn name(&self) -> String;
+
+    /// Loads what it needs, if it has not yet. Called before each batch of reads.
+    fn prepare(&self) -> Result<()>;
+
+    /// Whether it can read this lower-case letter.
+    fn knows(&self, letter: char) -> bool;
+
+    /// Reads the text whose ink fills `ink`; the reader adds the margin that it wants.
+    fn read(&self, image: &RgbImage, ink: Rect<Pixels>) -> Result<Lattice>;
+}
+
+/// The OCR engine. Clones share its model and its memory of what it has read.
+#[derive(Clone)]
+pub struct Ocr {
+    first: Arc<Source>,
+    stronger: Option<Arc<Source>>,
+}
+
+impl Ocr {
+    /// With the reader that ships inside the program, which loads on first use.
+    pub fn builtin() -> Self {
+        Self::with_reader(Arc::new(builtin::Builtin::default()))
+    }
+
+    /// With the system's Tesseract and its English data.
+    #[cfg(feature = "tesseract")]
+    pub fn tesseract() -> Self {
+        Self::with_reader(Arc::new(tesseract::Pool::default()))
+    }
+
+    /// With any reader.
+    pub fn with_reader(reader: Arc<dyn Reader>) -> Self {
+        Self { first: Arc::new(Source::new(reader)), stronger: None }
+    }
+
+    /// Adds a slower reader. It settles close calls, and reads everything when the text sought
+    /// has letters that the first does not know.
+    pub fn backed_by(self, reader: Arc<dyn Reader>) -> Self {
+        Self { stronger: Some(Arc::new(Source::new(reader))), ..self }
+    }
+}
+
+#[async_trait]
+impl PixelEngine for Ocr {
+    fn engine(&self) -> Engine {
+        Engine::Ocr
+    }
+
+    fn status(&self) -> Result<String> {
+        let first = self.first.reader.name();
+        Ok(match &self.stronger {
+            Some(stronger) => format!("{first}, backed by {}", stronger.reader.name()),
+            None => first,
+        })
+    }
+
+    async fn detect(
+        &self,
+        capture: Arc<Capture>,
+        areas: &[Rect],
+        hints: &Hints,
+        deadline: Deadline,
+    ) -> Result<Reading> {
+        const DOING: &str = "reading text from the screen";
+        deadline.check(DOING)?;
+        let areas: Vec<_> = areas.iter().filter_map(|&area| capture.to_pixels(area)).collect();
+        if areas.is_empty() {
+            return Ok(Reading::default());
+        }
+        let (look, ocr) = (Look { capture, areas, hints: hints.clone(), deadline }, self.clone());
+        let work = tokio::task::spawn_blocking(move || {
+            rten::thread_pool().run(|| look.run(&ocr.first, ocr.stronger.as_deref()))
+        });
+        tokio::time::timeout(deadline.remaining() + GRACE, work)
+            .await
+            .map_err(|_| Error::timeout(DOING))?
+            .map_err(|error| Error::failed(format!("the text reader stopped: {error}")))?
+    }
+}
