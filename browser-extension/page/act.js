@@ -1,0 +1,103 @@
+// What elements can do by themselves. Each action says whether it did anything.
+
+/** Inputs whose value is picked, not typed. */
+const PICKED = words("color date datetime-local month range time week");
+
+/** @param {Element} element */
+function announceChange(element) {
+  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/** @param {Element} element */
+function takeFocus(element) {
+  if (element instanceof HTMLElement || element instanceof SVGElement) element.focus();
+  return rootOf(element).activeElement === element;
+}
+
+/** @param {HTMLSelectElement} select @param {HTMLOptionElement} option */
+function choose(select, option) {
+  if (option.matches(":disabled")) {
+    throw new Refusal("disabled", `the option ${JSON.stringify(option.label)} is disabled`);
+  }
+  select.selectedIndex = option.index;
+  announceChange(select);
+  return true;
+}
+
+/** The option with this label, or else this value. @param {HTMLSelectElement} select @param {string} text */
+function optionFor(select, text) {
+  const options = [...select.options];
+  const loose = (/** @type {string} */ label) => tidy(label).toLowerCase();
+  const [first, second] =
+    [
+      options.filter((option) => option.label === text),
+      options.filter((option) => loose(option.label) === loose(text)),
+      options.filter((option) => option.value === text),
+    ].find((found) => found.length) ?? [];
+  const quoted = JSON.stringify(text);
+  if (second && second.value !== first?.value) {
+    throw new Refusal("ambiguous", `several options are called ${quoted}: give one's value`);
+  }
+  if (first) return first;
+  const labels = options.slice(0, 20).map((option) => JSON.stringify(option.label));
+  throw new Refusal(
+    "invalid_input",
+    `no option is called ${quoted}; there are ${labels.join(", ")}`,
+  );
+}
+
+/** @param {HTMLInputElement} input @param {string} value */
+function pick(input, value) {
+  // The browser replaces a value that it cannot take, so try it on a copy first.
+  const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
+  trial.value = value;
+  const kept = trial.value === value.toLowerCase() || trial.value === value;
+  if (!kept && !(input.type === "range" && value.trim() && Number(value) === trial.valueAsNumber)) {
+    throw new Refusal(
+      "invalid_input",
+      `this ${input.type} field cannot hold ${JSON.stringify(value)}`,
+    );
+  }
+  // React watches the element's own setter, and ignores an event that follows it.
+  Reflect.set(HTMLInputElement.prototype, "value", value, input);
+  announceChange(input);
+  return true;
+}
+
+/** @param {Element} element @param {string} value */
+function setValue(element, value) {
+  if (element instanceof HTMLSelectElement) return choose(element, optionFor(element, value));
+  const field = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+  if (field && element.readOnly) throw new Refusal("disabled", "the field is read-only");
+  if (element instanceof HTMLInputElement && PICKED.has(element.type)) return pick(element, value);
+  // Flutter's fields only mirror its own, and listen once it has been given the focus for real.
+  if (element.closest("flt-semantics")) return false;
+  if (!isEditable(element, roleOf(element)) || !takeFocus(element)) return false;
+  if (field) element.select();
+  else getSelection()?.selectAllChildren(element);
+  // An editing command raises the same trusted events as typing, which frameworks rely on.
+  return document.execCommand(value ? "insertText" : "delete", false, value);
+}
+
+/** @param {Element} element */
+function activate(element) {
+  const select = element.closest("select");
+  if (select) return element instanceof HTMLOptionElement && choose(select, element);
+  if (FIELDS.has(roleOf(element)) && isEditable(element, roleOf(element)))
+    return takeFocus(element);
+  // Anything else may listen for the press and release that only a real click has.
+  const native = element.matches("a[href],button,input,summary,label,[onclick],[flt-tappable]");
+  if (!native || element.matches("[type=file],[type=color],[aria-haspopup],[target]")) return false;
+  if (!(element instanceof HTMLElement)) return false;
+  element.click();
+  return true;
+}
+
+/** @param {Target & {action: "invoke" | "focus" | "set", value: string}} request */
+function act(request) {
+  const element = resolveTarget(request);
+  if (isDisabled(element)) throw new Refusal("disabled", "the element is disabled");
+  if (request.action === "focus") return takeFocus(element);
+  return request.action === "set" ? setValue(element, request.value) : activate(element);
+}

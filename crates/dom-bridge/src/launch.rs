@@ -1,0 +1,99 @@
+//! Reaches the bridge, and starts it when it is not running.
+
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use tokio::net::TcpStream;
+use tokio::process::{Child, Command};
+use waypost_core::{Deadline, Result};
+
+use crate::handshake::{self, Peer};
+use crate::pairing::Pairing;
+use crate::rpc::{Socket, dial, within};
+use crate::server::{Bridge, IDLE_LIMIT, port_taken};
+
+const POLL: Duration = Duration::from_millis(10);
+/// A real bridge answers at once, so a longer silence means a stranger on the port.
+const HANDSHAKE_WAIT: Duration = Duration::from_secs(5);
+
+/// A socket to the bridge, on which both sides have proved the secret.
+pub async fn connect(port: Option<u16>, deadline: Deadline) -> Result<Socket> {
+    let kept = Pairing::path()?;
+    let pairing = Pairing::load(&kept)?.on_port(port);
+    let stream = within(deadline, "starting the bridge", reach(&pairing, &kept)).await?;
+    let wait = deadline.share(80).capped(HANDSHAKE_WAIT);
+    let joining = handshake::join(stream, &pairing, Peer::Client);
+    match tokio::time::timeout_at(wait.instant().into(), joining).await {
+        Ok(joined) => joined.map_err(|error| port_taken(pairing.port, &error.message)),
+        Err(_) => Err(port_taken(pairing.port, "It did not answer in time.")),
+    }
+}
+
+async fn reach(pairing: &Pairing, kept: &Path) -> Result<TcpStream> {
+    let port = pairing.port;
+    if let Ok(stream) = dial(port).await {
+        return Ok(stream);
+    }
+    if let Some(mut child) = program().and_then(|program| detach(&program, port)) {
+        while matches!(child.try_wait(), Ok(None)) {
+            if let Ok(stream) = dial(port).await {
+                return Ok(stream);
+            }
+            tokio::time::sleep(POLL).await;
+        }
+    }
+    // With no program to run, this process is the bridge. If the port is taken by now, that is
+    // most likely by a bridge that another process has started.
+    let bound = Bridge::bind(pairing.clone(), kept.to_owned()).await;
+    let failure = bound.map(|bridge| tokio::spawn(bridge.serve(IDLE_LIMIT))).err();
+    let dialled = dial(port).await;
+    dialled.map_err(|error| failure.unwrap_or_else(|| port_taken(port, &format!("{error}."))))
+}
+
+/// The `waypost` program: this process may be Python, or anything else that uses the library.
+fn program() -> Option<PathBuf> {
+    let beside = std::env::current_exe().ok().and_then(|own| Some(own.parent()?.to_owned()));
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let folders = beside.into_iter().chain(std::env::split_paths(&path));
+    let name = format!("waypost{}", std::env::consts::EXE_SUFFIX);
+    folders.filter(|folder| folder.is_absolute()).map(|f| f.join(&name)).find(|file| file.is_file())
+}
+
+/// Starts the bridge so that it holds neither the caller's terminal, pipes nor folder.
+fn detach(program: &Path, port: u16) -> Option<Child> {
+    let mut command = Command::new(program);
+    command.arg("bridge").env("WAYPOST_BRIDGE_PORT", port.to_string());
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.current_dir(program.ancestors().last()?);
+    #[cfg(unix)]
+    command.process_group(0);
+    #[cfg(windows)]
+    windows::detach(&mut command);
+    command.spawn().ok()
+}
+
+#[cfg(windows)]
+#[allow(unsafe_code)]
+mod windows {
+    use std::os::windows::io::{AsRawHandle, RawHandle};
+
+    const DETACHED_PROCESS: u32 = 0x8;
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+    const HANDLE_FLAG_INHERIT: u32 = 1;
+
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
+    }
+
+    pub fn detach(command: &mut tokio::process::Command) {
+        command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
+        // A child inherits these even when it is given others, and whoever reads this process's
+        // output would then wait for the bridge to end.
+        for handle in [std::io::stdout().as_raw_handle(), std::io::stderr().as_raw_handle()] {
+            // SAFETY: the call only clears a flag, and fails harmlessly on a bad handle.
+            unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+        }
+    }
+}

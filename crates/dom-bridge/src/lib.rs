@@ -1,0 +1,32 @@
+//! The DOM of web pages, reached through the browser extension or the DevTools protocol.
+//!
+//! Internal: only what `waypost-router` re-exports is stable.
+//!
+//! Both ways run the same page code (`browser-extension/page`) behind one `Driver` trait. The
+//! extension and every Waypost process connect to the bridge, which relays between them.
+
+mod aim;
+mod bridged;
+mod cdp;
+mod driver;
+mod engine;
+mod extension;
+mod handshake;
+mod launch;
+mod origin;
+mod page;
+mod pairing;
+pub mod ports;
+mod private;
+mod reading;
+mod rpc;
+mod script;
+mod server;
+mod tabs;
+mod viewport;
+mod wire;
+
+pub use engine::{Dom, Options};
+pub use extension::{EXTENSION_ID, install_extension};
+pub use script::{ConsoleLine, Evaluation};
+pub use server::{IDLE_LIMIT, run_bridge};

@@ -1,0 +1,14 @@
+import js from "@eslint/js";
+
+export default [
+  { ignores: ["target/", ".cache/"] },
+  js.configs.recommended,
+  // tsc reports undefined names, and knows the browser's.
+  { rules: { "no-undef": "off", eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
+  {
+    // These files share one scope, so a name that one declares is used by another.
+    files: ["browser-extension/{page,script}/*.js"],
+    languageOptions: { sourceType: "script" },
+    rules: { "no-unused-vars": ["error", { vars: "local" }] },
+  },
+];
