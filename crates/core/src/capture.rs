@@ -102,13 +102,24 @@ impl Capture {
     }
 
     /// How many pixels of `rect` differ sharply from their left neighbour: a measure of paint.
+    /// A row that repeats the one above adds nothing, so borders and rules hardly count.
     pub fn edge_count(&self, rect: Rect) -> usize {
         let sharp =
             |pair: &[u8]| (0..3).any(|channel| pair[channel].abs_diff(pair[channel + 3]) > 24);
-        self.rows(rect)
-            .filter(|row| row.get(3..) != row.get(..row.len().saturating_sub(3)))
-            .map(|row| row.windows(6).step_by(3).filter(|pair| sharp(pair)).count())
-            .sum()
+        let fresh =
+            self.rows(rect).zip(self.rows(rect).skip(1)).filter(|(above, row)| above != row);
+        fresh.map(|(_, row)| row.windows(6).step_by(3).filter(|pair| sharp(pair)).count()).sum()
+    }
+
+    /// Whether `rect` differs between the pictures by more than a blinking caret would make it.
+    pub fn differs_within(&self, other: &Capture, rect: Rect) -> bool {
+        const CARET_BYTES: usize = 4 * 3;
+        self.rows(rect).zip(other.rows(rect)).filter(|(a, b)| a != b).any(|(a, b)| {
+            let pairs = || a.iter().zip(b);
+            let (first, last) =
+                (pairs().position(|(a, b)| a != b), pairs().rposition(|(a, b)| a != b));
+            first.zip(last).is_none_or(|(first, last)| last - first > CARET_BYTES)
+        })
     }
 
     /// Whether `rect` looks exactly the same in both pictures.

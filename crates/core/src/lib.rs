@@ -10,7 +10,9 @@ mod engine;
 mod error;
 mod geometry;
 mod keys;
+pub mod matcher;
 pub mod role;
+pub mod selector;
 pub mod text;
 mod window;
 
@@ -26,4 +28,5 @@ pub use error::{Error, ErrorCode, Result};
 pub use geometry::{Pixels, Point, Rect, Screen};
 pub use keys::{Chord, Key, Modifiers, parse_keys};
 pub use role::Role;
+pub use selector::Selector;
 pub use window::{Monitor, Page, Scope, Window, WindowId, WindowKind};

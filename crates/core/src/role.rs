@@ -132,7 +132,7 @@ const SPELLINGS: &[(Role, &str, &str)] = &[
     (Role::Separator, "separator", "splitter"),
     (Role::Tooltip, "tooltip", "helptag"),
     (Role::Terminal, "terminal", ""),
-    (Role::Unknown, "unknown", "custom"),
+    (Role::Unknown, "unknown", "custom calendar thumb semanticzoom video audio chart ruler colorwell notification"),
 ];
 
 /// A role's spelling without case, separators or the `AX` prefix.

@@ -60,6 +60,15 @@ pub struct Window {
     pub hidden: bool,
 }
 
+impl Window {
+    /// Whether its app or executable is called `name`, in any case and with or without `.exe`.
+    pub fn runs(&self, name: &str) -> bool {
+        let stem = |name: &str| name.to_lowercase().trim_end_matches(".exe").to_owned();
+        !name.is_empty()
+            && [&self.app, &self.process].into_iter().any(|own| stem(own) == stem(name))
+    }
+}
+
 /// One display.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]

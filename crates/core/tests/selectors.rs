@@ -1,0 +1,185 @@
+//! The grammar and the matcher, from outside.
+#![allow(clippy::unwrap_used)]
+
+use std::collections::HashMap;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use waypost_core::matcher::{Field, Hit, Layer, Quality};
+use waypost_core::selector::quote;
+use waypost_core::{Element, Engine, ErrorCode, Point, Rect, Role, Selector, States, Word};
+
+#[test]
+fn the_documented_examples_parse_as_shown() {
+    let page = include_str!("../../../docs/selectors.md");
+    let examples: Vec<_> = page
+        .split("```parses")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .filter_map(|line| line.split_once(" => "))
+        .collect();
+    assert!(examples.len() > 20);
+    for (source, parse) in examples {
+        assert_eq!(Selector::parse(source.trim()).unwrap().expr().to_string(), parse);
+    }
+}
+
+#[test]
+fn a_syntax_error_names_its_cause_and_column() {
+    let cases = [
+        ("", "expected some text at column 1"),
+        ("name:", "expected some text at column 6"),
+        ("name:\"Save", "unclosed quote at column 6"),
+        ("(role:button", "unclosed `(` at column 1"),
+        ("role:button)", "unmatched `)` at column 12"),
+        ("name:Save &&", "expected a term at column 13"),
+        ("name:é role:buton", "did you mean \"button\"? at column 13"),
+        ("nth:first", "takes a whole number"),
+        ("enabled:maybe", "takes true or false"),
+        ("name:/(/", "bad pattern"),
+        ("cell:3B", "not a cell"),
+        (&format!("{}name:a{}", "(".repeat(40), ")".repeat(40)), "nesting deeper than 32"),
+        (&format!("{}name:a", "!".repeat(40)), "nesting deeper than 32"),
+        (&"a".repeat(5000), "longer than 4096"),
+    ];
+    for (source, expected) in cases {
+        let error = Selector::parse(source).unwrap_err();
+        assert_eq!(error.code, ErrorCode::InvalidSelector);
+        assert!(error.message.contains(expected), "{source}: {error}");
+    }
+}
+
+#[test]
+fn a_mistyped_key_gets_a_suggestion() {
+    assert!(Selector::parse("nmae:Save").unwrap().suggestion().unwrap().contains("`name:`"));
+    assert_eq!(Selector::parse("Total: 5").unwrap().suggestion(), None);
+}
+
+fn form() -> Vec<Element> {
+    let node = |role, name: &str, parent, x, y| Element {
+        parent,
+        ..Element::new(Engine::Tree, role, name, Rect::new(x, y, 60, 20))
+    };
+    let painted = |name: &str, x, y| Element {
+        parent: Some(0),
+        ..Element::new(Engine::Ocr, Role::Text, name, Rect::new(x, y, 60, 14))
+    };
+    let word = |text: &str, x| Word { text: text.into(), bounds: Rect::new(x, 260, 20, 14) };
+    vec![
+        Element::new(Engine::Tree, Role::Window, "Export Report", Rect::new(0, 0, 500, 500)),
+        node(Role::Button, "Save As", Some(0), 0, 0),
+        node(Role::Text, "Save As", Some(1), 0, 0),
+        node(Role::Text, "Email", Some(0), 0, 40),
+        node(Role::Textbox, "Email", Some(0), 80, 40),
+        node(Role::Row, "", Some(0), 0, 80),
+        node(Role::Text, "Pear", Some(5), 0, 80),
+        node(Role::Button, "Delete", Some(5), 80, 80),
+        node(Role::Row, "", Some(0), 0, 120),
+        node(Role::Text, "Plum", Some(8), 0, 120),
+        node(Role::Button, "Delete", Some(8), 80, 120),
+        node(Role::Button, "Don't Quit", Some(0), 0, 160),
+        Element { states: States::DISABLED, ..node(Role::Button, "Print…", Some(0), 80, 160) },
+        node(Role::Button, "Print Preview", Some(0), 160, 160),
+        painted("Save", 0, 200),
+        painted("Delete", 80, 230),
+        Element {
+            words: vec![word("go", 0), word("or", 30), word("go", 60)],
+            ..painted("go or go", 0, 260)
+        },
+    ]
+}
+
+fn hits(elements: &[Element], layers: &[Layer], source: &str) -> Vec<Hit> {
+    Field { elements, layers, windows: &[], refs: &HashMap::new(), hidden: false }
+        .matches(&Selector::parse(source).unwrap())
+}
+
+#[test]
+fn selectors_choose_what_a_user_would() {
+    let cases: [(&str, &[usize]); 22] = [
+        ("Save", &[14]),
+        ("save as", &[1]),
+        ("Email", &[4]),
+        ("role:label name:Email", &[3]),
+        ("Export", &[]),
+        ("role:window", &[0]),
+        ("Quit", &[]),
+        ("Print", &[12]),
+        ("Delete", &[7, 10, 15]),
+        ("button|Delete", &[7, 10]),
+        ("button|Save", &[14]),
+        ("name:Delete nth:-1", &[15]),
+        ("name:Delete >> nth:1", &[10]),
+        ("name:Delete nth:3", &[]),
+        ("Delete rightof:(Plum)", &[10]),
+        ("role:button below:(Email) nth:1", &[10]),
+        ("role:button above:(Delete nth:2)", &[12]),
+        ("near:(Pear) role:label", &[3, 9]),
+        ("role:row has:(Pear) >> role:button", &[7]),
+        ("name:Plum >> .. >> Delete", &[10]),
+        ("role:button !enabled:true", &[12]),
+        ("role:checkbox", &[]),
+    ];
+    for (source, expected) in cases {
+        assert_eq!(
+            hits(&form(), &[], source).iter().map(|hit| hit.index).collect::<Vec<_>>(),
+            expected,
+            "{source}"
+        );
+    }
+}
+
+#[test]
+fn a_word_of_a_painted_line_has_its_own_place() {
+    let found = hits(&form(), &[], "or");
+    assert_eq!(
+        (found[0].quality, found[0].part),
+        (Quality::Partial, Some(Rect::new(30, 260, 20, 14)))
+    );
+    assert_eq!(hits(&form(), &[], "go").len(), 2);
+    assert_eq!(hits(&form(), &[], "name:go nth:1")[0].part.unwrap().x, 60);
+}
+
+#[test]
+fn a_dialog_wins_over_what_it_blocks() {
+    let mut layers = vec![Layer::Blocked; form().len()];
+    layers[10] = Layer::Front;
+    assert_eq!(
+        hits(&form(), &layers, "Delete").iter().map(|hit| hit.index).collect::<Vec<_>>(),
+        [10]
+    );
+}
+
+fn any_rect() -> impl Strategy<Value = Rect> {
+    (-60..60, -60..60, 0..80, 0..80)
+        .prop_map(|(x, y, width, height)| Rect::new(x, y, width, height))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_selector_panics(source in r#"(name:|name=|role:|button|has:|near:|nth:|css:|attr:|Delete|&&|\|\||>>|\.\.|[ ()!|"'/\\#@=é1-]){0,14}"#) {
+        match Selector::parse(&source) {
+            Ok(_) => prop_assert!(hits(&form(), &[], &source).iter().all(|hit| hit.index < form().len())),
+            Err(error) => prop_assert!(error.message.contains("at column")),
+        }
+    }
+
+    #[test]
+    fn quoting_makes_anything_literal(text in r#"[a-z](name:|>>|[ ()!|"'/\\é]){0,10}"#) {
+        for source in [quote(&text), format!("name:{}", quote(&text)), format!("(name:{})", quote(&text))] {
+            prop_assert_eq!(Selector::parse(&source).unwrap().expr().to_string(), format!("text({text:?})"));
+        }
+    }
+
+    #[test]
+    fn a_rectangle_is_its_hole_and_the_rest(a in any_rect(), b in any_rect(), x in -70..150, y in -70..150) {
+        let (rest, point) = (a.without(b), Point::new(x, y));
+        let inside_rest = rest.iter().filter(|piece| piece.contains(point)).count();
+        prop_assert_eq!(inside_rest, usize::from(a.contains(point) && !b.contains(point)));
+        prop_assert_eq!(a.intersection(b).is_some_and(|shared| shared.contains(point)), a.contains(point) && b.contains(point));
+        prop_assert!(!a.contains(point) || a.union(b).contains(point));
+    }
+}
