@@ -1,0 +1,112 @@
+//! Reads pixels from the server.
+
+use image::RgbImage;
+use waypost_core::{Capture, Error, Rect, Result};
+use x11rb::connection::{Connection, RequestConnection};
+use x11rb::protocol::xproto::{ConnectionExt as _, ImageFormat, ImageOrder};
+
+use super::{X11, failed};
+
+/// Scales the bits of `pixel` under `mask` to a byte.
+fn channel(pixel: u32, mask: u32) -> u8 {
+    (u64::from(pixel & mask) * 255 / u64::from(mask.max(1))) as u8
+}
+
+impl X11 {
+    /// The pixels of `part` of a window, in that window's coordinates.
+    fn pixels(&self, window: u32, part: Rect) -> Result<RgbImage> {
+        let (width, height) = (part.width as usize, part.height as usize);
+        let request = self.conn.get_image(
+            ImageFormat::Z_PIXMAP,
+            window,
+            part.x as i16,
+            part.y as i16,
+            width as u16,
+            height as u16,
+            !0,
+        );
+        let reply = request.map_err(failed)?.reply().map_err(failed)?;
+        let setup = self.conn.setup();
+        let mut visuals = self.screen.allowed_depths.iter().flat_map(|depth| &depth.visuals);
+        let masks = visuals
+            .find(|visual| visual.visual_id == reply.visual)
+            .map(|visual| [visual.red_mask, visual.green_mask, visual.blue_mask]);
+        let format = setup.pixmap_formats.iter().find(|format| format.depth == reply.depth);
+        let size = format.map_or(0, |format| usize::from(format.bits_per_pixel) / 8);
+        let stride = reply.data.len() / height.max(1);
+        let Some(masks) = masks.filter(|_| (2..=4).contains(&size) && stride >= width * size)
+        else {
+            return Err(Error::unsupported(format!(
+                "a screen of depth {} cannot be captured",
+                reply.depth
+            )));
+        };
+        let little = setup.image_byte_order == ImageOrder::LSB_FIRST;
+        let mut image = RgbImage::new(width as u32, height as u32);
+        for (from, to) in reply.data.chunks_exact(stride).zip(image.chunks_exact_mut(width * 3)) {
+            let to = to.as_chunks_mut::<3>().0;
+            if little && size == 4 && masks == [0xff_0000, 0xff00, 0xff] {
+                for (&[blue, green, red, _], to) in from.as_chunks::<4>().0.iter().zip(to) {
+                    *to = [red, green, blue];
+                }
+                continue;
+            }
+            for (bytes, to) in from.chunks_exact(size).zip(to) {
+                let append = |pixel: u32, &byte: &u8| pixel << 8 | u32::from(byte);
+                let pixel = if little {
+                    bytes.iter().rev().fold(0, append)
+                } else {
+                    bytes.iter().fold(0, append)
+                };
+                *to = masks.map(|mask| channel(pixel, mask));
+            }
+        }
+        Ok(image)
+    }
+
+    /// Paints the windows one over another, for XWayland, whose root window has no pixels.
+    fn composed(&self, area: Rect) -> Result<RgbImage> {
+        let mut image = RgbImage::new(area.width as u32, area.height as u32);
+        for window in self
+            .top_levels()?
+            .into_iter()
+            .rev()
+            .map(|top| top.window)
+            .filter(|window| !window.hidden)
+        {
+            let Some(part) = window.bounds.intersection(area) else { continue };
+            let origin = self.conn.translate_coordinates(
+                self.screen.root,
+                window.id as u32,
+                part.x as i16,
+                part.y as i16,
+            );
+            // A window that closed meanwhile is rightly missing.
+            let Ok(origin) = origin.map_err(failed)?.reply() else { continue };
+            let inside =
+                Rect::new(origin.dst_x.into(), origin.dst_y.into(), part.width, part.height);
+            if let Ok(pixels) = self.pixels(window.id as u32, inside) {
+                image::imageops::replace(
+                    &mut image,
+                    &pixels,
+                    (part.x - area.x).into(),
+                    (part.y - area.y).into(),
+                );
+            }
+        }
+        Ok(image)
+    }
+
+    pub(super) fn picture(&self, wanted: Rect) -> Result<Capture> {
+        let area = wanted
+            .intersection(self.extent()?)
+            .ok_or_else(|| Error::invalid(format!("the area {wanted} is outside the screen")))?;
+        let xwayland = self.conn.extension_information("XWAYLAND").map_err(failed)?.is_some();
+        let image = match self.pixels(self.screen.root, area) {
+            // XWayland before 23.1 lacks the extension that announces it, and refuses the root.
+            whole if xwayland || whole.is_err() && super::under_wayland() => self.composed(area)?,
+            whole => whole?,
+        };
+        Ok(Capture::new(image, area))
+    }
+}

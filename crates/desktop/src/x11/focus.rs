@@ -1,0 +1,60 @@
+//! Raises and focuses a window.
+
+use waypost_core::{Deadline, Error, ErrorCode, Result, Window, WindowKind};
+use x11rb::CURRENT_TIME;
+use x11rb::protocol::xproto::{
+    ClientMessageEvent, ConfigureWindowAux, ConnectionExt as _, EventMask, InputFocus, StackMode,
+};
+
+use super::{POLL, X11, failed};
+
+/// EWMH's source indication for a pager, whose requests window managers do not second-guess.
+const FROM_PAGER: u32 = 2;
+
+impl X11 {
+    pub(super) fn raise(&self, window: &Window, deadline: Deadline) -> Result<()> {
+        let id = window.id as u32;
+        let managed = self.has_window_manager();
+        if managed {
+            let request = ClientMessageEvent::new(
+                32,
+                id,
+                self.atoms._NET_ACTIVE_WINDOW,
+                [FROM_PAGER, CURRENT_TIME, 0, 0, 0],
+            );
+            let mask = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
+            self.conn.send_event(false, self.screen.root, mask, request).map_err(failed)?;
+        } else {
+            self.conn.map_window(id).map_err(failed)?;
+            self.conn
+                .configure_window(id, &ConfigureWindowAux::new().stack_mode(StackMode::ABOVE))
+                .map_err(failed)?;
+            self.conn.set_input_focus(InputFocus::PARENT, id, CURRENT_TIME).map_err(failed)?;
+        }
+        loop {
+            let tops = self.top_levels()?;
+            let Some(now) = tops.iter().map(|top| &top.window).find(|other| other.id == window.id)
+            else {
+                return Err(Error::new(
+                    ErrorCode::NotFound,
+                    format!("the window {:?} has closed", window.title),
+                ));
+            };
+            // The window manager passes the focus on to a window's modal dialog.
+            let passed_on = |other: &Window| {
+                other.active
+                    && other.kind == WindowKind::Dialog
+                    && other.modal
+                    && other.pid == window.pid
+            };
+            if !now.hidden
+                && (now.active || !managed || tops.iter().any(|top| passed_on(&top.window)))
+            {
+                return Ok(());
+            }
+            deadline
+                .check(&format!("waiting for the window manager to raise {:?}", window.title))?;
+            std::thread::sleep(POLL);
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! The X11 desktop, over the wire protocol alone.
+
+mod capture;
+mod focus;
+mod keyboard;
+mod liveness;
+mod pointer;
+mod windows;
+
+use std::time::Duration;
+
+use waypost_core::{
+    Brake, Capture, Check, Deadline, Desktop, Error, Input, Monitor, Point, Rect, Result, Window,
+};
+use x11rb::connection::{Connection, RequestConnection};
+use x11rb::protocol::xproto::{ConnectionExt as _, Screen};
+use x11rb::protocol::{randr::ConnectionExt as _, xtest};
+use x11rb::rust_connection::RustConnection;
+
+/// How often a wait looks at the server again.
+const POLL: Duration = Duration::from_millis(4);
+
+const WAYLAND: &str = "native Wayland windows cannot be listed, captured or driven by another program; \
+    start the app on XWayland (GDK_BACKEND=x11, QT_QPA_PLATFORM=xcb or --ozone-platform=x11)";
+
+x11rb::atom_manager! {
+    Atoms: AtomsCookie {
+        UTF8_STRING,
+        WM_PROTOCOLS,
+        _GTK_FRAME_EXTENTS,
+        _NET_ACTIVE_WINDOW,
+        _NET_CLIENT_LIST,
+        _NET_SUPPORTING_WM_CHECK,
+        _NET_WM_NAME,
+        _NET_WM_PID,
+        _NET_WM_PING,
+        _NET_WM_STATE,
+        _NET_WM_STATE_MODAL,
+        _NET_WM_WINDOW_TYPE,
+        _NET_WM_WINDOW_TYPE_COMBO,
+        _NET_WM_WINDOW_TYPE_DESKTOP,
+        _NET_WM_WINDOW_TYPE_DIALOG,
+        _NET_WM_WINDOW_TYPE_DND,
+        _NET_WM_WINDOW_TYPE_DOCK,
+        _NET_WM_WINDOW_TYPE_DROPDOWN_MENU,
+        _NET_WM_WINDOW_TYPE_MENU,
+        _NET_WM_WINDOW_TYPE_POPUP_MENU,
+        _NET_WM_WINDOW_TYPE_SPLASH,
+        _NET_WM_WINDOW_TYPE_TOOLBAR,
+        _NET_WM_WINDOW_TYPE_TOOLTIP,
+        _NET_WM_WINDOW_TYPE_UTILITY,
+    }
+}
+
+/// One connection to the X server.
+pub struct X11 {
+    conn: RustConnection,
+    screen: Screen,
+    atoms: Atoms,
+}
+
+/// Names the X server as the cause of a failed request.
+fn failed(error: impl std::fmt::Display) -> Error {
+    Error::failed(format!("the X server failed a request: {error}"))
+}
+
+fn under_wayland() -> bool {
+    std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty())
+}
+
+impl X11 {
+    /// Connects to the server that `DISPLAY` names.
+    pub fn connect() -> Result<Self> {
+        let (conn, number) = RustConnection::connect(None).map_err(|error| {
+            let files = "--image and --recording work without one";
+            match std::env::var("DISPLAY").ok().filter(|name| !name.is_empty()) {
+                _ if under_wayland() => {
+                    Error::unsupported(format!("XWayland is not running, and {WAYLAND}"))
+                }
+                Some(name) => Error::unavailable(format!(
+                    "cannot open the display {name:?} in DISPLAY ({error}); {files}"
+                )),
+                None => {
+                    Error::unavailable(format!("there is no display: DISPLAY is not set; {files}"))
+                }
+            }
+        })?;
+        let screen =
+            conn.setup().roots.get(number).cloned().ok_or_else(|| failed("no such screen"))?;
+        let atoms = Atoms::new(&conn).map_err(failed)?.reply().map_err(failed)?;
+        Ok(Self { conn, screen, atoms })
+    }
+
+    /// The whole screen as it is now: RandR may have resized it since the connection began.
+    fn extent(&self) -> Result<Rect> {
+        let root =
+            self.conn.get_geometry(self.screen.root).map_err(failed)?.reply().map_err(failed)?;
+        Ok(Rect::new(0, 0, root.width.into(), root.height.into()))
+    }
+
+    /// Waits until the server has carried out every request so far.
+    fn sync(&self) -> Result<()> {
+        self.conn.get_input_focus().map_err(failed)?.reply().map_err(failed).map(drop)
+    }
+
+    /// Drops events and errors that nobody waits for, which would otherwise pile up.
+    fn drain(&self) {
+        while let Ok(Some(_)) = self.conn.poll_for_event() {}
+    }
+
+    fn ensure_xtest(&self) -> Result<()> {
+        let found = self.conn.extension_information(xtest::X11_EXTENSION_NAME).map_err(failed)?;
+        found.map(drop).ok_or_else(|| {
+            Error::unsupported("this X server lacks the XTEST extension, which input needs")
+        })
+    }
+
+    /// Queues one synthetic event.
+    fn fake(&self, event: u8, detail: u8, at: Point) -> Result<()> {
+        let (x, y) = (at.x as i16, at.y as i16);
+        xtest::fake_input(&self.conn, event, detail, 0, self.screen.root, x, y, 0)
+            .map(drop)
+            .map_err(failed)
+    }
+}
+
+impl Desktop for X11 {
+    fn check(&self) -> Vec<Check> {
+        let display = self.extent().map(|all| format!("X11, {}x{}", all.width, all.height));
+        let capture = self.capture(Rect::new(0, 0, 8, 8)).map(|_| "works".into());
+        let manager =
+            if self.has_window_manager() { "running" } else { "none: windows are raised directly" };
+        let mut checks = vec![
+            Check::of("display", display),
+            Check::of("window manager", Ok(manager.into())),
+            Check::of("capture", capture),
+            Check::of("input", self.ensure_xtest().map(|()| "XTEST".into())),
+        ];
+        checks.extend(
+            self.blind_spot().map(|reason| Check::of("wayland", Err(Error::unsupported(reason)))),
+        );
+        checks
+    }
+
+    fn windows(&self) -> Result<Vec<Window>> {
+        Ok(self.top_levels()?.into_iter().map(|top| top.window).collect())
+    }
+
+    fn monitors(&self) -> Result<Vec<Monitor>> {
+        let monitor = |name: String, bounds, primary| {
+            let mut monitor = Monitor::default();
+            (monitor.name, monitor.bounds, monitor.primary) = (name, bounds, primary);
+            monitor
+        };
+        let listed = self
+            .conn
+            .randr_get_monitors(self.screen.root, true)
+            .ok()
+            .and_then(|cookie| cookie.reply().ok());
+        let mut monitors = Vec::new();
+        for info in listed.map(|reply| reply.monitors).unwrap_or_default() {
+            let name =
+                self.conn.get_atom_name(info.name).map_err(failed)?.reply().map_err(failed)?.name;
+            let bounds =
+                Rect::new(info.x.into(), info.y.into(), info.width.into(), info.height.into());
+            monitors.push(monitor(String::from_utf8_lossy(&name).into(), bounds, info.primary));
+        }
+        if monitors.is_empty() {
+            monitors.push(monitor("screen".into(), self.extent()?, true));
+        }
+        Ok(monitors)
+    }
+
+    fn capture(&self, area: Rect) -> Result<Capture> {
+        self.picture(area)
+    }
+
+    fn window_at(&self, point: Point) -> Result<Option<Window>> {
+        self.top_level_at(point)
+    }
+
+    fn ensure_drivable(&self, window: &Window, deadline: Deadline) -> Result<()> {
+        self.ensure_xtest()?;
+        liveness::ensure_alive(window, deadline)
+    }
+
+    fn activate(&self, window: &Window, deadline: Deadline) -> Result<()> {
+        self.raise(window, deadline)
+    }
+
+    fn send(&self, input: &Input, brake: &Brake) -> Result<()> {
+        self.ensure_xtest()?;
+        brake.check("sending input")?;
+        match input {
+            Input::Move(to) => self.glide(*to),
+            Input::Click { at, button, count } => self.click(*at, *button, *count),
+            Input::Drag { from, to } => self.drag(*from, *to, brake),
+            Input::Scroll { at, dx, dy } => self.scroll(*at, *dx, *dy),
+            Input::Chord(chord) => keyboard::press(self, *chord, brake),
+            Input::Text(text) => keyboard::write(self, text, brake),
+        }?;
+        self.sync()
+    }
+
+    fn blind_spot(&self) -> Option<String> {
+        under_wayland().then(|| WAYLAND.into())
+    }
+}

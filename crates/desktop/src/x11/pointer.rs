@@ -1,0 +1,99 @@
+//! Moves and clicks the pointer through XTEST.
+
+use std::time::Duration;
+
+use waypost_core::{Brake, Button, Error, Point, Result};
+use x11rb::protocol::xproto::{
+    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, MOTION_NOTIFY_EVENT,
+};
+
+use super::{X11, failed};
+
+/// Toolkits start a drag only after several motion events, and merge those that come at once.
+const DRAG_STEPS: i32 = 12;
+const DRAG_PACE: Duration = Duration::from_millis(16);
+
+const WHEEL_UP: u8 = 4;
+const WHEEL_DOWN: u8 = 5;
+const WHEEL_LEFT: u8 = 6;
+const WHEEL_RIGHT: u8 = 7;
+
+impl X11 {
+    /// The physical button that acts as `logical`: a left-handed mouse swaps 1 and 3.
+    fn physical(&self, logical: u8) -> Result<u8> {
+        let map = self.conn.get_pointer_mapping().map_err(failed)?.reply().map_err(failed)?.map;
+        Ok(map
+            .iter()
+            .position(|&mapped| mapped == logical)
+            .map_or(logical, |index| index as u8 + 1))
+    }
+
+    /// Moves to `to` and makes sure that the pointer arrived: a grab can confine it elsewhere.
+    pub(super) fn glide(&self, to: Point) -> Result<()> {
+        if !self.extent()?.contains(to) {
+            return Err(Error::invalid(format!("the point {to} is outside the screen")));
+        }
+        // Menus and games track motion, and some ignore the single event of a jump.
+        self.fake(MOTION_NOTIFY_EVENT, 0, Point::new((to.x - 1).abs(), to.y))?;
+        self.fake(MOTION_NOTIFY_EVENT, 0, to)?;
+        let now =
+            self.conn.query_pointer(self.screen.root).map_err(failed)?.reply().map_err(failed)?;
+        match Point::new(now.root_x.into(), now.root_y.into()) {
+            at if at == to => Ok(()),
+            at => {
+                Err(Error::failed(format!("the pointer was held at {at} and did not reach {to}")))
+            }
+        }
+    }
+
+    fn tap(&self, logical: u8, count: u32) -> Result<()> {
+        let button = self.physical(logical)?;
+        (0..count).try_for_each(|_| {
+            self.fake(BUTTON_PRESS_EVENT, button, Point::default())?;
+            self.fake(BUTTON_RELEASE_EVENT, button, Point::default())
+        })
+    }
+
+    pub(super) fn click(&self, at: Point, button: Button, count: u8) -> Result<()> {
+        self.glide(at)?;
+        let logical = match button {
+            Button::Middle => 2,
+            Button::Right => 3,
+            _ => 1,
+        };
+        self.tap(logical, count.into())
+    }
+
+    pub(super) fn scroll(&self, at: Point, dx: i32, dy: i32) -> Result<()> {
+        self.glide(at)?;
+        self.tap(if dy < 0 { WHEEL_UP } else { WHEEL_DOWN }, dy.unsigned_abs())?;
+        self.tap(if dx < 0 { WHEEL_LEFT } else { WHEEL_RIGHT }, dx.unsigned_abs())
+    }
+
+    pub(super) fn drag(&self, from: Point, to: Point, brake: &Brake) -> Result<()> {
+        // Letting go half-way would drop on the wrong thing, so a drag starts only if it can end.
+        if brake.deadline().remaining() < DRAG_PACE * (DRAG_STEPS as u32 + 4) {
+            return Err(Error::timeout("preparing to drag"));
+        }
+        self.glide(from)?;
+        let button = self.physical(1)?;
+        self.fake(BUTTON_PRESS_EVENT, button, from)?;
+        let between =
+            |from: i32, to: i32, step: i32| from + (to - from) * step.min(DRAG_STEPS) / DRAG_STEPS;
+        let moved = (0..=DRAG_STEPS + 2).try_for_each(|step| {
+            brake.check("dragging")?;
+            self.fake(
+                MOTION_NOTIFY_EVENT,
+                0,
+                Point::new(between(from.x, to.x, step), between(from.y, to.y, step)),
+            )?;
+            self.sync()?;
+            std::thread::sleep(DRAG_PACE);
+            Ok(())
+        });
+        // A cancelled drag goes back to where it began.
+        self.fake(MOTION_NOTIFY_EVENT, 0, if moved.is_ok() { to } else { from })?;
+        self.fake(BUTTON_RELEASE_EVENT, button, to)?;
+        self.sync().and(moved)
+    }
+}
