@@ -1,1 +1,16 @@
-//! Internal to Waypost, with no stable API: accessibility trees.
+//! Accessibility trees.
+//!
+//! Internal to Waypost, with no stable API.
+
+use std::sync::Arc;
+
+use waypost_core::TreeEngine;
+
+#[cfg(target_os = "linux")]
+mod atspi;
+
+/// This system's accessibility tree. It connects on first use.
+pub fn system() -> Arc<dyn TreeEngine> {
+    #[cfg(target_os = "linux")]
+    return Arc::new(atspi::Atspi::default());
+}

@@ -1,0 +1,109 @@
+//! What an element can do by itself.
+
+use std::time::Duration;
+
+use atspi::State;
+use waypost_core::{Action, Element, Error, Performed, Result, Role, States};
+
+use super::bus::Toolkit;
+use super::link::Fault;
+use super::node::StateBits;
+use super::object::Object;
+
+/// Qt 5 answers an action that opens a modal dialog only when the dialog closes.
+const ANSWER_TIME: Duration = Duration::from_millis(600);
+const FOCUS_TIME: Duration = Duration::from_millis(400);
+const POLL: Duration = Duration::from_millis(10);
+
+/// The actions that do what a click does, best first.
+const DEFAULT_ACTIONS: [&str; 10] = [
+    "click", "press", "toggle", "check", "uncheck", "jump", "activate", "open", "select",
+    "showmenu",
+];
+
+fn performed(answer: Result<bool, Fault>) -> Performed {
+    match answer {
+        Ok(true) => Performed::Done,
+        Ok(false) => Performed::Declined,
+        // An app that quits on the action never answers either.
+        Err(_) => Performed::Unanswered,
+    }
+}
+
+async fn invoke(object: &Object) -> Performed {
+    let mut names = Vec::new();
+    for index in 0..object.get::<i32>("Action.NActions").await.unwrap_or(0).min(32) {
+        names.push(
+            object
+                .call::<String, _>("Action.GetName", &index)
+                .await
+                .unwrap_or_default()
+                .to_lowercase(),
+        );
+    }
+    let Some(index) =
+        DEFAULT_ACTIONS.iter().find_map(|wanted| names.iter().position(|name| name == wanted))
+    else {
+        return Performed::Declined;
+    };
+    let brief = Object { deadline: object.deadline.capped(ANSWER_TIME), ..object.clone() };
+    performed(brief.call("Action.DoAction", &(index as i32)).await)
+}
+
+async fn focus(object: &Object) -> Performed {
+    let patience = object.deadline.capped(FOCUS_TIME);
+    let mut asked = false;
+    while let Ok(states) = object.call::<Vec<u32>, _>("Accessible.GetState", &()).await {
+        if StateBits::new(&states).has(State::Focused) {
+            return Performed::Done;
+        } else if patience.expired()
+            || !asked && object.call("Component.GrabFocus", &()).await != Ok(true)
+        {
+            break;
+        }
+        asked = true;
+        tokio::time::sleep(POLL).await;
+    }
+    Performed::Declined
+}
+
+async fn set_number(object: &Object, text: &str) -> Result<Performed> {
+    let (Ok(least), Ok(most)) = tokio::join!(
+        object.get::<f64>("Value.MinimumValue"),
+        object.get::<f64>("Value.MaximumValue")
+    ) else {
+        return Ok(Performed::Declined);
+    };
+    let number = text.trim().parse().ok().filter(|number| (least..=most).contains(number));
+    let number = number.ok_or_else(|| {
+        Error::invalid(format!("{text:?} is not a number from {least} to {most}"))
+    })?;
+    Ok(performed(object.set("Value.CurrentValue", number).await.map(|()| true)))
+}
+
+pub(super) async fn perform(
+    object: &Object,
+    toolkit: Toolkit,
+    element: &Element,
+    action: &Action,
+) -> Result<Performed> {
+    Ok(match action {
+        // The pointer does what the user's would, and cannot leave the toolkit stuck in a call.
+        Action::Click => Performed::Declined,
+        Action::Focus => focus(object).await,
+        // Firefox answers true to its first action, and to every new text, and does nothing.
+        _ if toolkit == Toolkit::Gecko => Performed::Declined,
+        Action::Invoke => invoke(object).await,
+        Action::SetValue(text) => match element.role {
+            _ if element.is(States::WEB) && element.role != Role::Slider => Performed::Declined,
+            Role::Slider | Role::SpinButton | Role::ScrollBar => set_number(object, text).await?,
+            Role::Textbox | Role::Text => {
+                match object.call("EditableText.SetTextContents", text).await {
+                    Err(Fault::Refused(_)) => Performed::Declined,
+                    answer => performed(answer),
+                }
+            }
+            _ => Performed::Declined,
+        },
+    })
+}

@@ -1,0 +1,195 @@
+//! Turns a toolkit's nodes into elements: true bounds, true visibility, and names.
+
+use std::collections::HashMap;
+
+use atspi::Role as Native;
+use waypost_core::{Element, Engine, Rect, Role, States, Window, WindowId, WindowKind};
+
+use super::bus::Toolkit;
+use super::node::Node;
+use super::placement::Placement;
+
+/// What a node takes from its ancestors.
+#[derive(Clone, Copy)]
+struct Context {
+    parent: Option<usize>,
+    /// The parent's extents, as the toolkit reports them.
+    outer: Rect,
+    window: WindowId,
+    placement: Placement,
+    /// The part of the screen that the ancestors let show.
+    clip: Rect,
+    /// Whether an ancestor scrolls.
+    scrolls: bool,
+    /// Whether an ancestor opens its children in a window of their own.
+    pops_up: bool,
+    inherited: States,
+}
+
+pub(super) struct Assembly<'a> {
+    pub(super) toolkit: Toolkit,
+    pub(super) windows: &'a [Window],
+    pub(super) keep_hidden: bool,
+    pub(super) elements: &'a mut Vec<Element>,
+}
+
+fn names_by_path(node: &Node, names: &mut HashMap<String, String>) {
+    if node.facts.role() == Role::Text {
+        names.insert(node.object.path.clone(), node.facts.name.clone());
+    }
+    node.children.iter().for_each(|child| names_by_path(child, names));
+}
+
+/// Sets the name and value: the toolkit's name, else a label, the text, or the tooltip.
+fn name(element: &mut Element, node: &Node, labels: &HashMap<String, String>) {
+    let label =
+        node.label.as_ref().and_then(|path| labels.get(path)).filter(|label| !label.is_empty());
+    // Each child of a web node stands in its text as U+FFFC.
+    let text = node.value.as_ref().map(|text| text.replace('\u{fffc}', ""));
+    let own = &node.facts.name;
+    if element.role.takes_value() || matches!(element.role, Role::Terminal | Role::ProgressBar) {
+        let chosen = element.role == Role::Combobox && !element.is(States::WEB);
+        element.value = if chosen { Some(own.clone()) } else { text };
+        element.name = label.unwrap_or(own).clone();
+    } else {
+        element.name = label.cloned().or(text).unwrap_or_else(|| own.clone()).trim().into();
+    }
+    if element.name.is_empty() && element.role.is_control() {
+        let fallback = element.attribute("placeholder").or(node.facts.description.as_deref());
+        element.name = fallback.unwrap_or_default().into();
+    }
+}
+
+impl Assembly<'_> {
+    /// Adds the top-level `node`, which `window` shows.
+    pub(super) fn add_window(&mut self, node: &Node, window: &Window, placement: Placement) {
+        let mut labels = HashMap::new();
+        names_by_path(node, &mut labels);
+        let (outer, inherited) = (Rect::default(), States::empty());
+        let context = Context {
+            parent: None,
+            outer,
+            window: window.id,
+            placement,
+            clip: window.bounds,
+            scrolls: false,
+            pops_up: false,
+            inherited,
+        };
+        self.add(node, context, &labels);
+    }
+
+    /// Corrects the placement at the nodes where a toolkit's coordinates change their meaning.
+    fn place(&self, node: &Node, context: &mut Context) {
+        let (extents, outer) = (node.extents.unwrap_or_default(), context.outer);
+        let mut popups = self
+            .windows
+            .iter()
+            .filter(|window| matches!(window.kind, WindowKind::Menu | WindowKind::Popup));
+        let mut popup = None;
+        match node.facts.role {
+            // LibreOffice 7 forgets the native menu bar above its own widgets.
+            Native::RootPane if (extents.width, extents.height) == (outer.width, outer.height) => {
+                context.placement =
+                    context.placement.shifted(outer.x - extents.x, outer.y - extents.y);
+            }
+            // Chromium reports its frame in logical pixels and its pages in physical ones.
+            Native::DocumentWeb if self.toolkit == Toolkit::Chromium => {
+                context.placement = Placement::TRUE
+            }
+            Native::PopupMenu | Native::Menu if self.toolkit == Toolkit::Gtk4 => {
+                match popups
+                    .find_map(|window| Some((window, context.placement.popover(extents, window)?)))
+                {
+                    Some((window, placement)) => {
+                        (popup, context.placement) = (Some(window), placement)
+                    }
+                    None => context.inherited |= States::MISPLACED,
+                }
+            }
+            // An open menu hangs below its bar or box in the tree, but has its own window.
+            _ if context.pops_up
+                && self.toolkit != Toolkit::Gtk4
+                && !matches!(node.facts.role(), Role::Button | Role::Textbox) =>
+            {
+                let bounds = context.placement.apply(extents);
+                popup = popups.find(|window| bounds.share_inside(window.bounds) > 0.9);
+            }
+            _ => {}
+        }
+        if let Some(window) = popup.filter(|window| window.id != context.window) {
+            (context.window, context.clip, context.scrolls) = (window.id, window.bounds, false);
+        }
+    }
+
+    fn add(&mut self, node: &Node, mut context: Context, labels: &HashMap<String, String>) {
+        self.place(node, &mut context);
+        let role = node.facts.role();
+        let whole = context.placement.apply(node.extents.unwrap_or_default());
+        let visible = whole.intersection(context.clip);
+        // LibreOffice 7 has a second menu bar of no height, and Qt 5 shows a closed drop-down list.
+        let collapsed = whole.is_empty()
+            && matches!(role, Role::MenuBar | Role::List | Role::Menu)
+            && node.facts.role != Native::Menu;
+        let in_view = context.parent.is_some_and(|parent| {
+            matches!(self.elements[parent].role, Role::Table | Role::List | Role::Tree)
+        });
+        let mut states = node.facts.states() | context.inherited;
+        if collapsed || !node.showing || !whole.is_empty() && visible.is_none() {
+            let reachable = context.scrolls
+                && !collapsed
+                && node.facts.states.has(atspi::State::Visible)
+                && (in_view || !whole.is_empty());
+            states |= if reachable && (node.showing || visible.is_none()) {
+                States::OFFSCREEN
+            } else {
+                States::HIDDEN
+            };
+        }
+        if states.contains(States::HIDDEN) {
+            states.remove(States::OFFSCREEN);
+        }
+        if states.intersects(States::HIDDEN | States::OFFSCREEN) && !self.keep_hidden {
+            return;
+        }
+        states.set(States::TRUNCATED, node.truncated);
+        if node.facts.role == Native::DocumentWeb {
+            states |= States::WEB;
+        }
+        // ATK calls an item that opens a submenu a menu.
+        let opens_menu = node.facts.role == Native::Menu
+            && !node.facts.name.is_empty()
+            && self.toolkit != Toolkit::Gtk4
+            && !states.contains(States::WEB);
+        let mut element = Element::new(
+            Engine::Tree,
+            if opens_menu { Role::MenuItem } else { role },
+            "",
+            visible.unwrap_or(whole),
+        );
+        element.native_role = node.facts.role.name().into();
+        element.states = states;
+        element.attributes = node.attributes.clone();
+        element.parent = context.parent;
+        element.window = Some(context.window);
+        element.handle = node.object.handle();
+        name(&mut element, node, labels);
+        context.parent = Some(self.elements.len());
+        self.elements.push(element);
+
+        context.outer = node.extents.unwrap_or(context.outer);
+        // GTK 4 disables a control without telling the label inside it.
+        let passed_on =
+            if role.is_control() && role != Role::Tab { States::DISABLED } else { States::empty() };
+        context.inherited = states & (States::HIDDEN | States::WEB | States::MISPLACED | passed_on);
+        context.pops_up |= matches!(role, Role::Menu | Role::MenuItem | Role::Combobox);
+        let scrolls = matches!(role, Role::ScrollArea | Role::Document)
+            || matches!(role, Role::Table | Role::List | Role::Tree)
+                && !states.contains(States::WEB);
+        // Qt 5 gives a scroll area no role of its own, but no Qt widget paints outside its parent.
+        if (scrolls || self.toolkit == Toolkit::Qt && role == Role::Group) && !whole.is_empty() {
+            (context.clip, context.scrolls) = (visible.unwrap_or_default(), true);
+        }
+        node.children.iter().for_each(|child| self.add(child, context, labels));
+    }
+}

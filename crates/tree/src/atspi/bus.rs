@@ -1,0 +1,205 @@
+//! Finds the accessibility bus, and a process's apps on it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use futures_util::future::join_all;
+use tokio::sync::Mutex;
+use waypost_core::{Deadline, Error, ErrorCode, Result};
+use zbus::connection::Builder;
+
+use super::link::{Fault, Link};
+use super::object::{Object, ROOT, Reference};
+
+const SWITCH_ON: &str = "run `busctl --user set-property org.a11y.Bus /org/a11y/bus org.a11y.Status IsEnabled b true` \
+    (on GNOME: `gsettings set org.gnome.desktop.interface toolkit-accessibility true`), then restart the app";
+
+/// The toolkits whose faults differ.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Toolkit {
+    /// GTK 3, LibreOffice and whatever else speaks through ATK.
+    Atk,
+    Gtk4,
+    Qt,
+    Chromium,
+    Gecko,
+}
+
+/// One app on the bus.
+pub(super) struct App {
+    pub(super) toolkit: Toolkit,
+    /// Whether `link` goes straight to the app, which only ATK's bridge offers.
+    pub(super) direct: bool,
+    /// Whether this process has already asked it to build its web tree.
+    pub(super) woken: AtomicBool,
+    link: Arc<Link>,
+    peer: String,
+}
+
+impl App {
+    pub(super) fn root(&self, deadline: Deadline) -> Object {
+        Object::new(&self.link, &self.peer, ROOT, deadline)
+    }
+
+    async fn open(bus: &Arc<Link>, peer: String, deadline: Deadline) -> Result<Arc<Self>, Fault> {
+        let root = Object::new(bus, &peer, ROOT, deadline);
+        let (name, version, address) = tokio::join!(
+            root.get::<String>("Application.ToolkitName"),
+            root.get::<String>("Application.Version"),
+            root.call::<String, _>("Application.GetApplicationBusAddress", &()),
+        );
+        let toolkit = match name?.to_lowercase().as_str() {
+            "gtk" if !version.unwrap_or_default().starts_with(['2', '3']) => Toolkit::Gtk4,
+            "qt" => Toolkit::Qt,
+            "chromium" => Toolkit::Chromium,
+            "gecko" => Toolkit::Gecko,
+            _ => Toolkit::Atk,
+        };
+        // Other address kinds would let an app have us run a program or open a network connection.
+        let direct = match address.ok().filter(|address| address.starts_with("unix:")) {
+            Some(address) => {
+                Link::open(Builder::address(address.as_str()).map(Builder::p2p), deadline)
+                    .await
+                    .ok()
+            }
+            None => None,
+        };
+        let woken = AtomicBool::new(false);
+        Ok(Arc::new(Self {
+            toolkit,
+            direct: direct.is_some(),
+            woken,
+            link: direct.unwrap_or_else(|| bus.clone()),
+            peer,
+        }))
+    }
+}
+
+#[derive(Default)]
+struct Known {
+    bus: Option<Arc<Link>>,
+    /// The process of each bus name. A bus never gives a name out twice.
+    pids: HashMap<String, u32>,
+    apps: HashMap<String, Arc<App>>,
+}
+
+/// The accessibility bus, connected on first use and again after it restarts.
+#[derive(Default)]
+pub(super) struct Bus(Mutex<Known>);
+
+fn denied(message: String) -> Error {
+    Error::new(ErrorCode::PermissionDenied, message)
+}
+
+/// The service on the session bus that starts the accessibility bus and holds its switch.
+async fn launcher(deadline: Deadline) -> Result<Object> {
+    let session = Link::open(Builder::session(), deadline).await.map_err(|fault| {
+        denied(format!(
+            "there is no D-Bus session bus ({fault}), so no accessibility tree can be read: run inside \
+             the desktop's session, or start the app and Waypost under `dbus-run-session`"
+        ))
+    })?;
+    Ok(Object::new(&session, "org.a11y.Bus", "/org/a11y/bus", deadline))
+}
+
+async fn connect(deadline: Deadline) -> Result<Arc<Link>> {
+    let missing = |fault: Fault| match fault {
+        Fault::Silent => Error::timeout("connecting to the accessibility bus"),
+        fault => denied(format!(
+            "the accessibility bus is not running ({fault}): install at-spi2-core, start \
+             `/usr/libexec/at-spi-bus-launcher --launch-immediately`, then restart the app"
+        )),
+    };
+    let address = match std::env::var("AT_SPI_BUS_ADDRESS")
+        .ok()
+        .filter(|address| !address.is_empty())
+    {
+        Some(address) => address,
+        None => {
+            launcher(deadline).await?.call("org.a11y.Bus.GetAddress", &()).await.map_err(missing)?
+        }
+    };
+    Link::open(Builder::address(address.as_str()), deadline).await.map_err(missing)
+}
+
+/// Fails with the remedy when accessibility is switched off.
+pub(super) async fn ensure_switched_on(deadline: Deadline) -> Result<()> {
+    let Ok(launcher) = launcher(deadline).await else { return Ok(()) };
+    match launcher.get("org.a11y.Status.IsEnabled").await {
+        Ok(false) => Err(denied(format!("accessibility is switched off: {SWITCH_ON}"))),
+        _ => Ok(()),
+    }
+}
+
+impl Bus {
+    /// The bus, and the name and process of every app registered on it.
+    pub(super) async fn registered(
+        &self,
+        deadline: Deadline,
+    ) -> Result<(Arc<Link>, HashMap<String, u32>)> {
+        let open = self.0.lock().await.bus.clone().filter(|bus| bus.is_open());
+        let bus = match open {
+            Some(bus) => bus,
+            None => {
+                let bus = connect(deadline).await?;
+                *self.0.lock().await = Known { bus: Some(bus.clone()), ..Known::default() };
+                bus
+            }
+        };
+        let registry = Object::new(&bus, "org.a11y.atspi.Registry", ROOT, deadline);
+        let listed: Vec<Reference> =
+            registry.call("Accessible.GetChildren", &()).await.map_err(|fault| match fault {
+                Fault::Silent => Error::timeout("listing the apps on the accessibility bus"),
+                fault => denied(format!(
+                    "the accessibility registry is not running ({fault}): install at-spi2-core"
+                )),
+            })?;
+        let (daemon, old) = (
+            Object::new(&bus, "org.freedesktop.DBus", "/", deadline),
+            self.0.lock().await.pids.clone(),
+        );
+        let pids = join_all(listed.into_iter().map(async |(peer, _)| {
+            let pid = match old.get(&peer) {
+                Some(&pid) => pid,
+                None => daemon
+                    .call("org.freedesktop.DBus.GetConnectionUnixProcessID", &peer)
+                    .await
+                    .ok()?,
+            };
+            Some((peer, pid))
+        }));
+        let pids: HashMap<_, _> = pids.await.into_iter().flatten().collect();
+        let mut known = self.0.lock().await;
+        known.apps.retain(|peer, app| pids.contains_key(peer) && app.link.is_open());
+        known.pids.clone_from(&pids);
+        Ok((bus, pids))
+    }
+
+    /// The apps of the process `pid`: a process can run several toolkits.
+    pub(super) async fn apps(&self, pid: u32, deadline: Deadline) -> Result<Vec<Arc<App>>> {
+        let (bus, pids) = self.registered(deadline).await?;
+        let mut apps = Vec::new();
+        for (peer, _) in pids.into_iter().filter(|(_, owner)| *owner == pid) {
+            let known = self.0.lock().await.apps.get(&peer).cloned();
+            let app = match known {
+                Some(app) => app,
+                None => match App::open(&bus, peer.clone(), deadline).await {
+                    Ok(app) => app,
+                    Err(Fault::Silent) => return Err(super::silent()),
+                    Err(Fault::Refused(_)) => continue,
+                },
+            };
+            self.0.lock().await.apps.insert(peer, app.clone());
+            apps.push(app);
+        }
+        apps.sort_by(|a, b| a.peer.cmp(&b.peer));
+        Ok(apps)
+    }
+
+    /// Makes the next call open a new link to `app`. ATK's bridge serves nothing more on a link
+    /// while one of its actions runs a modal dialog.
+    pub(super) async fn forget(&self, app: &App) {
+        self.0.lock().await.apps.remove(&app.peer);
+    }
+}

@@ -1,0 +1,238 @@
+//! The AT-SPI engine, for Linux.
+
+mod absence;
+mod actions;
+mod assemble;
+mod bus;
+mod cache;
+mod frames;
+mod gtk4;
+mod link;
+mod node;
+mod object;
+mod placement;
+mod scroll;
+mod wake;
+mod walk;
+mod web;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures_util::future::join_all;
+use waypost_core::{
+    Action, Check, Deadline, Element, Error, ErrorCode, Hints, Performed, Reading, Result, Role,
+    Scope, States, TreeEngine,
+};
+
+use assemble::Assembly;
+use bus::{App, Bus};
+use cache::Cache;
+use link::Fault;
+use object::{Object, SCREEN};
+use walk::Walk;
+
+/// The most characters of one element's text that `refresh` reads.
+const MAX_TEXT: i32 = 1 << 20;
+const SCROLL_TRIES: usize = 8;
+const SCROLL_TIME: Duration = Duration::from_millis(40);
+
+/// Reads and drives apps through the accessibility bus.
+#[derive(Default)]
+pub struct Atspi {
+    bus: Bus,
+}
+
+fn silent() -> Error {
+    Error::new(ErrorCode::Unresponsive, "the app did not answer on the accessibility bus in time")
+}
+
+fn gone() -> Error {
+    Error::new(ErrorCode::StaleRef, "the element is gone")
+}
+
+/// The object path in an element's handle, which begins with a bus name.
+fn path_of(element: &Element) -> &str {
+    element.handle.find('/').map_or("/", |start| &element.handle[start..])
+}
+
+/// One reading of the windows of `scope` that `app` shows.
+async fn read_app(app: &App, scope: &Scope, hints: &Hints, deadline: Deadline) -> Result<Reading> {
+    let root = app.root(deadline);
+    let (cache, tops) = tokio::join!(
+        async { if app.direct { Cache::fetch(&root).await } else { Cache::default() } },
+        root.children()
+    );
+    let tops = match tops {
+        Err(Fault::Silent) => return Err(silent()),
+        tops => tops.unwrap_or_default(),
+    };
+    let walk = Walk { toolkit: app.toolkit, hints, cache, seen: Default::default() };
+    let tops = join_all(tops.into_iter().map(async |top| {
+        let (facts, extents) = tokio::join!(walk.facts(&top), top.extents(SCREEN));
+        Some((top, facts.filter(|facts| facts.states.has(atspi::State::Showing))?.name, extents?))
+    }));
+    let tops: Vec<_> = tops.await.into_iter().flatten().collect();
+    let frames: Vec<_> = tops.iter().map(|(_, name, extents)| (name.as_str(), *extents)).collect();
+    let pairs = frames::pair(&frames, &scope.windows, app.toolkit);
+    let mut reading = Reading::default();
+    // A frame with the right title in the wrong place has not heard of its window's move yet.
+    let unpaired = |index: usize| pairs.iter().all(|pair| pair.0 != index);
+    let lagging = frames
+        .iter()
+        .enumerate()
+        .filter(|(index, frame)| unpaired(*index) && frame.0 == scope.window.title)
+        .count()
+        == 1;
+    reading.loading =
+        lagging && pairs.iter().all(|pair| pair.1.id != scope.window.id) && !scope.window.hidden;
+    for &(index, window, placement) in &pairs {
+        if let Some(node) = walk.node(tops[index].0.clone(), 0).await {
+            let elements = &mut reading.elements;
+            Assembly {
+                toolkit: app.toolkit,
+                windows: &scope.windows,
+                keep_hidden: hints.hidden,
+                elements,
+            }
+            .add_window(&node, window, placement);
+        }
+    }
+    if deadline.expired() && reading.elements.is_empty() {
+        return Err(silent());
+    }
+    reading.truncated = walk.is_full() || deadline.expired();
+    reading.loading |= deadline.expired()
+        || reading.elements.iter().any(|element| {
+            element.is(States::BUSY) && element.role == Role::Document && element.is_showing()
+        });
+    Ok(reading)
+}
+
+impl Atspi {
+    /// The app that `element` belongs to, and its object.
+    async fn object(
+        &self,
+        scope: &Scope,
+        element: &Element,
+        deadline: Deadline,
+    ) -> Result<(Arc<App>, Object)> {
+        let apps = self.bus.apps(scope.window.pid.ok_or_else(gone)?, deadline).await?;
+        let objects = apps.into_iter().map(|app| (app.root(deadline).at(path_of(element)), app));
+        objects
+            .filter(|(object, _)| object.handle() == element.handle)
+            .map(|(object, app)| (app, object))
+            .next()
+            .ok_or_else(gone)
+    }
+
+    /// A new reading, and the index of `element` in it. Its bounds and visibility depend on all
+    /// its ancestors, so it cannot be read alone.
+    async fn locate(
+        app: &App,
+        scope: &Scope,
+        element: &Element,
+        deadline: Deadline,
+    ) -> Result<(Vec<Element>, usize)> {
+        for hidden in [false, true].into_iter().skip(usize::from(!element.is_showing())) {
+            let elements = read_app(app, scope, &Hints { hidden, ..Hints::default() }, deadline)
+                .await?
+                .elements;
+            if let Some(index) = elements.iter().position(|other| other.handle == element.handle) {
+                return Ok((elements, index));
+            }
+        }
+        deadline.check("reading the element again").and(Err(gone()))
+    }
+}
+
+#[async_trait]
+impl TreeEngine for Atspi {
+    async fn check(&self, deadline: Deadline) -> Vec<Check> {
+        let found = match self.bus.registered(deadline).await {
+            Ok((_, apps)) => bus::ensure_switched_on(deadline)
+                .await
+                .map(|()| format!("AT-SPI; apps on the bus: {}", apps.len())),
+            Err(error) => Err(error),
+        };
+        vec![Check::of("tree", found)]
+    }
+
+    async fn read(&self, scope: &Scope, hints: &Hints, deadline: Deadline) -> Result<Reading> {
+        let pid = scope.window.pid.unwrap_or_default();
+        let apps = self.bus.apps(pid, deadline).await?;
+        if apps.is_empty() {
+            return bus::ensure_switched_on(deadline).await.map(|()| absence::explain(pid));
+        }
+        let mut best = Reading::default();
+        for app in &apps {
+            let read = || read_app(app, scope, hints, deadline);
+            let reading = wake::awake(app, read().await?, read, deadline).await?;
+            if reading.elements.len() > best.elements.len()
+                || best.elements.is_empty() && reading.loading
+            {
+                best = reading;
+            }
+        }
+        Ok(best)
+    }
+
+    async fn refresh(
+        &self,
+        scope: &Scope,
+        element: &Element,
+        deadline: Deadline,
+    ) -> Result<Element> {
+        let (app, object) = self.object(scope, element, deadline).await?;
+        let (mut elements, index) = Self::locate(&app, scope, element, deadline).await?;
+        let mut fresh = elements.swap_remove(index);
+        if matches!(fresh.role, Role::Textbox | Role::Terminal | Role::Text)
+            && !fresh.is(States::PASSWORD)
+        {
+            fresh.value = object
+                .text(MAX_TEXT)
+                .await
+                .map(|text| text.replace('\u{fffc}', ""))
+                .or(fresh.value);
+        }
+        Ok(fresh)
+    }
+
+    async fn reveal(
+        &self,
+        scope: &Scope,
+        element: &Element,
+        deadline: Deadline,
+    ) -> Result<Element> {
+        let (app, object) = self.object(scope, element, deadline).await?;
+        let (mut elements, mut index) = Self::locate(&app, scope, element, deadline).await?;
+        for _ in 0..SCROLL_TRIES {
+            if !elements[index].is(States::OFFSCREEN) {
+                break;
+            }
+            scroll::into_view(&object, &elements, index).await;
+            tokio::time::sleep(SCROLL_TIME).await;
+            (elements, index) = Self::locate(&app, scope, element, deadline).await?;
+        }
+        if elements[index].is(States::WEB) && elements[index].is_showing() {
+            web::ensure_uncovered(&object, &elements, index).await?;
+        }
+        Ok(elements.swap_remove(index))
+    }
+
+    async fn perform(
+        &self,
+        scope: &Scope,
+        element: &Element,
+        action: &Action,
+        deadline: Deadline,
+    ) -> Result<Performed> {
+        let (app, object) = self.object(scope, element, deadline).await?;
+        let performed = actions::perform(&object, app.toolkit, element, action).await?;
+        if *action == Action::Invoke && performed != Performed::Declined {
+            self.bus.forget(&app).await;
+        }
+        Ok(performed)
+    }
+}

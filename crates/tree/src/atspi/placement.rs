@@ -1,0 +1,110 @@
+//! Corrects a toolkit's coordinates against the X window that shows them.
+//!
+//! GTK 3 and Qt 5 report logical pixels when scaled. GTK 4 counts from its window, not the screen.
+
+use waypost_core::{Rect, Window};
+
+use super::bus::Toolkit;
+
+/// How far, in logical pixels, a toolkit's size for a window may be from the X server's.
+const SIZE_SLACK: f64 = 24.0;
+
+/// Maps a toolkit's coordinates to the screen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Placement {
+    scale: f64,
+    dx: f64,
+    dy: f64,
+}
+
+impl Placement {
+    /// For coordinates that are right as they are.
+    pub(super) const TRUE: Self = Self { scale: 1.0, dx: 0.0, dy: 0.0 };
+
+    /// The placement that lays `reported` on `real`, centre on centre.
+    fn centred(reported: Rect, real: Rect, scale: f64) -> Self {
+        let middle = |start: i32, length: i32| f64::from(start) + f64::from(length) / 2.0;
+        Self {
+            scale,
+            dx: middle(real.x, real.width) - middle(reported.x, reported.width) * scale,
+            dy: middle(real.y, real.height) - middle(reported.y, reported.height) * scale,
+        }
+    }
+
+    /// The placement under which `reported` is `window`, if their sizes agree at some scale.
+    pub(super) fn fit(reported: Rect, window: &Window, toolkit: Toolkit) -> Option<Self> {
+        let step = if matches!(toolkit, Toolkit::Atk | Toolkit::Gtk4) { 1.0 } else { 0.05 };
+        let fits = [window.bounds, window.frame].map(|real| {
+            let ratio = f64::from(real.width) / f64::from(reported.width.max(1));
+            let scale = ((ratio / step).round() * step).max(step);
+            let error =
+                |real: i32, reported: i32| (f64::from(real) / scale - f64::from(reported)).abs();
+            (error(real.width, reported.width) + error(real.height, reported.height), real, scale)
+        });
+        let (error, real, scale) = if fits[0].0 <= fits[1].0 { fits[0] } else { fits[1] };
+        (error <= SIZE_SLACK && (0.5..=5.0).contains(&scale)).then(|| match toolkit {
+            Toolkit::Gtk4 | Toolkit::Qt => Self::centred(reported, real, scale),
+            _ => Self { scale, ..Self::TRUE },
+        })
+    }
+
+    /// The placement of a GTK 4 popover, which reports where it would be had it not been moved.
+    pub(super) fn popover(self, reported: Rect, popup: &Window) -> Option<Self> {
+        let placement = Self::centred(reported, popup.bounds, self.scale);
+        (placement.apply(reported).iou(popup.bounds) > 0.9).then_some(placement)
+    }
+
+    /// This placement, for a subtree that is reported `dx`, `dy` short of where it is.
+    pub(super) fn shifted(self, dx: i32, dy: i32) -> Self {
+        Self {
+            dx: self.dx + f64::from(dx) * self.scale,
+            dy: self.dy + f64::from(dy) * self.scale,
+            ..self
+        }
+    }
+
+    pub(super) fn apply(self, rect: Rect) -> Rect {
+        if rect.is_empty() {
+            return Rect::default();
+        }
+        let map = |value: i32, offset: f64| (f64::from(value) * self.scale + offset).round() as i32;
+        Rect::from_edges(
+            map(rect.x, self.dx),
+            map(rect.y, self.dy),
+            map(rect.right(), self.dx),
+            map(rect.bottom(), self.dy),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn window(bounds: Rect, frame: Rect) -> Window {
+        let mut window = Window::default();
+        (window.bounds, window.frame) = (bounds, frame);
+        window
+    }
+
+    #[test]
+    fn logical_pixels_are_scaled() {
+        let real = window(Rect::new(227, 134, 1154, 874), Rect::new(226, 114, 1156, 899));
+        let placement = Placement::fit(Rect::new(113, 57, 578, 450), &real, Toolkit::Atk).unwrap();
+        assert_eq!(placement.apply(Rect::new(113, 98, 71, 34)), Rect::new(226, 196, 142, 68));
+    }
+
+    #[test]
+    fn gtk4_counts_from_inside_its_own_border() {
+        let all = Rect::new(540, 241, 840, 718);
+        let placement =
+            Placement::fit(Rect::new(0, 0, 410, 349), &window(all, all), Toolkit::Gtk4).unwrap();
+        assert_eq!(placement.apply(Rect::new(17, 51, 37, 24)), Rect::new(584, 353, 74, 48));
+    }
+
+    #[test]
+    fn another_window_does_not_fit() {
+        let all = Rect::new(0, 0, 800, 600);
+        assert_eq!(Placement::fit(Rect::new(0, 0, 800, 300), &window(all, all), Toolkit::Qt), None);
+    }
+}

@@ -1,0 +1,210 @@
+//! Reads a subtree with all calls pipelined, and hidden subtrees left out.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::{Mutex, PoisonError};
+
+use atspi::{Role as Native, State};
+use futures_util::future::{BoxFuture, join_all};
+use waypost_core::{Hints, Role};
+
+use super::bus::Toolkit;
+use super::cache::Cache;
+use super::gtk4;
+use super::node::{Facts, Node, StateBits};
+use super::object::{Object, Reference, SCREEN};
+
+/// The most nodes, and the deepest nesting, that one reading takes.
+const MAX_NODES: usize = 50_000;
+const MAX_DEPTH: usize = 128;
+/// A view that makes its children on demand is not listed beyond this: Calc's sheet claims
+/// 2,147,483,647, and hangs when asked for them.
+const MAX_MANAGED_CHILDREN: i32 = 1_000;
+/// The characters of a value that a reading holds.
+const VALUE_PREVIEW: i32 = 500;
+const LABELLED_BY: u32 = 2;
+
+pub(super) struct Walk<'a> {
+    pub(super) toolkit: Toolkit,
+    pub(super) hints: &'a Hints,
+    pub(super) cache: Cache,
+    /// Guards against cycles, and against a menu that shows up below its bar and as a window.
+    pub(super) seen: Mutex<HashSet<String>>,
+}
+
+impl Walk<'_> {
+    /// Whether the node limit has left something out.
+    pub(super) fn is_full(&self) -> bool {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner).len() >= MAX_NODES
+    }
+
+    fn is_showing(&self, states: StateBits) -> bool {
+        // GTK 4.8 sets SHOWING on windows alone.
+        states.has(if self.toolkit == Toolkit::Gtk4 { State::Visible } else { State::Showing })
+    }
+
+    /// The facts of `object`, unless it is gone or hidden and not wanted.
+    pub(super) async fn facts(&self, object: &Object) -> Option<Facts> {
+        let wanted = |states: StateBits| {
+            !states.has(State::Defunct) && (self.hints.hidden || self.is_showing(states))
+        };
+        if let Some(facts) = self.cache.facts(object) {
+            return wanted(facts.states).then(|| facts.clone());
+        }
+        let states =
+            StateBits::new(&object.call::<Vec<u32>, _>("Accessible.GetState", &()).await.ok()?);
+        if !wanted(states) {
+            return None;
+        }
+        let (role, name, count) = tokio::join!(
+            object.call::<u32, _>("Accessible.GetRole", &()),
+            object.get("Accessible.Name"),
+            object.get("Accessible.ChildCount")
+        );
+        let role = Native::try_from(role.ok()?).unwrap_or(Native::Unknown);
+        Some(Facts {
+            states,
+            role,
+            name: name.unwrap_or_default(),
+            description: None,
+            child_count: count.ok(),
+            has_text: true,
+        })
+    }
+
+    /// The children of `object`; `None` when there are too many or too deep to read.
+    async fn children(&self, object: &Object, facts: &Facts, depth: usize) -> Option<Vec<Node>> {
+        let count = match facts.child_count {
+            Some(count) => count,
+            None => object.get("Accessible.ChildCount").await.unwrap_or(0),
+        };
+        let managed = facts.states.has(State::ManagesDescendants);
+        if count == 0 {
+            return Some(Vec::new());
+        } else if count < 0
+            || depth >= MAX_DEPTH
+            || count > if managed { MAX_MANAGED_CHILDREN } else { MAX_NODES as i32 }
+        {
+            return None;
+        }
+        let objects = match self.cache.children(object, count) {
+            Some(objects) => objects,
+            None => object.children().await.ok()?,
+        };
+        Some(
+            join_all(objects.into_iter().map(|child| self.node(child, depth + 1)))
+                .await
+                .into_iter()
+                .flatten()
+                .collect(),
+        )
+    }
+
+    /// What a field holds, or the text of a node that keeps it out of its name.
+    async fn value(&self, object: &Object, facts: &Facts) -> Option<String> {
+        let unnamed_text =
+            facts.name.is_empty() && facts.has_text && self.toolkit != Toolkit::Chromium;
+        match facts.role() {
+            _ if facts.role == Native::PasswordText => None,
+            Role::Slider | Role::SpinButton | Role::ProgressBar => {
+                object.get::<f64>("Value.CurrentValue").await.ok().map(|number| number.to_string())
+            }
+            Role::Textbox | Role::Terminal => object.text(VALUE_PREVIEW).await,
+            Role::Text | Role::Heading | Role::Cell | Role::ListItem if unnamed_text => {
+                object.text(VALUE_PREVIEW).await
+            }
+            Role::Group if unnamed_text && facts.role == Native::Section => {
+                object.text(VALUE_PREVIEW).await
+            }
+            _ => None,
+        }
+    }
+
+    async fn label(&self, object: &Object, facts: &Facts) -> Option<String> {
+        // A combo box is named after its choice in GTK 3 and Qt 5.
+        if !(facts.role() == Role::Combobox
+            || facts.name.is_empty()
+                && (facts.role().takes_value() || facts.role() == Role::Checkbox))
+        {
+            return None;
+        }
+        let relations: Vec<(u32, Vec<Reference>)> =
+            object.call("Accessible.GetRelationSet", &()).await.ok()?;
+        Some(relations.into_iter().find(|(kind, _)| *kind == LABELLED_BY)?.1.first()?.1.to_string())
+    }
+
+    async fn attributes(&self, object: &Object, facts: &Facts) -> BTreeMap<String, String> {
+        let mut attributes = BTreeMap::new();
+        if self.hints.attributes || facts.name.is_empty() && facts.role() == Role::Textbox {
+            let listed: HashMap<String, String> =
+                object.call("Accessible.GetAttributes", &()).await.unwrap_or_default();
+            attributes.extend(listed.into_iter().map(|(key, value)| {
+                (if key == "placeholder-text" { "placeholder".into() } else { key }, value)
+            }));
+        }
+        if self.hints.attributes
+            && let Ok(id) = object.get::<String>("Accessible.AccessibleId").await
+        {
+            attributes.entry("id".into()).or_insert(id);
+        }
+        if facts.role == Native::DocumentWeb {
+            for key in ["URI", "DocURL"] {
+                attributes.extend(
+                    object
+                        .call::<String, _>("Document.GetAttributeValue", &key)
+                        .await
+                        .ok()
+                        .filter(|url| !url.is_empty())
+                        .map(|url| ("url".into(), url)),
+                );
+            }
+        }
+        attributes.retain(|_, value| !value.is_empty());
+        attributes
+    }
+
+    pub(super) fn node(&self, object: Object, depth: usize) -> BoxFuture<'_, Option<Node>> {
+        Box::pin(async move {
+            let mut facts = self.facts(&object).await?;
+            if self.is_full()
+                || !self
+                    .seen
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .insert(object.path.clone())
+            {
+                return None;
+            }
+            if self.toolkit == Toolkit::Gtk4 {
+                gtk4::drop_type_name(&mut facts);
+            }
+            // An icon button's tooltip is the only name that it has.
+            if facts.name.is_empty() && facts.description.is_none() && facts.role().is_control() {
+                facts.description = object.get("Accessible.Description").await.ok();
+            }
+            let (extents, children, value, label, attributes) = tokio::join!(
+                object.extents(SCREEN),
+                self.children(&object, &facts, depth),
+                self.value(&object, &facts),
+                self.label(&object, &facts),
+                self.attributes(&object, &facts),
+            );
+            let (showing, truncated) = (self.is_showing(facts.states), children.is_none());
+            let children = children.unwrap_or_default();
+            let mut node = Node {
+                object,
+                facts,
+                extents,
+                showing,
+                value,
+                label,
+                attributes,
+                children,
+                truncated,
+            };
+            if self.toolkit == Toolkit::Gtk4 {
+                gtk4::mend(&mut node).await;
+            }
+            Some(node)
+        })
+    }
+}
