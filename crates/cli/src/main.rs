@@ -1,2 +1,5 @@
-//! The waypost program.
-fn main() {}
+//! The `waypost` program.
+
+fn main() -> std::process::ExitCode {
+    waypost_cli::main(std::env::args_os()).into()
+}

@@ -16,7 +16,7 @@ pub mod selector;
 pub mod text;
 mod window;
 
-pub use capture::Capture;
+pub use capture::{Capture, flatten};
 pub use deadline::{Deadline, MAX_TIMEOUT, parse_duration};
 pub use desktop::{Brake, Button, Desktop, Input};
 pub use element::{Element, States, Word, ancestors};

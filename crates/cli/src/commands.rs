@@ -1,0 +1,139 @@
+//! Turns each command into one call of the router.
+
+use clap::CommandFactory;
+use waypost_router::{
+    Aim, Button, Click, Direction, Engine, ErrorCode, Failure, Open, Result, Settings,
+    SnapshotOptions, Target, Until, Waypost,
+};
+
+use crate::arguments::{Arguments, Command, Place, TargetArguments, Way};
+use crate::output::{self, Output};
+
+/// Applies `with` to `value` if there is something to apply it with.
+fn maybe<T, A>(value: T, argument: Option<A>, with: fn(T, A) -> T) -> T {
+    match argument {
+        Some(argument) => with(value, argument),
+        None => value,
+    }
+}
+
+fn target(arguments: TargetArguments) -> Target {
+    let target = maybe(Target::new(), arguments.window, Target::window);
+    let target = maybe(target, arguments.app, Target::app);
+    let target = maybe(target, arguments.pid, Target::pid);
+    let target = maybe(target, arguments.window_id, Target::id);
+    let target = maybe(target, arguments.image, Target::image);
+    maybe(target, arguments.recording, Target::recording)
+}
+
+fn aim(place: Place) -> Aim {
+    place
+        .at
+        .map(Aim::from)
+        .or(place.selector.map(Aim::from))
+        .unwrap_or("role:window || role:dialog".into())
+}
+
+/// Runs the command, prints its reply, and gives the exit status.
+pub(crate) async fn run(arguments: Arguments, output: Output) -> Result<u8> {
+    if let Command::Completions { shell } = arguments.command {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Arguments::command(), "waypost", &mut script);
+        return Ok(output::print(&String::from_utf8_lossy(&script)));
+    }
+    let mut settings = Settings::load()?;
+    settings.timeout = arguments.timeout.unwrap_or(settings.timeout);
+    if let Some(via) = arguments.via {
+        settings.via = via.0;
+        // Typing it on the command line is the user's own consent.
+        settings.cloud |= via.0 == Some(Engine::Gemini);
+    }
+    let waypost = Waypost::with_settings(settings).on(target(arguments.target));
+    let reply = match arguments.command {
+        Command::Completions { .. } => return Ok(0),
+        Command::Doctor => {
+            let diagnosis = waypost.doctor().await?;
+            return Ok(output.show(&diagnosis).max(u8::from(!diagnosis.ready)));
+        }
+        Command::Windows => return Ok(output.show(&waypost.windows().await?)),
+        Command::Classify => return Ok(output.show(&waypost.classify().await?)),
+        Command::Snapshot { annotate, save, include } => {
+            let options =
+                include.into_iter().fold(SnapshotOptions::new(), SnapshotOptions::include);
+            let options = maybe(
+                maybe(options, annotate, SnapshotOptions::annotate),
+                save,
+                SnapshotOptions::save,
+            );
+            return Ok(output.show(&waypost.snapshot(options).await?));
+        }
+        Command::Screenshot { path } => {
+            let screenshot = waypost.screenshot().await?;
+            screenshot.save(path)?;
+            return Ok(output.show(&screenshot));
+        }
+        Command::Read { selector } => {
+            return Ok(output.show(&output::Text(waypost.read(&selector).await?)));
+        }
+        Command::Find { selector, all: true } => waypost.find_all(&selector).await,
+        Command::Find { selector, all: false } => waypost.find(&selector).await,
+        Command::Click { place, right, middle, double } => {
+            let button = if right {
+                Button::Right
+            } else if middle {
+                Button::Middle
+            } else {
+                Button::Left
+            };
+            waypost.click(Click::new(aim(place)).button(button).count(1 + u8::from(double))).await
+        }
+        Command::Invoke { selector } => waypost.invoke(&selector).await,
+        Command::Hover(place) => waypost.hover(aim(place)).await,
+        Command::Type { selector, text, append: true } => {
+            waypost.append_text(&selector, &text).await
+        }
+        Command::Type { selector, text, append: false } => {
+            waypost.type_text(&selector, &text).await
+        }
+        Command::Set { selector, value } => waypost.set(&selector, &value).await,
+        Command::Press { keys } => waypost.press(&keys.join(" ")).await,
+        Command::Scroll { direction, selector, at, amount } => {
+            let direction = match direction {
+                Way::Up => Direction::Up,
+                Way::Down => Direction::Down,
+                Way::Left => Direction::Left,
+                Way::Right => Direction::Right,
+            };
+            waypost.scroll(aim(Place { selector, at }), direction, amount).await
+        }
+        Command::Drag { selectors, from, to } => {
+            let mut selectors = selectors.into_iter().map(Aim::from);
+            let mut end = |point: Option<_>| point.map(Aim::Point).or_else(|| selectors.next());
+            match (end(from), end(to), selectors.next()) {
+                (Some(from), Some(to), None) => waypost.drag(from, to).await,
+                _ => Err(Failure::new(
+                    ErrorCode::InvalidInput,
+                    "a drag has two ends: give two selectors, or --from or --to in place of one",
+                )),
+            }
+        }
+        Command::Wait { selector, enabled, gone } => {
+            waypost
+                .wait(
+                    &selector,
+                    if gone {
+                        Until::Gone
+                    } else if enabled {
+                        Until::Enabled
+                    } else {
+                        Until::Present
+                    },
+                )
+                .await
+        }
+        Command::Open { program, arguments } => {
+            waypost.open(Open::new(program).args(arguments)).await
+        }
+    };
+    Ok(output.show(&reply?))
+}

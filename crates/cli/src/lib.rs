@@ -1,0 +1,76 @@
+//! The command line: a thin skin over `waypost-router`.
+//!
+//! Internal to Waypost, with no stable API: the program's arguments and output are what is stable.
+
+mod arguments;
+mod commands;
+mod output;
+
+use std::ffi::OsString;
+
+use clap::Parser;
+use waypost_router::{ErrorCode, Failure};
+
+use arguments::Arguments;
+use output::Output;
+
+/// Resolves when the user or the system asks the program to end.
+async fn interrupted() {
+    #[cfg(unix)]
+    if let Ok(mut terminated) =
+        tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())
+    {
+        tokio::select! {
+            _ = terminated.recv() => {}
+            _ = tokio::signal::ctrl_c() => {}
+        }
+        return;
+    }
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending::<()>().await;
+    }
+}
+
+/// Runs the program with these arguments, its own name first, and gives its exit status.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let words: Vec<_> = arguments.into_iter().collect();
+    let arguments = match Arguments::try_parse_from(&words) {
+        Ok(arguments) => arguments,
+        Err(error)
+            if error.use_stderr()
+                && words.iter().take_while(|word| *word != "--").any(|word| word == "--json") =>
+        {
+            let rendered = error.to_string();
+            let message =
+                rendered.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+            return Output { json: true }
+                .fail(Failure::new(ErrorCode::InvalidInput, message))
+                .max(output::USAGE);
+        }
+        Err(error) => {
+            let _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
+    let output = Output { json: arguments.json };
+    let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+        Ok(runtime) => runtime,
+        Err(error) => {
+            return output
+                .fail(Failure::new(ErrorCode::EngineFailed, format!("cannot start: {error}")));
+        }
+    };
+    let status = runtime.block_on(async {
+        tokio::select! {
+            status = commands::run(arguments, output) => Some(status.unwrap_or_else(|failure| output.fail(failure))),
+            () = interrupted() => None,
+        }
+    });
+    // Input that was cut off needs a moment to release its keys and restore the layout.
+    runtime.shutdown_timeout(std::time::Duration::from_millis(if status == Some(0) {
+        0
+    } else {
+        500
+    }));
+    status.unwrap_or(output::INTERRUPTED)
+}

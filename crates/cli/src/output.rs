@@ -1,0 +1,193 @@
+//! Prints replies: readable by default, or as one JSON object.
+
+use std::io::Write;
+
+use serde::Serialize;
+use waypost_router::{
+    Attempt, Classification, Diagnosis, ErrorCode, Failure, Match, Reply, Screenshot, Snapshot,
+    Window, WindowList, to_json,
+};
+
+pub(crate) const FAILED: u8 = 1;
+pub(crate) const USAGE: u8 = 2;
+pub(crate) const INTERRUPTED: u8 = 130;
+
+/// A reply that people can read.
+pub(crate) trait Readable: Serialize {
+    fn lines(&self) -> Vec<String>;
+}
+
+/// `text` with everything escaped that could steer a terminal. Screen text is data.
+fn harmless(text: &str) -> String {
+    let steers = |c: char| {
+        c.is_control() && c != '\n' && c != '\t'
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.chars()
+        .flat_map(|c| if steers(c) { c.escape_unicode().collect() } else { vec![c] })
+        .collect()
+}
+
+/// Writes to stdout, and gives the exit status. A reader that has left, such as `head`, is no failure.
+pub(crate) fn print(text: &str) -> u8 {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => FAILED,
+        _ => 0,
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Output {
+    pub(crate) json: bool,
+}
+
+impl Output {
+    pub(crate) fn show(self, reply: &impl Readable) -> u8 {
+        let text = if self.json {
+            to_json(&Ok(reply)).to_string()
+        } else {
+            harmless(&reply.lines().join("\n"))
+        };
+        print(&(text + "\n"))
+    }
+
+    pub(crate) fn fail(self, failure: Failure) -> u8 {
+        let status = if matches!(failure.code, ErrorCode::InvalidSelector | ErrorCode::InvalidInput)
+        {
+            USAGE
+        } else {
+            FAILED
+        };
+        if self.json {
+            print(&format!("{}\n", to_json::<()>(&Err(failure))));
+            return status;
+        }
+        let mut lines = vec![format!("error[{}]: {}", failure.code, failure.message)];
+        lines.extend(failure.candidates.iter().map(|candidate| format!("  candidate {candidate}")));
+        lines.extend(route(&failure.route));
+        let _ = writeln!(std::io::stderr(), "{}", harmless(&lines.join("\n")));
+        status
+    }
+}
+
+fn route(route: &[Attempt]) -> impl Iterator<Item = String> {
+    route.iter().map(|attempt| {
+        let reason =
+            attempt.reason.as_ref().map(|reason| format!("  {reason}")).unwrap_or_default();
+        let tokens = attempt.tokens.map(|tokens| format!("  {tokens} tokens")).unwrap_or_default();
+        format!(
+            "  route   {:<10} {:<8} {:>4} ms{tokens}{reason}",
+            attempt.engine.as_str(),
+            attempt.outcome,
+            attempt.ms
+        )
+    })
+}
+
+fn window(window: &Window) -> String {
+    let flags = [(window.active, " active"), (window.modal, " modal"), (window.hidden, " hidden")];
+    let flags: String = flags.into_iter().filter(|flag| flag.0).map(|flag| flag.1).collect();
+    let pid = window.pid.map_or("?".into(), |pid| pid.to_string());
+    format!(
+        "{:?}  app {:?}  pid {pid}  id {}  at {}{flags}",
+        window.title, window.app, window.id, window.bounds
+    )
+}
+
+impl Readable for Reply {
+    fn lines(&self) -> Vec<String> {
+        let mut lines: Vec<_> = self
+            .element
+            .iter()
+            .chain(&self.elements)
+            .map(ToString::to_string)
+            .chain(self.window.iter().map(window))
+            .collect();
+        let facts = [
+            self.surface.map(|surface| format!("  surface {surface}")),
+            self.matched
+                .filter(|matched| *matched == Match::Partial)
+                .map(|matched| format!("  match   {matched}")),
+            self.effect.map(|effect| format!("  effect  {effect}")),
+            self.text.as_ref().map(|text| format!("  holds   {text:?}")),
+        ];
+        lines.extend(
+            facts
+                .into_iter()
+                .flatten()
+                .chain(self.notes.iter().map(|note| format!("  note    {note}")))
+                .chain(route(&self.route)),
+        );
+        lines
+    }
+}
+
+/// The reply of `read`, which prints as its text alone.
+#[derive(Serialize)]
+pub(crate) struct Text(pub(crate) Reply);
+
+impl Readable for Text {
+    fn lines(&self) -> Vec<String> {
+        self.0.text.iter().cloned().collect()
+    }
+}
+
+impl Readable for Classification {
+    fn lines(&self) -> Vec<String> {
+        let mut lines = vec![format!("{:?} is {}", self.window.title, self.surface)];
+        lines.extend(self.regions.iter().map(|region| {
+            format!("  region  {} at {}: {}", region.surface, region.bounds, region.evidence)
+        }));
+        lines.extend(
+            self.notes.iter().map(|note| format!("  note    {note}")).chain(route(&self.route)),
+        );
+        lines
+    }
+}
+
+impl Readable for Snapshot {
+    fn lines(&self) -> Vec<String> {
+        self.classification
+            .lines()
+            .into_iter()
+            .chain(self.to_string().lines().map(str::to_owned))
+            .collect()
+    }
+}
+
+impl Readable for Screenshot {
+    fn lines(&self) -> Vec<String> {
+        vec![format!("saved the screen at {}, scale {}", self.bounds, self.scale)]
+    }
+}
+
+impl Readable for WindowList {
+    fn lines(&self) -> Vec<String> {
+        let monitors = self
+            .monitors
+            .iter()
+            .map(|monitor| format!("monitor {:?} at {}", monitor.name, monitor.bounds));
+        self.windows
+            .iter()
+            .map(window)
+            .chain(monitors)
+            .chain(self.notes.iter().map(|note| format!("note: {note}")))
+            .collect()
+    }
+}
+
+impl Readable for Diagnosis {
+    fn lines(&self) -> Vec<String> {
+        self.checks
+            .iter()
+            .map(|check| {
+                format!(
+                    "{:<4}{:<16}{}",
+                    if check.ok { "ok" } else { "no" },
+                    check.name,
+                    check.detail
+                )
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,113 @@
+//! Which engines exist. The rest of the router sees them only through their traits.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use waypost_core::{Desktop, Engine, Error, Judge, PixelEngine, Result, TreeEngine};
+use waypost_vision::Ocr;
+
+use crate::Settings;
+
+/// The engines of one call.
+#[derive(Clone)]
+pub(crate) struct Engines {
+    pub(crate) desktop: Arc<dyn Desktop>,
+    pub(crate) tree: Arc<dyn TreeEngine>,
+    pub(crate) dom: Option<Arc<dyn TreeEngine>>,
+    /// Cheapest first. The first one reads text.
+    pub(crate) pixels: Vec<Arc<dyn PixelEngine>>,
+    pub(crate) judges: Vec<Arc<dyn Judge>>,
+    /// False for an image or a recording, which never change and take no input.
+    pub(crate) live: bool,
+}
+
+impl Engines {
+    /// The engine that holds the handles of elements from `source`.
+    pub(crate) fn holder(&self, source: Engine) -> Option<Arc<dyn TreeEngine>> {
+        match source {
+            Engine::Tree => Some(self.tree.clone()),
+            Engine::Dom => self.dom.clone(),
+            _ => None,
+        }
+    }
+}
+
+/// What a router keeps between calls.
+pub(crate) struct Installed {
+    pub(crate) settings: Settings,
+    pub(crate) tree: Arc<dyn TreeEngine>,
+    pub(crate) dom: Option<Arc<dyn TreeEngine>>,
+    pub(crate) judges: Vec<Arc<dyn Judge>>,
+    pixels: Result<Vec<Arc<dyn PixelEngine>>>,
+    desktop: Mutex<Option<Arc<dyn Desktop>>>,
+}
+
+fn reader(settings: &Settings) -> Result<Ocr> {
+    match settings.ocr.as_str() {
+        "builtin" => Ok(Ocr::builtin()),
+        #[cfg(feature = "tesseract")]
+        "tesseract" => Ok(Ocr::tesseract()),
+        #[cfg(not(feature = "tesseract"))]
+        "tesseract" => Err(Error::unavailable(
+            "this build has no Tesseract: build with `--features tesseract`",
+        )),
+        other => {
+            Err(Error::invalid(format!("unknown OCR reader {other:?}: use builtin or tesseract")))
+        }
+    }
+}
+
+impl Installed {
+    pub(crate) fn new(settings: Settings) -> Self {
+        let pixels = reader(&settings).map(|ocr| vec![Arc::new(ocr) as Arc<dyn PixelEngine>]);
+        Self {
+            tree: waypost_tree::system(),
+            dom: None,
+            judges: Vec::new(),
+            pixels,
+            desktop: Mutex::default(),
+            settings,
+        }
+    }
+
+    pub(crate) fn pixels(&self) -> Result<Vec<Arc<dyn PixelEngine>>> {
+        self.pixels.clone()
+    }
+
+    /// The window system, connected on first use. This blocks.
+    pub(crate) fn desktop(&self) -> Result<Arc<dyn Desktop>> {
+        let mut known = self.desktop.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(match &*known {
+            Some(desktop) => desktop.clone(),
+            None => known.insert(waypost_desktop::system()?).clone(),
+        })
+    }
+
+    /// The engines of the live screen. This blocks.
+    pub(crate) fn live(&self) -> Result<Engines> {
+        let (tree, dom, judges) = (self.tree.clone(), self.dom.clone(), self.judges.clone());
+        Ok(Engines {
+            desktop: self.desktop()?,
+            tree,
+            dom,
+            pixels: self.pixels()?,
+            judges,
+            live: true,
+        })
+    }
+
+    /// The engines of a recording or an image.
+    pub(crate) fn replaying(
+        &self,
+        recorded: Arc<impl Desktop + TreeEngine + 'static>,
+    ) -> Result<Engines> {
+        let judges = self.judges.clone();
+        Ok(Engines {
+            desktop: recorded.clone(),
+            tree: recorded,
+            dom: None,
+            pixels: self.pixels()?,
+            judges,
+            live: false,
+        })
+    }
+}

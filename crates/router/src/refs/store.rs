@@ -1,0 +1,94 @@
+//! The bounded store in which refs outlive their process: one file for each reply, named after
+//! the numbers that it holds.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use waypost_core::selector::Ref;
+use waypost_core::{Error, ErrorCode, Result};
+
+use super::Remembered;
+use crate::files;
+
+const VERSION: u32 = 1;
+const MAX_REPLIES: usize = 256;
+const MAX_BYTES: u64 = 32 << 20;
+
+#[derive(Serialize, Deserialize)]
+struct Batch<Elements> {
+    version: u32,
+    elements: Elements,
+}
+
+/// The first and last number of each file, with its path, newest first.
+fn batches(folder: &Path) -> Vec<(u64, u64, PathBuf)> {
+    let numbered = |path: PathBuf| {
+        let (first, last) = path.file_name()?.to_str()?.strip_suffix(".json")?.split_once('-')?;
+        Some((first.parse().ok()?, last.parse().ok()?, path))
+    };
+    let mut found: Vec<_> = std::fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter_map(|entry| numbered(entry.path()))
+        .collect();
+    found.sort_by(|a, b| b.cmp(a));
+    found
+}
+
+/// Stores `elements` under consecutive numbers, and gives the first.
+pub(super) fn keep(elements: &[Remembered]) -> Result<u64> {
+    if elements.is_empty() {
+        return Ok(0);
+    }
+    let folder = files::state_folder("refs")?;
+    let failed = |error: &dyn std::fmt::Display| {
+        Error::failed(format!("cannot use {}: {error}", folder.display()))
+    };
+    let bytes = serde_json::to_vec(&Batch { version: VERSION, elements })
+        .map_err(|error| failed(&error))?;
+    let lock = File::create(folder.join("lock")).map_err(|error| failed(&error))?;
+    // The lock is held for a moment only, unless its holder has been stopped.
+    let pause = |_| std::thread::sleep(std::time::Duration::from_millis(1));
+    (0..1000)
+        .find(|_| lock.try_lock().map_err(pause).is_ok())
+        .ok_or_else(|| failed(&"another process holds its lock"))?;
+    let older = batches(&folder);
+    // The newest file is never removed, so a number is never given out twice.
+    let first = older.first().map_or(1, |newest| newest.1.saturating_add(1));
+    files::write(
+        &folder.join(format!("{first}-{}.json", first.saturating_add(elements.len() as u64 - 1))),
+        &bytes,
+    )?;
+    let mut size = bytes.len() as u64;
+    for (age, (_, _, path)) in older.iter().enumerate() {
+        size += std::fs::metadata(path).map_or(0, |file| file.len());
+        if age + 1 >= MAX_REPLIES || size > MAX_BYTES {
+            std::fs::remove_file(path).map_err(|error| failed(&error))?;
+        }
+    }
+    Ok(first)
+}
+
+/// What is remembered under `reference`.
+pub(crate) fn recall(reference: Ref) -> Result<Remembered> {
+    let holding = batches(&files::state_folder("refs")?)
+        .into_iter()
+        .find(|(first, last, _)| (*first..=*last).contains(&reference.number));
+    let found = holding.and_then(|(first, _, path)| {
+        let batch: Batch<Vec<Remembered>> =
+            serde_json::from_slice(&std::fs::read(path).ok()?).ok()?;
+        batch
+            .elements
+            .into_iter()
+            .nth((reference.number - first) as usize)
+            .filter(|was| batch.version == VERSION && was.source == reference.source)
+    });
+    found.ok_or_else(|| {
+        Error::new(
+            ErrorCode::StaleRef,
+            format!("@{reference} is not among the refs of recent replies; find the element again"),
+        )
+    })
+}

@@ -1,0 +1,124 @@
+//! Settings: `WAYPOST_…` variables, then `config.toml` in the user's config folder.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use waypost_core::{Engine, Error};
+
+use crate::{Result, files, parse_duration, parse_via};
+
+/// The newest version of the settings file. A file without one is version 1.
+const VERSION: i64 = 1;
+const MAX_SIZE: u64 = 1 << 20;
+
+/// Each setting's name in the file. Its variable is `WAYPOST_` and the name in capitals.
+const NAMES: &[&str] = &["timeout", "via", "ocr", "cloud"];
+
+/// What holds for every call unless the call says otherwise.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The bound on a whole call.
+    pub timeout: Duration,
+    /// The only engine to take candidates from; `None` chooses by itself.
+    pub via: Option<Engine>,
+    /// The OCR reader's name.
+    pub ocr: String,
+    /// Whether the user allows pixels to leave this machine.
+    pub cloud: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { timeout: Duration::from_secs(5), via: None, ocr: "builtin".into(), cloud: false }
+    }
+}
+
+impl Settings {
+    /// The user's settings: the defaults, under the settings file, under the variables.
+    pub fn load() -> Result<Self> {
+        let mut settings = Self::default();
+        let named =
+            std::env::var_os("WAYPOST_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from);
+        if let Some(path) = named.or_else(|| {
+            Some(dirs::config_dir()?.join("waypost").join("config.toml"))
+                .filter(|path| path.exists())
+        }) {
+            settings.read(&path)?;
+        }
+        for name in NAMES {
+            let variable = format!("WAYPOST_{}", name.to_uppercase());
+            if let Some(value) = std::env::var_os(&variable).filter(|value| !value.is_empty()) {
+                settings
+                    .set(name, &value.to_string_lossy())
+                    .map_err(|failure| Error::invalid(format!("{variable}: {failure}")))?;
+            }
+        }
+        Ok(settings)
+    }
+
+    fn read(&mut self, path: &Path) -> Result<()> {
+        let wrong = |why: &dyn std::fmt::Display| {
+            Error::invalid(format!("the settings file {}: {why}", path.display()))
+        };
+        let table: toml::Table = files::read_text(path, "settings file", MAX_SIZE)?
+            .parse()
+            .map_err(|error| wrong(&error))?;
+        let mut entries: Vec<_> = table
+            .into_iter()
+            .map(|(key, value)| (key.to_lowercase().replace('-', "_"), value))
+            .collect();
+        entries.sort_by_key(|(name, _)| name != "version");
+        for (name, value) in entries {
+            let text = match value {
+                toml::Value::String(text) => text,
+                toml::Value::Table(_) | toml::Value::Array(_) => {
+                    return Err(
+                        wrong(&format!("{name:?} must be one value, at the top level")).into()
+                    );
+                }
+                other => other.to_string(),
+            };
+            match name.as_str() {
+                "version" if text.parse().is_ok_and(|version| (1..=VERSION).contains(&version)) => {
+                }
+                "version" => {
+                    return Err(wrong(&format!(
+                        "it has version {text}, and this Waypost reads up to {VERSION}"
+                    ))
+                    .into());
+                }
+                _ => self.set(&name, &text).map_err(|failure| wrong(&failure))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        match name {
+            "timeout" => self.timeout = parse_duration(value)?,
+            "via" => self.via = parse_via(value)?,
+            "ocr" => self.ocr = value.trim().to_lowercase(),
+            "cloud" => {
+                self.cloud = match value.trim().to_lowercase().as_str() {
+                    "allow" => true,
+                    "deny" => false,
+                    _ => {
+                        return Err(Error::invalid(format!(
+                            "cloud is \"allow\" or \"deny\", not {value:?}"
+                        ))
+                        .into());
+                    }
+                }
+            }
+            _ => {
+                return Err(Error::invalid(format!(
+                    "unknown setting {name:?}: the settings are {}",
+                    NAMES.join(", ")
+                ))
+                .into());
+            }
+        }
+        Ok(())
+    }
+}
