@@ -1,5 +1,6 @@
 """The reader's network, and its ONNX file."""
 
+import copy
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,17 @@ class Layer(nn.Module):
     ) -> None:
         super().__init__()
         self.conv = nn.Conv2d(*channels, kernel, stride, padding, (1, dilation), bias=False)
-        self.norm = nn.BatchNorm2d(channels[1], momentum=0.03)
+        self.norm: nn.Module = nn.BatchNorm2d(channels[1], momentum=0.03)
+
+    def fold(self) -> None:
+        """Move the normalisation's running averages into the convolution, and drop it."""
+        norm = self.norm
+        if isinstance(norm, nn.BatchNorm2d):
+            assert norm.running_var is not None and norm.running_mean is not None
+            gain = norm.weight / (norm.running_var + norm.eps).sqrt()
+            self.conv.weight = nn.Parameter(self.conv.weight * gain.view(-1, 1, 1, 1))
+            self.conv.bias = nn.Parameter(norm.bias - norm.running_mean * gain)
+            self.norm = nn.Identity()
 
     def forward(self, x: Tensor) -> Tensor:
         return torch.relu_(self.norm(self.conv(x)))
@@ -64,9 +75,28 @@ class Reader(nn.Module):
         frames = self.split(x).permute(0, 2, 3, 1).reshape(x.shape[0], -1, FRAME)
         return torch.log_softmax(self.head(frames), 2)
 
+    def folded(self) -> "Reader":
+        """A copy without batch normalisation."""
+        model = copy.deepcopy(self)
+        for layer in model.modules():
+            if isinstance(layer, Layer):
+                layer.fold()
+        return model
+
+
+def load(path: Path) -> Reader:
+    """The network that `export` wrote."""
+    model = Reader().folded()
+    stored = [torch.tensor(numpy_helper.to_array(w)) for w in onnx.load(path).graph.initializer]
+    *convolutions, _shape, head, bias = stored
+    for weight, value in zip(model.parameters(), [*convolutions, head.T, bias], strict=True):
+        weight.data = value.contiguous()
+    return model
+
 
 def export(model: Reader, path: Path) -> None:
     """Write the network with normalisation folded in; it gives probabilities, [W/2, classes]."""
+    model = model.folded()
     nodes: list[onnx.NodeProto] = []
     weights: list[TensorProto] = []
 
@@ -81,16 +111,15 @@ def export(model: Reader, path: Path) -> None:
         nodes[-1].attribute.extend(helper.make_attribute(k, v) for k, v in attributes.items())
         return name
 
-    def folded(layer: nn.Module, x: str) -> str:
+    def convolve(layer: nn.Module, x: str) -> str:
         assert isinstance(layer, Layer)
-        conv, norm = layer.conv, layer.norm
-        assert norm.running_var is not None and norm.running_mean is not None
-        gain = norm.weight / (norm.running_var + norm.eps).sqrt()
+        conv = layer.conv
+        assert conv.bias is not None
         y = node(
             "Conv",
             x,
-            constant(conv.weight * gain.view(-1, 1, 1, 1)),
-            constant(norm.bias - norm.running_mean * gain),
+            constant(conv.weight),
+            constant(conv.bias),
             kernel_shape=list(conv.kernel_size),
             strides=list(conv.stride),
             pads=[int(p) for p in conv.padding] * 2,
@@ -100,10 +129,10 @@ def export(model: Reader, path: Path) -> None:
 
     x = "crop"
     for layer in model.stem:
-        x = folded(layer, x)
+        x = convolve(layer, x)
     for layer in model.context:
-        x = node("Add", x, folded(layer, x))
-    x = node("Transpose", folded(model.split, x), perm=[0, 2, 3, 1])
+        x = node("Add", x, convolve(layer, x))
+    x = node("Transpose", convolve(model.split, x), perm=[0, 2, 3, 1])
     x = node("Reshape", x, constant(torch.tensor([-1, FRAME])))
     x = node("Add", node("MatMul", x, constant(model.head.weight.T)), constant(model.head.bias))
     nodes.append(helper.make_node("Softmax", [x], ["frames"], axis=1))

@@ -64,6 +64,14 @@ class Phrases:
             text += rng.choice(["...", "…", "…", ":", ":", ":", ".", "?", "!", " *"])
         return "".join(c for c in text if c in ALPHABET or c == "…") or "a"
 
+    def address(self) -> str:
+        """A link, path or file name, whose thin punctuation stands close together."""
+        rng = self.rng
+        text = rng.choice(["https://", "http://", f"{self._word()}://", "/", "~/", "C:\\", "", ""])
+        for _ in range(rng.randint(1, 2)):
+            text += rng.choice([self._word, self._word, self._number])() + rng.choice("..//-_")
+        return text + rng.choice([self._word(), "com", "org", "txt", "html", "pdf", "c", "js"])
+
     def _token(self) -> str:
         rng = self.rng
         pick = rng.random()

@@ -59,7 +59,8 @@ def normalise(grey: Plane, box: Box) -> tuple[Plane, int, float]:
 class Synth:
     """A seeded stream of samples."""
 
-    def __init__(self, sources: list[Source], seed: int) -> None:
+    def __init__(self, sources: list[Source], seed: int, addresses: float) -> None:
+        self.addresses = addresses
         self.rng = Random(seed)
         self.fonts = [s for s in sources if s.kind in ("text", "mono", "bitmap")]
         self.weights = list(np.cumsum([s.weight for s in self.fonts]))
@@ -84,6 +85,8 @@ class Synth:
 
     def _text(self) -> str:
         rng = self.rng
+        if self.addresses and rng.random() < self.addresses:
+            return self.phrases.address()
         if rng.random() < 0.07:
             return ICON * rng.choice([1, 1, 1, 2, 3])
         text = self.phrases.phrase()

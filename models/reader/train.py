@@ -3,6 +3,7 @@
 import argparse
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
@@ -12,12 +13,32 @@ from torch import Tensor
 from torch.nn import functional
 
 from fonts import unpack
-from network import Reader, export
+from network import Reader, export, load
 from synth import HEIGHT, Sample, Synth
 
-COLUMNS = 5120  # Of pixels, in one batch.
 FRESH = 2400  # New samples in each round.
 REPLAYED = 700  # The hardest of them are seen once more in the next round.
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Rates fall in a line over the last 80% of `horizon` steps; the stage ends after `steps`."""
+
+    steps: int
+    horizon: int
+    muon: float
+    adam: float
+    decay: float
+    columns: int  # Of pixels, in one batch.
+    batches: int  # In one step.
+    anchoring: float  # At the start.
+    addresses: float  # Their share of the samples.
+
+
+# Batch normalisation makes a quick start. But a batch holds crops of one width, so its statistics
+# differ from those that the finished reader uses; the second stage trains without it.
+ROUGH = Stage(5649, 15000, 0.02, 6e-3, 0.03, 5120, 1, 1.0, 0.0)
+FINE = Stage(9500, 9500, 0.005, 1.5e-3, 0.01, 3072, 2, 0.0, 0.04)
 
 
 class Muon:
@@ -27,7 +48,7 @@ class Muon:
         self.weights = weights
         self.momenta = [torch.zeros_like(w) for w in weights]
 
-    def step(self, rate: float) -> None:
+    def step(self, rate: float, decay: float) -> None:
         """Move each weight, and clear its gradient."""
         for weight, momentum in zip(self.weights, self.momenta, strict=True):
             assert weight.grad is not None
@@ -38,7 +59,7 @@ class Muon:
                 gram = x @ x.T
                 mix = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
                 x = torch.addmm(x, mix, x, beta=3.4445)
-            weight.data.mul_(1 - rate * 0.03).sub_(x.view(weight.shape), alpha=rate)
+            weight.data.mul_(1 - rate * decay).sub_(x.view(weight.shape), alpha=rate)
             weight.grad = None
 
 
@@ -47,11 +68,11 @@ def padded(sample: Sample) -> int:
     return -(-sample.pixels.shape[1] // 16) * 16
 
 
-def batches(samples: list[Sample]) -> Iterator[list[Sample]]:
+def batches(samples: list[Sample], columns: int) -> Iterator[list[Sample]]:
     """Samples of like width, so that little is padding."""
     batch: list[Sample] = []
     for sample in sorted(samples, key=padded):
-        if (len(batch) + 1) * padded(sample) > COLUMNS:
+        if (len(batch) + 1) * padded(sample) > columns:
             yield batch
             batch = []
         batch.append(sample)
@@ -81,16 +102,12 @@ def losses(model: Reader, batch: list[Sample], anchoring: float) -> tuple[Tensor
     rows = [i for i, s in enumerate(batch) for _ in s.classes]
     middles = [min(count - 1, max(0, int(c / 2))) for s in batch for c in s.centres]
     anchors = -frames[rows, middles, classes].sum()
-    return (each.sum() + anchoring * anchors) * (16 / COLUMNS), each.detach()
+    return each.sum() + anchoring * anchors, each.detach()
 
 
-def train(cache: Path, out: Path, steps: int, seed: int) -> None:
-    """Train for a number of steps, exporting as it goes."""
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    torch.manual_seed(seed)
-    cv2.setNumThreads(0)
-    rng, synth, model = Random(seed), Synth(unpack(cache), seed), Reader()
+def train(model: Reader, stage: Stage, cache: Path, out: Path, seed: int) -> None:
+    """Run one stage, exporting as it goes."""
+    rng, synth = Random(seed), Synth(unpack(cache), seed, stage.addresses)
     for weight in model.parameters():
         if weight.dim() == 4:
             weight.data = weight.data.contiguous(memory_format=torch.channels_last)
@@ -100,25 +117,27 @@ def train(cache: Path, out: Path, steps: int, seed: int) -> None:
     adam = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     step, drawing = 0, 0.0
     hard: list[Sample] = []
-    while step < steps:
+    while step < stage.steps:
         started = time.process_time()
         fresh = [synth.sample() for _ in range(FRESH)]
         drawing += time.process_time() - started
         seen = {id(s) for s in hard}
-        order = list(batches(fresh + hard))
+        order = list(batches(fresh + hard, stage.columns))
         rng.shuffle(order)
         scored: list[tuple[float, Sample]] = []
-        for batch in order[: steps - step]:
+        for start in range(0, len(order), stage.batches)[: stage.steps - step]:
             step += 1
-            rate = min(step / 60, 1.0, 0.01 + (1 - step / steps) / 0.8)
-            loss, each = losses(model, batch, max(0.02, 1 - step / 600))
-            torch.autograd.backward(loss)
+            for batch in order[start : start + stage.batches]:
+                loss, each = losses(model, batch, max(0.02, stage.anchoring - step / 600))
+                torch.autograd.backward(loss * (16 / (stage.columns * stage.batches)))
+                pairs = zip(each.tolist(), batch, strict=True)
+                scored += [pair for pair in pairs if id(pair[1]) not in seen]
+            rate = min(step / 60, 1.0, 0.01 + (1 - step / stage.horizon) / 0.8)
             torch.nn.utils.clip_grad_norm_(model.parameters(), 2.0)
-            muon.step(0.02 * rate)
-            adam.param_groups[0]["lr"] = 6e-3 * rate
+            muon.step(stage.muon * rate, stage.decay)
+            adam.param_groups[0]["lr"] = stage.adam * rate
             adam.step()
             adam.zero_grad()
-            scored += [(float(x), s) for x, s in zip(each, batch, strict=True) if id(s) not in seen]
         scored.sort(key=lambda pair: -pair[0])
         hard = [sample for _, sample in scored[:REPLAYED]]
         mean = sum(x for x, _ in scored) / len(scored)
@@ -128,11 +147,23 @@ def train(cache: Path, out: Path, steps: int, seed: int) -> None:
         export(model, out)
 
 
-if __name__ == "__main__":
+def main() -> None:
+    """Run both stages."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache/waypost-fonts")
     parser.add_argument("--out", type=Path, default=Path(__file__).parent / "reader.onnx")
-    parser.add_argument("--steps", type=int, default=15000)
+    parser.add_argument("--rough", type=Path, help="the first stage's result, to skip that stage")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    train(arguments.cache, arguments.out, arguments.steps, arguments.seed)
+    cache, out, seed = arguments.cache, arguments.out, arguments.seed
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    torch.manual_seed(seed)
+    cv2.setNumThreads(0)
+    if not arguments.rough:
+        train(Reader(), ROUGH, cache, out, seed)
+    train(load(arguments.rough or out), FINE, cache, out, seed + 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -23,19 +23,26 @@ pub fn lines(image: &RgbImage, area: Rect<Pixels>) -> Vec<Rect<Pixels>> {
     let Some(mut mask) = Mask::of(image, area) else { return Vec::new() };
     let mut lines = group::lines(image, marks::find(&mut mask, Contrast::Faint));
     // Over a picture, faint edges tie text to its background, and only the strong ones part them.
-    let strong = group::lines(image, marks::find(&mut mask, Contrast::Strong));
-    lines.sort_unstable_by_key(|line| line.y);
-    let known = |line: &Rect<Pixels>| {
-        let tallest = line.height * 5 / 4 + 2;
-        let from = lines.partition_point(|other| other.y < line.y - tallest);
-        let mut near = lines[from..].iter().take_while(|other| other.y < line.bottom());
-        near.any(|other| other.height <= tallest && line.share_inside(*other) > 0.85)
-    };
-    let more: Vec<_> = strong.into_iter().filter(|l| l.height >= 7 && !known(l)).collect();
-    lines.extend(more);
+    for contrast in [Contrast::Strong, Contrast::White] {
+        let mut more = group::lines(image, marks::find(&mut mask, contrast));
+        lines.sort_unstable_by_key(|line| line.y);
+        more.retain(|&line| line.height >= 7 && !is_among(line, &lines));
+        lines.extend(more);
+    }
     lines.sort_unstable_by_key(|line| (line.y, line.x, line.width, line.height));
     lines.dedup();
     lines
+}
+
+/// Whether one of `lines`, which are sorted by their tops, is much the same as `line` or holds it.
+fn is_among(line: Rect<Pixels>, lines: &[Rect<Pixels>]) -> bool {
+    let tallest = line.height * 5 / 4 + 2;
+    let from = lines.partition_point(|other| other.y < line.y - tallest);
+    let mut near = lines[from..].iter().take_while(|other| other.y < line.bottom());
+    // Around large text, a wider box is likelier to have taken in some of a picture.
+    let snug =
+        |other: &Rect<Pixels>| line.height < 28 || other.width <= line.width + line.height / 3;
+    near.any(|other| other.height <= tallest && snug(other) && line.share_inside(*other) > 0.85)
 }
 
 /// Tight boxes around each word and each icon inside `area`, not joined into lines.

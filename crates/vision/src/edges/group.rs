@@ -14,8 +14,9 @@ const BAND: i32 = 16;
 
 /// Words with their dots, accents and punctuation, and icons.
 pub(super) fn words(image: &RgbImage, marks: Vec<Mark>) -> Vec<Mark> {
-    let (bodies, mut specks): (Vec<_>, Vec<_>) =
-        marks.into_iter().partition(|mark| mark.height >= MIN_HEIGHT);
+    // No letter is as slender as a border's remains.
+    let solid = marks.into_iter().filter(|mark| mark.height <= 16 + mark.width * 8);
+    let (bodies, mut specks): (Vec<_>, Vec<_>) = solid.partition(|mark| mark.height >= MIN_HEIGHT);
     let mut words = chain(bodies, |word, mark| {
         let (low, high) = heights(word, mark);
         gap(word, mark) <= (low * 2 / 5).max(2)
@@ -88,6 +89,8 @@ fn chain(mut marks: Vec<Mark>, joins: impl Fn(Mark, Mark) -> bool) -> Vec<Mark> 
     marks.sort_unstable_by_key(|mark| (mark.x, mark.y, mark.width, mark.height));
     let mut open = empty_bands(&marks);
     let mut chains: Vec<Mark> = Vec::new();
+    // Each chain's summed widths and areas: their ratio is its usual height, which bounds its growth.
+    let mut sums: Vec<(i64, i64)> = Vec::new();
     for mark in marks {
         let near = &mut open[(mark.center().y / BAND) as usize];
         near.retain(|&index| chains[index].right() + 2 * chains[index].height >= mark.x);
@@ -95,12 +98,20 @@ fn chain(mut marks: Vec<Mark>, joins: impl Fn(Mark, Mark) -> bool) -> Vec<Mark> 
             let chain = chains[index];
             ((chain.y - mark.y).abs() + (chain.bottom() - mark.bottom()).abs(), -chain.right())
         };
-        let best = near.iter().copied().filter(|&i| joins(chains[i], mark)).min_by_key(misfit);
+        let fits = |&index: &usize| {
+            let (width, area) = sums[index];
+            let height = i64::from(chains[index].union(mark).height);
+            (height * width * 10 <= area * 23 || height <= i64::from(chains[index].height))
+                && joins(chains[index], mark)
+        };
+        let best = near.iter().copied().filter(fits).min_by_key(misfit);
         let index = best.unwrap_or_else(|| {
             chains.push(mark);
+            sums.push((0, 0));
             chains.len() - 1
         });
         chains[index] = chains[index].union(mark);
+        sums[index] = (sums[index].0 + i64::from(mark.width), sums[index].1 + mark.area());
         for band in &mut open[bands(chains[index].y - 2, chains[index].bottom() + 2)] {
             if !band.contains(&index) {
                 band.push(index);

@@ -6,7 +6,8 @@ use waypost_core::{Pixels, Rect};
 use super::{clip, rows};
 
 const FAINT: u8 = 24;
-const STRONG: u8 = 84;
+const STRONG: u8 = 72;
+const WHITE: u8 = 222;
 /// Pixels compared at once, to skip flat paint.
 const BLOCK: usize = 16;
 
@@ -15,6 +16,8 @@ const BLOCK: usize = 16;
 pub(super) enum Contrast {
     Faint,
     Strong,
+    /// The outline of what is nearly white, as text over a picture mostly is.
+    White,
 }
 
 impl Contrast {
@@ -23,6 +26,7 @@ impl Contrast {
         match self {
             Self::Faint => 1,
             Self::Strong => 4,
+            Self::White => 16,
         }
     }
 
@@ -88,9 +92,16 @@ fn flag_block(here: &Block, left: &Block, above: &Block, flags: &mut [u8]) {
             | u8::from(upright > STRONG) << 3;
         any |= channels[i];
     }
-    if any != 0 {
-        for (flag, [red, green, blue]) in flags.iter_mut().zip(channels.as_chunks().0) {
-            *flag = red | green | blue;
-        }
+    if any == 0 {
+        return;
+    }
+    for i in 0..BLOCK * 3 {
+        channels[i] |= u8::from(above[i] < WHITE) << 4
+            | u8::from(left[i] < WHITE) << 5
+            | u8::from(here[i] < WHITE) << 6;
+    }
+    for (flag, [red, green, blue]) in flags.iter_mut().zip(channels.as_chunks().0) {
+        let all = red | green | blue;
+        *flag = (all ^ ((all >> 6) * 0b11_0000)) & 0b11_1111;
     }
 }

@@ -90,11 +90,35 @@ impl Lattice {
             .unwrap_or(Choice { symbol: BLANK, key: BLANK, probability: 0.0 })
     }
 
+    /// The best symbol for each frame. A letter that the reader is sure of, but not of its exact
+    /// frame, would lose to the blank in each; so neighbouring frames pool their chances of it.
+    fn path(&self, frames: Range<usize>) -> Vec<Choice> {
+        let mut path: Vec<Choice> = frames.clone().map(|frame| self.best(frame)).collect();
+        let marks: Vec<(usize, Choice)> = (0..path.len())
+            .filter_map(|at| {
+                let mark = *self.choices(frames.start + at).iter().find(|c| c.symbol != BLANK)?;
+                let probability = self.probability(frames.start + at, mark.key);
+                (probability > 0.05).then_some((at, Choice { probability, ..mark }))
+            })
+            .collect();
+        for run in marks.chunk_by(|a, b| a.0 + 1 == b.0 && a.1.key == b.1.key) {
+            let probability = 1.0 - run.iter().map(|(_, c)| 1.0 - c.probability).product::<f32>();
+            let peak = run.iter().max_by(|a, b| a.1.probability.total_cmp(&b.1.probability));
+            if let Some(&(at, mark)) = peak
+                && probability > 0.5
+                && [BLANK, mark.key].contains(&path[at].key)
+            {
+                path[at] = Choice { probability, ..mark };
+            }
+        }
+        path
+    }
+
     /// The best reading.
     pub(super) fn letters(&self) -> Vec<Letter> {
         let mut letters: Vec<Letter> = Vec::new();
-        for (frame, &(x, _)) in self.frames.iter().enumerate() {
-            let Choice { symbol, key, probability } = self.best(frame);
+        for (frame, choice) in self.path(0..self.len()).into_iter().enumerate() {
+            let (Choice { symbol, key, probability }, x) = (choice, self.frames[frame].0);
             let letter = Letter { symbol, key, probability, x, frames: frame..frame + 1 };
             match letters.last_mut() {
                 _ if symbol == BLANK => {}
@@ -137,15 +161,19 @@ impl Lattice {
         scale + states.iter().rev().take(2).sum::<f64>().ln()
     }
 
-    /// The other texts that `frames` would spell if one frame took a runner-up, as symbols.
+    /// The other texts that `frames` would spell if one letter or blank gave way to a runner-up, as symbols.
     pub(super) fn rivals(&self, frames: Range<usize>) -> Vec<Vec<char>> {
-        let path: Vec<Choice> = frames.clone().map(|frame| self.best(frame)).collect();
+        let path = self.path(frames.clone());
         let mut rivals = Vec::new();
         for (at, frame) in frames.enumerate() {
             let close = self.choices(frame).iter().take_while(|choice| choice.probability > 0.02);
             for &choice in close.filter(|choice| choice.key != path[at].key) {
                 let mut other = path.clone();
-                other[at] = choice;
+                // A letter that fills several frames gives way in all of them.
+                let same =
+                    |frame: &usize| path[*frame].key == path[at].key && path[at].key != BLANK;
+                let run = (0..at).rev().take_while(same).chain((at..path.len()).take_while(same));
+                run.chain([at]).for_each(|frame| other[frame] = choice);
                 other.dedup_by_key(|choice| choice.key);
                 rivals.push(other.iter().map(|c| c.symbol).filter(|&s| s != BLANK).collect());
             }

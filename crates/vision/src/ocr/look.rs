@@ -1,67 +1,32 @@
 //! One look at a picture: box, read, settle overlaps, weigh what is sought.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use image::RgbImage;
 use rayon::prelude::*;
 use waypost_core::{
     Capture, Deadline, Element, Engine, Hints, Pixels, Reading, Rect, Result, Role, Word,
 };
 
-use super::Reader;
-use super::cache::Cache;
-use super::phrase::{self, Phrase};
+use super::boxes::Boxes;
+use super::overlap::{is_covered, is_part, settle};
+use super::phrase::Phrase;
 use super::sought::{Finding, Sought};
-use crate::edges;
+use super::source::Source;
 
 /// The most boxes read in one look; a screen full of small text has under a thousand.
 const MAX_BOXES: usize = 8000;
 
-/// A reader with its memory.
-pub(super) struct Source {
-    pub reader: Arc<dyn Reader>,
-    cache: Cache,
-}
-
-impl Source {
-    pub fn new(reader: Arc<dyn Reader>) -> Self {
-        Self { reader, cache: Cache::default() }
-    }
-
-    fn phrases(&self, image: &RgbImage, ink: Rect<Pixels>) -> Result<Vec<Phrase>> {
-        let key = self.cache.key(image, ink);
-        if let Some(known) = self.cache.get(key) {
-            return Ok(known.iter().map(|phrase| phrase.offset(ink.x, ink.y)).collect());
-        }
-        let read = |ink| Ok(phrase::split(image, ink, self.reader.read(image, ink)?));
-        let mut phrases = Vec::new();
-        for phrase in read(ink)? {
-            // A neighbour in the line may have shrunk or dimmed it, so it gets a look by itself.
-            if phrase.confidence() < 0.93 && phrase.bounds.area() * 10 < ink.area() * 8 {
-                let alone: Result<Vec<Phrase>> = read(phrase.bounds);
-                let alone = alone?;
-                if alone.iter().map(Phrase::weight).sum::<f32>() > phrase.weight() {
-                    phrases.extend(alone);
-                    continue;
-                }
-            }
-            phrases.push(phrase);
-        }
-        phrases.retain(Phrase::is_text);
-        self.cache.insert(key, phrases.iter().map(|p| p.offset(-ink.x, -ink.y)).collect());
-        Ok(phrases)
-    }
-
-    fn can_spell(&self, sought: &[Sought]) -> bool {
-        sought.iter().flat_map(Sought::letters).all(|letter| self.reader.knows(letter))
-    }
-}
+/// How deeply boxes inside boxes wait for those around them.
+const ROUNDS: usize = 3;
+/// The confidence at which a phrase explains the boxes inside it.
+const CLEAR: f32 = 0.9;
 
 /// What one call asks.
 pub(super) struct Look {
     pub capture: Arc<Capture>,
     pub areas: Vec<Rect<Pixels>>,
+    /// Ink boxes to read in place of those that edges give.
+    pub given: Option<Vec<Rect<Pixels>>>,
     pub hints: Hints,
     pub deadline: Deadline,
 }
@@ -79,36 +44,69 @@ impl Look {
             let reader = source.reader.name();
             reading.notes.push(format!("{reader} does not know every letter of the text sought"));
         }
-        let (mut boxes, prepared) = rayon::join(|| self.boxes(&sought), || source.reader.prepare());
+        let (mut boxes, prepared) =
+            rayon::join(|| self.boxes(&first.boxes, &sought), || source.reader.prepare());
         prepared?;
-        let cut = AtomicBool::new(boxes.len() > MAX_BOXES);
+        reading.truncated = boxes.len() > MAX_BOXES;
         boxes.truncate(MAX_BOXES);
-        let read = boxes.par_iter().with_max_len(4).map(|&ink| {
-            if self.deadline.expired() {
-                cut.store(true, Ordering::Relaxed);
-                return Ok(Vec::new());
-            }
-            source.phrases(&self.capture.image, ink)
-        });
-        let mut phrases = settle(read.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect());
+        let (phrases, cut) = self.read(source, boxes)?;
+        reading.truncated |= cut;
+        let mut phrases = settle(phrases);
         phrases.retain(|phrase| self.areas.iter().any(|a| a.contains(phrase.bounds.center())));
         for phrase in &mut phrases {
             phrase.doubtful = weigh(&sought, phrase) == Finding::Doubtful;
+            if phrase.doubtful {
+                self.look_again(source, &sought, phrase)?;
+            }
             if let Some(stronger) = stronger.filter(|_| phrase.doubtful) {
                 reading.notes.extend(self.confirm(stronger, &sought, phrase));
             }
         }
         reading.notes.dedup();
         reading.elements = phrases.iter().map(|phrase| self.element(phrase)).collect();
-        reading.truncated = cut.into_inner();
         Ok(reading)
     }
 
-    fn boxes(&self, sought: &[Sought]) -> Vec<Rect<Pixels>> {
+    /// Reads outer boxes first: what lies inside clear text is a letter's hole or a part of a word.
+    /// Also says whether the deadline left some unread.
+    fn read(&self, source: &Source, mut boxes: Vec<Rect<Pixels>>) -> Result<(Vec<Phrase>, bool)> {
+        let mut phrases: Vec<Phrase> = Vec::new();
+        for round in 0..ROUNDS {
+            let waits = |&ink: &Rect<Pixels>| {
+                let holds =
+                    |&other: &Rect<Pixels>| is_part(ink, other) && other.area() > ink.area();
+                round + 1 < ROUNDS && boxes.iter().any(holds)
+            };
+            let (mut inner, outer): (Vec<_>, Vec<_>) = boxes.iter().copied().partition(waits);
+            let read = outer.par_iter().with_max_len(2).map(|&ink| {
+                let in_time = !self.deadline.expired();
+                in_time.then(|| source.whole_phrases(&self.capture.image, ink)).transpose()
+            });
+            let read = read.collect::<Result<Vec<_>>>()?;
+            let cut = read.iter().any(Option::is_none);
+            phrases.extend(read.into_iter().flatten().flatten());
+            if cut {
+                return Ok((phrases, true));
+            }
+            let clear = phrases.iter().filter(|p| p.weight() > 1.5 && p.confidence() > CLEAR);
+            let clear: Vec<_> = clear.map(|phrase| phrase.bounds).collect();
+            inner.retain(|&ink| !is_covered(ink, &clear));
+            boxes = inner;
+        }
+        Ok((phrases, false))
+    }
+
+    fn boxes(&self, known: &Boxes, sought: &[Sought]) -> Vec<Rect<Pixels>> {
+        if let Some(given) = &self.given {
+            return given
+                .iter()
+                .filter_map(|&ink| ink.intersection(self.capture.frame()))
+                .collect();
+        }
         // Whole rows are searched, so that an area's edge cannot turn "Unlock" into "lock".
         let all = self.areas.iter().fold(Rect::default(), |all, &area| all.union(area)).grow(48);
         let rows = Rect::new(0, all.y, self.capture.frame().width, all.height);
-        let mut boxes = edges::lines(&self.capture.image, rows);
+        let mut boxes = known.lines(&self.capture, rows);
         boxes.retain(|ink| self.areas.iter().any(|area| area.intersection(*ink).is_some()));
         if !self.hints.narrow || sought.is_empty() || boxes.len() > MAX_BOXES {
             return boxes;
@@ -120,6 +118,30 @@ impl Look {
         let holders: Vec<_> = narrow.into_iter().filter(holds).collect();
         wide.extend(holders);
         wide
+    }
+
+    /// Reads a close call again, framed in other ways. The doubt goes only if all of those agree.
+    fn look_again(&self, source: &Source, sought: &[Sought], phrase: &mut Phrase) -> Result<()> {
+        let ink = phrase.bounds;
+        let nudge = (ink.height / 10).max(1);
+        let mut agreed = None;
+        for (left, top, bottom) in [(1, 0, 0), (0, 1, 0), (2, 0, 1)] {
+            if self.deadline.expired() {
+                return Ok(());
+            }
+            let (left, top) = (ink.x - left * nudge, ink.y - top * nudge);
+            let framed = Rect::from_edges(left, top, ink.right(), ink.bottom() + bottom * nudge);
+            let mut again = source.phrases(&self.capture.image, framed)?;
+            let [only] = &mut again[..] else { return Ok(()) };
+            if weigh(sought, only) != Finding::Present {
+                return Ok(());
+            }
+            agreed = agreed.or(again.pop());
+        }
+        if let Some(agreed) = agreed {
+            *phrase = agreed;
+        }
+        Ok(())
     }
 
     /// Lets the stronger reader settle a close call, and says what came of it. The doubt stays
@@ -157,26 +179,4 @@ impl Look {
 
 fn weigh(sought: &[Sought], phrase: &mut Phrase) -> Finding {
     sought.iter().map(|text| text.weigh(phrase)).max().unwrap_or(Finding::Absent)
-}
-
-/// Keeps one reading of each place, top first: the one with most text, or else the tightest.
-fn settle(mut phrases: Vec<Phrase>) -> Vec<Phrase> {
-    let merit = |phrase: &Phrase| phrase.weight() - 0.5 * (phrase.bounds.height as f32).ln();
-    phrases.sort_by_cached_key(|phrase| (-1000.0 * merit(phrase)) as i64);
-    let mut kept: Vec<Phrase> = Vec::new();
-    let mut taken: Vec<Rect<Pixels>> = Vec::new();
-    for phrase in phrases {
-        let bounds = phrase.bounds;
-        let clashes = |other: &Rect<Pixels>| {
-            other
-                .intersection(bounds)
-                .is_some_and(|s| s.area() * 2 > other.area().min(bounds.area()))
-        };
-        if !taken.iter().any(clashes) {
-            taken.push(bounds);
-            kept.push(phrase);
-        }
-    }
-    kept.sort_by_key(|phrase| (phrase.bounds.y, phrase.bounds.x));
-    kept
 }

@@ -1,12 +1,15 @@
 //! Text from pixels: edge boxes, a reader for each, and a verdict on the text that is sought.
 
+mod boxes;
 mod builtin;
 mod cache;
 mod crop;
 mod lattice;
 mod look;
+mod overlap;
 mod phrase;
 mod sought;
+mod source;
 #[cfg(feature = "tesseract")]
 mod tesseract;
 
@@ -20,7 +23,9 @@ use waypost_core::{
 };
 
 pub use lattice::{BLANK, GAP, ICON, Lattice};
-use look::{Look, Source};
+use look::Look;
+use sought::Sought;
+use source::Source;
 
 /// How long after the deadline a look may take to hand over what it has read.
 const GRACE: Duration = Duration::from_millis(50);
@@ -69,6 +74,40 @@ impl Ocr {
     pub fn backed_by(self, reader: Arc<dyn Reader>) -> Self {
         Self { stronger: Some(Arc::new(Source::new(reader))), ..self }
     }
+
+    /// Whether one of its readers knows every letter of `text`.
+    pub fn knows(&self, text: &str) -> bool {
+        let sought = [Sought::new(text)];
+        [&self.first].into_iter().chain(&self.stronger).any(|source| source.can_spell(&sought))
+    }
+
+    /// Like `detect`, but reads these tight boxes, as from a neural detector, and finds none itself.
+    pub async fn read_boxes(
+        &self,
+        capture: Arc<Capture>,
+        boxes: Vec<Rect<Pixels>>,
+        hints: &Hints,
+        deadline: Deadline,
+    ) -> Result<Reading> {
+        let areas = vec![capture.frame()];
+        self.run(Look { capture, areas, given: Some(boxes), hints: hints.clone(), deadline }).await
+    }
+
+    async fn run(&self, look: Look) -> Result<Reading> {
+        const DOING: &str = "reading text from the screen";
+        let (deadline, ocr) = (look.deadline, self.clone());
+        deadline.check(DOING)?;
+        if look.areas.is_empty() {
+            return Ok(Reading::default());
+        }
+        let work = tokio::task::spawn_blocking(move || {
+            rten::thread_pool().run(|| look.run(&ocr.first, ocr.stronger.as_deref()))
+        });
+        tokio::time::timeout(deadline.remaining() + GRACE, work)
+            .await
+            .map_err(|_| Error::timeout(DOING))?
+            .map_err(|error| Error::failed(format!("the text reader stopped: {error}")))?
+    }
 }
 
 #[async_trait]
@@ -92,19 +131,7 @@ impl PixelEngine for Ocr {
         hints: &Hints,
         deadline: Deadline,
     ) -> Result<Reading> {
-        const DOING: &str = "reading text from the screen";
-        deadline.check(DOING)?;
-        let areas: Vec<_> = areas.iter().filter_map(|&area| capture.to_pixels(area)).collect();
-        if areas.is_empty() {
-            return Ok(Reading::default());
-        }
-        let (look, ocr) = (Look { capture, areas, hints: hints.clone(), deadline }, self.clone());
-        let work = tokio::task::spawn_blocking(move || {
-            rten::thread_pool().run(|| look.run(&ocr.first, ocr.stronger.as_deref()))
-        });
-        tokio::time::timeout(deadline.remaining() + GRACE, work)
-            .await
-            .map_err(|_| Error::timeout(DOING))?
-            .map_err(|error| Error::failed(format!("the text reader stopped: {error}")))?
+        let areas = areas.iter().filter_map(|&area| capture.to_pixels(area)).collect();
+        self.run(Look { capture, areas, given: None, hints: hints.clone(), deadline }).await
     }
 }

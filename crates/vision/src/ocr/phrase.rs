@@ -100,6 +100,34 @@ fn tighten(image: &RgbImage, rect: Rect<Pixels>) -> Rect<Pixels> {
     }
 }
 
+/// `ink` stretched sideways over strokes that follow as closely as letters do.
+pub(super) fn widen(image: &RgbImage, ink: Rect<Pixels>) -> Rect<Pixels> {
+    let middle = ink.y + ink.height / 3..ink.bottom() - ink.height / 4;
+    let step = |x: i32, y: i32| difference(colour(image, x - 1, y), colour(image, x + 1, y));
+    let stroke = |x: i32| middle.clone().any(|y| step(x, y) > 48);
+    let border = |x: i32| (ink.y - 2..ink.bottom() + 2).all(|y| step(x, y) > 16);
+    // A box that cuts its own strokes, above or below, would cut its neighbours' too.
+    let cuts = |y: i32| (ink.x..ink.right()).filter(|&x| step(x, y) > 48).count() > 3;
+    if ink.height < 20 && (cuts(ink.y - 1) || cuts(ink.bottom())) {
+        return ink;
+    }
+    let reach = |from: i32, direction: i32| {
+        let mut last = 0;
+        for distance in 2..ink.height * 8 {
+            let x = from + direction * distance;
+            if distance > last + 2 + ink.height / 4 || border(x) {
+                break;
+            }
+            if stroke(x) {
+                last = distance;
+            }
+        }
+        last
+    };
+    let (left, right) = (ink.x - reach(ink.x, -1), ink.right() + reach(ink.right() - 1, 1));
+    Rect::from_edges(left.max(0), ink.y, right.min(image.width() as i32), ink.bottom())
+}
+
 impl Phrase {
     /// The mean probability of its letters, drawn towards that of the least sure.
     pub fn confidence(&self) -> f32 {
@@ -117,6 +145,7 @@ impl Phrase {
     /// Whether it is likelier text than a misread piece of a picture.
     pub fn is_text(&self) -> bool {
         let least = match self.letters.iter().filter(|l| l.symbol.is_alphanumeric()).count() {
+            0 if self.bounds.height > 40 => return false,
             0 => 0.9,
             1 => 0.7,
             2 => 0.6,

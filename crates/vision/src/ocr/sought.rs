@@ -18,6 +18,8 @@ const LEAD: f64 = 1.1;
 const CLOSE: f64 = 2.3;
 /// A reading that differs only by look-alikes gives way unless it leads by this.
 const SLIP: f64 = 3.5;
+/// And by this more for each l taken for an I or the reverse, which most fonts paint the same.
+const TWIN: f64 = 3.0;
 /// Longer texts are matched as read.
 const MAX_LENGTH: usize = 256;
 
@@ -125,7 +127,9 @@ impl Sought {
         if !self.is_slip(&read) {
             return if best - sought < CLOSE { Finding::Doubtful } else { Finding::Absent };
         }
-        if best - sought > SLIP {
+        let pairs = self.keys.iter().zip(&read);
+        let twins = pairs.filter(|&(&a, &b)| matches!((a, b), ('l', 'I') | ('i', 'l'))).count();
+        if best - sought > SLIP + TWIN * twins as f64 {
             return Finding::Absent;
         }
         let contested = lattice.rivals(frames.clone()).iter().any(|rival| {
@@ -173,6 +177,7 @@ impl Sought {
             ('i', 'l' | '|') => capital() && (letters || word.len() == 1 && self.keys.len() > 1),
             ('o', '0') => letters && (place == 0 || inside),
             ('l', '1') => letters && inside,
+            ('1', 'l') if word.len() == 1 => self.keys.len() > 1,
             ('0', 'O' | 'o') | ('1', 'l' | 'I') => number,
             ('x', '×') | ('×', 'x') => true,
             _ => false,
