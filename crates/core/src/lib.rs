@@ -9,6 +9,7 @@ mod element;
 mod engine;
 mod error;
 mod geometry;
+pub mod grant;
 mod keys;
 pub mod matcher;
 pub mod role;

@@ -58,6 +58,9 @@ pub struct Window {
     pub modal: bool,
     /// Whether it is minimised or on another workspace.
     pub hidden: bool,
+    /// Whether its app has higher rights than this process, so that Windows shields it.
+    #[serde(skip)]
+    pub elevated: bool,
 }
 
 impl Window {

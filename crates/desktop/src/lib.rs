@@ -6,6 +6,15 @@ use std::sync::Arc;
 
 use waypost_core::{Desktop, Result};
 
+#[cfg(any(windows, target_os = "macos", test))]
+mod gesture;
+#[cfg(any(windows, target_os = "macos", test))]
+mod layout;
+#[cfg(any(target_os = "macos", test))]
+mod macos;
+pub mod specimen;
+#[cfg(any(windows, test))]
+mod windows;
 #[cfg(target_os = "linux")]
 mod x11;
 
@@ -13,6 +22,16 @@ mod x11;
 pub fn system() -> Result<Arc<dyn Desktop>> {
     #[cfg(target_os = "linux")]
     return Ok(Arc::new(x11::X11::connect()?));
-    #[cfg(not(target_os = "linux"))]
+    #[cfg(windows)]
+    return Ok(Arc::new(windows::Win32));
+    #[cfg(target_os = "macos")]
+    return Ok(Arc::new(macos::Quartz));
+    #[cfg(not(any(windows, target_os = "linux", target_os = "macos")))]
     Err(waypost_core::Error::unsupported("this window system is not supported"))
+}
+
+/// Has the system ask the user for what it must grant, and waits. Only macOS has anything to ask.
+pub fn prompt(_deadline: waypost_core::Deadline) {
+    #[cfg(target_os = "macos")]
+    macos::prompt(_deadline);
 }

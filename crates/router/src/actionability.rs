@@ -380,6 +380,13 @@ impl Call {
             Some(top) if top.id == window.id => {
                 Err(Refusal::of(found, ErrorCode::Timeout, "keeps moving with its window"))
             }
+            // On macOS an app's menu bar lies outside its windows.
+            Some(top)
+                if top.kind == WindowKind::Shell
+                    && found.element.native_role == "AXMenuBarItem" =>
+            {
+                Ok(found)
+            }
             Some(top) => {
                 match top.kind {
                     // A tooltip goes when the pointer moves.

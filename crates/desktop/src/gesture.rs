@@ -1,0 +1,166 @@
+//! Turns input into the few steps that Windows and macOS inject, the same way on both.
+
+use std::time::Duration;
+
+use waypost_core::{Brake, Button, Chord, Error, Input, Key, Modifiers, Monitor, Point, Result};
+
+/// The most UTF-16 units that one macOS key event carries.
+const PIECE: usize = 20;
+/// Apps start a drag only after several moves, and merge those that come at once.
+const DRAG_MOVES: i32 = 10;
+const DRAG_PAUSE: Duration = Duration::from_millis(20);
+
+/// One step of input. Only `Grab` leaves anything held.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Step {
+    Move(Point),
+    Click(Point, Button, u8),
+    Grab(Point),
+    Pull(Point),
+    Release(Point),
+    /// Notches to the right and down.
+    Wheel(Point, i32, i32),
+    Chord(Chord),
+    /// Text with no line break or tab, in whole characters.
+    Text(Vec<u16>),
+}
+
+/// Sends `input` through `inject`. A point on no monitor is refused, since both systems would
+/// move it to the nearest edge and click there.
+pub(crate) fn play(
+    input: &Input,
+    monitors: &[Monitor],
+    brake: &Brake,
+    mut inject: impl FnMut(Step) -> Result<()>,
+) -> Result<()> {
+    let on_screen = |point: &Point| match monitors.iter().any(|it| it.bounds.contains(*point)) {
+        true => Ok(*point),
+        false => Err(Error::invalid(format!("the point {point} is on no monitor"))),
+    };
+    let steps = match input {
+        Input::Move(to) => vec![Step::Move(on_screen(to)?)],
+        Input::Click { at, button, count } => {
+            vec![Step::Move(on_screen(at)?), Step::Click(*at, *button, *count)]
+        }
+        Input::Scroll { at, dx, dy } => {
+            vec![Step::Move(on_screen(at)?), Step::Wheel(*at, *dx, *dy)]
+        }
+        Input::Drag { from, to } => return drag(on_screen(from)?, on_screen(to)?, brake, inject),
+        Input::Chord(chord) => vec![Step::Chord(*chord)],
+        Input::Text(text) => pieces(text),
+    };
+    steps.into_iter().try_for_each(|step| brake.check("sending input").and_then(|()| inject(step)))
+}
+
+/// Looks again and again until `done`, and says whether that came before the deadline.
+#[cfg(any(windows, target_os = "macos"))]
+pub(crate) fn wait(deadline: waypost_core::Deadline, mut done: impl FnMut() -> bool) -> bool {
+    while !done() {
+        if deadline.expired() {
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    true
+}
+
+fn pieces(text: &str) -> Vec<Step> {
+    let tap = |key| Step::Chord(Chord::new(Modifiers::empty(), key));
+    let mut steps = Vec::new();
+    for c in text.replace("\r\n", "\n").chars() {
+        let mut buffer = [0; 2];
+        let units = c.encode_utf16(&mut buffer);
+        match (c, steps.last_mut()) {
+            ('\n' | '\r', _) => steps.push(tap(Key::Enter)),
+            ('\t', _) => steps.push(tap(Key::Tab)),
+            (_, Some(Step::Text(piece))) if piece.len() + units.len() <= PIECE => {
+                piece.extend_from_slice(units)
+            }
+            _ => steps.push(Step::Text(units.to_vec())),
+        }
+    }
+    steps
+}
+
+fn drag(
+    from: Point,
+    to: Point,
+    brake: &Brake,
+    mut inject: impl FnMut(Step) -> Result<()>,
+) -> Result<()> {
+    brake.check("dragging")?;
+    inject(Step::Move(from))?;
+    let pulled = inject(Step::Grab(from)).and_then(|()| {
+        (1..=DRAG_MOVES).try_for_each(|done| {
+            std::thread::sleep(DRAG_PAUSE);
+            brake.check("dragging")?;
+            let along = |from: i32, to: i32| from + (to - from) * done / DRAG_MOVES;
+            inject(Step::Pull(Point::new(along(from.x, to.x), along(from.y, to.y))))
+        })
+    });
+    // Letting go on the way would drop on the wrong thing.
+    let end = if pulled.is_ok() { to } else { from };
+    let arrived = inject(Step::Pull(end));
+    std::thread::sleep(DRAG_PAUSE);
+    let released = inject(Step::Release(end));
+    pulled.and(arrived).and(released)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use waypost_core::{Deadline, ErrorCode};
+
+    use super::*;
+    use crate::layout::testing::{config, layouts, monitor};
+
+    fn brake() -> Brake {
+        Brake::new(Deadline::after(Duration::from_secs(600)))
+    }
+
+    proptest! {
+        #![proptest_config(config())]
+
+        #[test]
+        fn text_arrives_whole_in_small_pieces(text in "[a-z \n\té😀]{0,90}") {
+            let mut typed = String::new();
+            for step in pieces(&text) {
+                match step {
+                    Step::Text(units) => {
+                        let piece = String::from_utf16(&units).unwrap();
+                        prop_assert!(units.len() <= PIECE && !piece.contains(['\n', '\t']));
+                        typed += &piece;
+                    }
+                    Step::Chord(Chord { key: Some(Key::Enter), .. }) => typed.push('\n'),
+                    _ => typed.push('\t'),
+                }
+            }
+            prop_assert_eq!(typed, text);
+        }
+
+        #[test]
+        fn a_click_between_monitors_sends_nothing(layout in layouts(), x in -9000..9000, y in -3000..3000) {
+            let monitors: Vec<_> = layout.into_iter().map(|(monitor, _)| monitor).collect();
+            let (at, mut sent) = (Point::new(x, y), 0);
+            let click = Input::Click { at, button: Button::Left, count: 1 };
+            let played = play(&click, &monitors, &brake(), |_| { sent += 1; Ok(()) });
+            let visible = monitors.iter().any(|it| it.bounds.contains(at));
+            prop_assert_eq!((played.is_ok(), sent > 0), (visible, visible));
+        }
+    }
+
+    #[test]
+    fn a_stopped_drag_lets_go_where_it_began() {
+        let (from, brake, mut steps) = (Point::new(-50, 5), brake(), Vec::new());
+        let input = Input::Drag { from, to: Point::new(90, 90) };
+        let played = play(&input, &[monitor(-100, 0, 200, 100)], &brake, |step| {
+            if matches!(step, Step::Pull(_)) {
+                brake.pull();
+            }
+            steps.push(step);
+            Ok(())
+        });
+        assert_eq!(played.unwrap_err().code, ErrorCode::Timeout);
+        assert!(steps.ends_with(&[Step::Pull(from), Step::Release(from)]));
+    }
+}

@@ -1,0 +1,108 @@
+//! The [`Desktop`] over Quartz.
+
+use core_graphics::access::ScreenCaptureAccess;
+use waypost_core::{
+    Brake, Capture, Check, Deadline, Desktop, Error, ErrorCode, Input, Monitor, Point, Rect,
+    Result, Window, WindowKind, grant,
+};
+
+use super::{focus, input, layers, screen};
+use crate::gesture::{self, wait};
+use crate::layout;
+
+/// The desktop of this session.
+pub(crate) struct Quartz;
+
+/// Without the grant, posted input vanishes with no error.
+fn ensure_accessibility() -> Result<()> {
+    focus::is_trusted(false).then_some(()).ok_or_else(|| grant::missing(grant::ACCESSIBILITY))
+}
+
+/// Without the grant, a capture succeeds and shows only the wallpaper.
+fn ensure_screen_recording() -> Result<()> {
+    ScreenCaptureAccess
+        .preflight()
+        .then_some(())
+        .ok_or_else(|| grant::missing(grant::SCREEN_RECORDING))
+}
+
+/// Has macOS ask for both grants, and waits for Accessibility. Screen Recording cannot be waited
+/// for: it shows only in a new process.
+pub(crate) fn prompt(deadline: Deadline) {
+    focus::is_trusted(true);
+    wait(deadline, || focus::is_trusted(false));
+    ScreenCaptureAccess.request();
+}
+
+impl Desktop for Quartz {
+    fn check(&self) -> Vec<Check> {
+        let capture = self
+            .capture(Rect::new(0, 0, 8, 8))
+            .map(|shot| format!("{} pixels to the point", shot.scale()));
+        vec![
+            Check::of(
+                "display",
+                self.monitors().map(|all| format!("macOS, displays: {}", all.len())),
+            ),
+            Check::of("capture", capture),
+            Check::of("input", ensure_accessibility().map(|()| "Quartz events".into())),
+        ]
+    }
+
+    fn windows(&self) -> Result<Vec<Window>> {
+        Ok(layers::windows(screen::entries()?, focus::front_app()))
+    }
+
+    fn monitors(&self) -> Result<Vec<Monitor>> {
+        screen::monitors()
+    }
+
+    fn capture(&self, area: Rect) -> Result<Capture> {
+        ensure_screen_recording()?;
+        screen::picture(layout::visible(area, &self.monitors()?)?)
+    }
+
+    fn window_at(&self, point: Point) -> Result<Option<Window>> {
+        Ok(layers::at(self.windows()?, &self.monitors()?, point, focus::app_at(point)))
+    }
+
+    fn ensure_drivable(&self, window: &Window, deadline: Deadline) -> Result<()> {
+        ensure_accessibility()?;
+        if wait(deadline.share(80), || window.pid.is_none_or(focus::answers)) {
+            return Ok(());
+        }
+        Err(Error::new(ErrorCode::Unresponsive, format!("{} is not responding", window.app)))
+    }
+
+    fn activate(&self, window: &Window, deadline: Deadline) -> Result<()> {
+        ensure_accessibility()?;
+        let takes_focus = matches!(window.kind, WindowKind::Normal | WindowKind::Dialog);
+        let Some(pid) = window.pid.filter(|_| takes_focus) else { return Ok(()) };
+        // A sheet comes forward with its window, and a modal panel stays above both.
+        let arrived = || {
+            let all = self.windows().unwrap_or_default();
+            let top =
+                all.iter().find(|it| it.kind == WindowKind::Normal && !it.hidden).map(|it| it.id);
+            let raised =
+                window.kind == WindowKind::Dialog && !window.hidden || top == Some(window.id);
+            raised && focus::is_frontmost(pid).unwrap_or(true)
+        };
+        if !arrived() {
+            focus::raise(pid, window.owner.unwrap_or(window.id));
+        }
+        wait(deadline, arrived)
+            .then_some(())
+            .ok_or_else(|| Error::timeout("bringing the window to the front"))
+    }
+
+    fn send(&self, input: &Input, brake: &Brake) -> Result<()> {
+        ensure_accessibility()?;
+        gesture::play(input, &self.monitors()?, brake, input::inject)
+    }
+
+    fn blind_spot(&self) -> Option<String> {
+        ensure_screen_recording()
+            .err()
+            .map(|error| format!("window titles are hidden, because {error}"))
+    }
+}

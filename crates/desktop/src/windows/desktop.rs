@@ -1,0 +1,174 @@
+//! The [`Desktop`] over Win32.
+#![allow(unsafe_code)]
+
+use std::ptr::null_mut;
+
+use waypost_core::{
+    Brake, Capture, Check, Deadline, Desktop, Error, ErrorCode, Input, Monitor, Point, Rect,
+    Result, Window, WindowKind,
+};
+use windows_sys::Win32::Foundation::{HWND, POINT};
+use windows_sys::Win32::UI::HiDpi::{
+    DPI_AWARENESS_CONTEXT, DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE,
+    DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2, SetThreadDpiAwarenessContext,
+};
+use windows_sys::Win32::UI::WindowsAndMessaging::*;
+
+use super::events::Event;
+use super::{capture, input, list, process};
+use crate::gesture::{self, wait};
+use crate::layout;
+
+/// The desktop of this session.
+pub(crate) struct Win32;
+
+/// While it lives, this thread counts in physical pixels on every monitor, as UI Automation does.
+/// The setting is the thread's, because the process's belongs to whichever program embeds Waypost.
+struct PhysicalPixels(DPI_AWARENESS_CONTEXT);
+
+impl PhysicalPixels {
+    fn enter() -> Self {
+        let modes =
+            [DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2, DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE];
+        // SAFETY: the system checks the mode, and gives null for one that it lacks.
+        let mut previous =
+            modes.into_iter().map(|mode| unsafe { SetThreadDpiAwarenessContext(mode) });
+        Self(previous.find(|mode| !mode.is_null()).unwrap_or(null_mut()))
+    }
+}
+
+impl Drop for PhysicalPixels {
+    fn drop(&mut self) {
+        // SAFETY: the system checks the mode.
+        unsafe { SetThreadDpiAwarenessContext(self.0) };
+    }
+}
+
+fn top_level_at(point: Point) -> HWND {
+    // SAFETY: plain queries, which give null for nothing.
+    unsafe { GetAncestor(WindowFromPoint(POINT { x: point.x, y: point.y }), GA_ROOT) }
+}
+
+fn foreground() -> HWND {
+    // SAFETY: a plain query.
+    unsafe { GetForegroundWindow() }
+}
+
+/// `SendInput` reports success when Windows drops input to an elevated app, so ask beforehand.
+fn ensure_within_reach(hwnd: HWND) -> Result<()> {
+    let Some(pid) = list::pid(hwnd).filter(|&pid| process::outranks_us(pid)) else { return Ok(()) };
+    let app = process::name(pid).unwrap_or_else(|| "the app".into());
+    let message = format!(
+        "{app} runs with higher rights than Waypost, so Windows would drop the input: start it \
+         normally, or run Waypost as administrator"
+    );
+    Err(Error::new(ErrorCode::PermissionDenied, message))
+}
+
+impl Desktop for Win32 {
+    fn check(&self) -> Vec<Check> {
+        let display = self.monitors().map(|monitors| {
+            let all = layout::extent(&monitors);
+            format!("Windows, {}x{}, monitors: {}", all.width, all.height, monitors.len())
+        });
+        vec![
+            Check::of("display", display),
+            Check::of("capture", self.capture(Rect::new(0, 0, 8, 8)).map(|_| "GDI".into())),
+            Check::of("input", nudge().map(|()| "SendInput".into())),
+        ]
+    }
+
+    fn windows(&self) -> Result<Vec<Window>> {
+        let _pixels = PhysicalPixels::enter();
+        Ok(list::windows())
+    }
+
+    fn monitors(&self) -> Result<Vec<Monitor>> {
+        let _pixels = PhysicalPixels::enter();
+        let monitors = Some(list::monitors()).filter(|monitors| !monitors.is_empty());
+        monitors.ok_or_else(|| Error::unavailable("this session has no display"))
+    }
+
+    fn capture(&self, area: Rect) -> Result<Capture> {
+        let _pixels = PhysicalPixels::enter();
+        capture::picture(layout::visible(area, &self.monitors()?)?)
+    }
+
+    fn window_at(&self, point: Point) -> Result<Option<Window>> {
+        let _pixels = PhysicalPixels::enter();
+        Ok(list::describe(top_level_at(point)))
+    }
+
+    fn ensure_drivable(&self, window: &Window, deadline: Deadline) -> Result<()> {
+        let hwnd = window.id as HWND;
+        ensure_within_reach(hwnd)?;
+        let patience =
+            u32::try_from(deadline.share(90).remaining().as_millis()).unwrap_or(u32::MAX).max(1);
+        // SAFETY: the system checks the handle, and `WM_NULL` carries nothing.
+        let (answered, exists) = unsafe {
+            (
+                SendMessageTimeoutW(hwnd, WM_NULL, 0, 0, SMTO_ABORTIFHUNG, patience, null_mut()),
+                IsWindow(hwnd),
+            )
+        };
+        match (answered, exists) {
+            (_, 0) => Err(Error::new(ErrorCode::NotFound, "the window has closed")),
+            (0, _) => Err(Error::new(
+                ErrorCode::Unresponsive,
+                format!("{:?} is not responding", window.title),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn activate(&self, window: &Window, deadline: Deadline) -> Result<()> {
+        // Giving a menu the focus would close it.
+        if matches!(window.kind, WindowKind::Menu | WindowKind::Tooltip | WindowKind::Popup) {
+            return Ok(());
+        }
+        let hwnd = window.id as HWND;
+        // SAFETY: the system checks each handle.
+        let arrived = || unsafe {
+            // A window under a modal dialog hands the focus on to it.
+            let disabled = GetWindowLongW(hwnd, GWL_STYLE) as u32 & WS_DISABLED != 0;
+            let front =
+                if disabled { GetLastActivePopup(GetAncestor(hwnd, GA_ROOTOWNER)) } else { hwnd };
+            if IsIconic(hwnd) != 0 {
+                ShowWindowAsync(hwnd, SW_RESTORE);
+            } else if foreground() == front {
+                return true;
+            }
+            // Windows lets only the source of the last input change the foreground.
+            nudge().ok();
+            SetForegroundWindow(front);
+            false
+        };
+        wait(deadline, arrived)
+            .then_some(())
+            .ok_or_else(|| Error::timeout("bringing the window to the front"))
+    }
+
+    fn send(&self, input: &Input, brake: &Brake) -> Result<()> {
+        let _pixels = PhysicalPixels::enter();
+        match *input {
+            Input::Move(at) | Input::Click { at, .. } | Input::Scroll { at, .. } => {
+                ensure_within_reach(top_level_at(at))?
+            }
+            Input::Drag { from, to } => {
+                [from, to].into_iter().map(top_level_at).try_for_each(ensure_within_reach)?
+            }
+            Input::Chord(_) | Input::Text(_) => ensure_within_reach(foreground())?,
+        }
+        input::await_free_keys(brake.deadline())?;
+        let monitors = self.monitors()?;
+        let screen = layout::extent(&monitors);
+        gesture::play(input, &monitors, brake, |step| {
+            input::inject(&step, screen, brake.deadline())
+        })
+    }
+}
+
+/// Sends a mouse event that does nothing.
+fn nudge() -> Result<()> {
+    input::send([Event::Mouse { flags: 0, x: 0, y: 0, data: 0 }])
+}

@@ -1,0 +1,19 @@
+//! The Windows desktop. What `events.rs` and `styles.rs` decide needs no Windows, and is tested
+//! everywhere.
+
+mod events;
+mod styles;
+
+#[cfg(windows)]
+mod capture;
+#[cfg(windows)]
+mod desktop;
+#[cfg(windows)]
+mod input;
+#[cfg(windows)]
+mod list;
+#[cfg(windows)]
+mod process;
+
+#[cfg(windows)]
+pub(crate) use desktop::Win32;

@@ -1,0 +1,140 @@
+//! Windows UI Automation. Only `system.rs` needs Windows: the rest works over [`seam`].
+
+mod act;
+mod describe;
+mod lookup;
+pub mod seam;
+#[cfg(windows)]
+mod system;
+mod walk;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use waypost_core::{
+    Action, Deadline, Element, Error, ErrorCode, Hints, Performed, Reading, Result, Scope,
+    TreeEngine, WindowId,
+};
+
+use self::describe::Setting;
+pub use self::describe::control_type;
+use self::seam::{Answer, Automation, Hresult, code};
+use crate::owner::{Backend, MAX_KNOWN, Owner, POLL, Permit, stale, unresponsive};
+
+/// The engine over the system's UI Automation.
+#[cfg(windows)]
+pub fn system() -> Arc<dyn TreeEngine> {
+    engine(system::Com::open)
+}
+
+/// The engine over whatever `open` gives, on the thread that will own it.
+pub fn engine<A: Automation>(
+    open: impl FnOnce() -> Answer<A> + Send + 'static,
+) -> Arc<dyn TreeEngine> {
+    Arc::new(Owner::start(|| {
+        let system = open().map_err(|code| {
+            Error::unavailable(format!("UI Automation cannot be started ({code:#010x})"))
+        })?;
+        Ok(Uia { system, known: HashMap::new(), woken: HashMap::new() })
+    }))
+}
+
+/// A node from an earlier walk, so that looking at it again costs one call.
+#[derive(Clone)]
+struct Known<E> {
+    node: E,
+    setting: Setting,
+    parent: Option<String>,
+}
+
+struct Uia<A: Automation> {
+    system: A,
+    known: HashMap<String, Known<A::Element>>,
+    /// When each Chromium window was asked for its tree.
+    woken: HashMap<WindowId, Instant>,
+}
+
+impl<A: Automation> Uia<A> {
+    /// Makes a call that changes nothing, again while the app says that it is busy.
+    fn ask<T>(&self, deadline: Deadline, call: impl Fn(&A) -> Answer<T>) -> Answer<T> {
+        while !deadline.expired() {
+            self.system.set_timeouts(deadline.remaining());
+            match call(&self.system) {
+                Err(code) if is_busy(code) => std::thread::sleep(POLL.min(deadline.remaining())),
+                answer => return answer,
+            }
+        }
+        Err(code::UIA_E_TIMEOUT)
+    }
+}
+
+fn is_busy(code: Hresult) -> bool {
+    use code::*;
+    matches!(
+        code,
+        RPC_E_CALL_REJECTED | RPC_E_SERVERCALL_RETRYLATER | RPC_E_CANTCALLOUT_ININPUTSYNCCALL
+    )
+}
+
+fn elevated() -> Error {
+    Error::new(
+        ErrorCode::PermissionDenied,
+        "the app runs with higher rights than Waypost: start it normally, or run Waypost as \
+         administrator",
+    )
+}
+
+fn failure(code: Hresult) -> Error {
+    match code {
+        code::UIA_E_ELEMENTNOTAVAILABLE | code::RPC_E_DISCONNECTED => stale(),
+        code::UIA_E_ELEMENTNOTENABLED => Error::new(ErrorCode::Disabled, "the element is disabled"),
+        code::E_ACCESSDENIED => elevated(),
+        _ if code == code::UIA_E_TIMEOUT || is_busy(code) => unresponsive(),
+        _ => Error::failed(format!("UI Automation failed ({code:#010x})")),
+    }
+}
+
+impl<A: Automation> Backend for Uia<A> {
+    fn check(&mut self, deadline: Deadline) -> Result<String> {
+        self.ask(deadline, A::root).map(|_| "UI Automation".into()).map_err(failure)
+    }
+
+    fn read(&mut self, scope: &Scope, hints: &Hints, deadline: Deadline) -> Result<Reading> {
+        // An elevated window answers with its bare frame, which would pass for a canvas.
+        if scope.window.elevated {
+            return Err(elevated());
+        }
+        if self.known.len() > MAX_KNOWN {
+            self.known.clear();
+        }
+        let mut reading = self.walk(scope, hints.hidden, deadline)?;
+        self.add_cells(&mut reading, hints, deadline);
+        if hints.hidden {
+            self.add_virtual_items(&mut reading, hints, deadline);
+        }
+        Ok(reading)
+    }
+
+    fn refresh(&mut self, scope: &Scope, element: &Element, by: Deadline) -> Result<Element> {
+        self.look(scope, element, by)
+    }
+
+    fn reveal(&mut self, scope: &Scope, element: &Element, by: Deadline) -> Result<Element> {
+        self.scroll_to(scope, element, by)
+    }
+
+    fn perform(
+        &mut self,
+        scope: &Scope,
+        element: &Element,
+        action: &Action,
+        permit: &Permit,
+        deadline: Deadline,
+    ) -> Result<Performed> {
+        if scope.window.elevated {
+            return Err(elevated());
+        }
+        self.act(scope, element, action, permit, deadline)
+    }
+}
