@@ -103,7 +103,17 @@ pub(crate) enum Way {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Check the display and each engine, with remedies
-    Doctor,
+    Doctor {
+        /// Also open a small window, and read, capture, type and click in it
+        #[arg(long)]
+        self_test: bool,
+        /// First have macOS ask for its two permissions
+        #[arg(long)]
+        prompt: bool,
+        /// Be the self-test's window
+        #[arg(long, hide = true)]
+        specimen: bool,
+    },
     /// List the windows and monitors
     Windows,
     /// Say how each region of a window can be read, and why

@@ -8,6 +8,7 @@ use waypost_router::{
 
 use crate::arguments::{Arguments, Command, Place, TargetArguments, Way};
 use crate::output::{self, Output};
+use crate::selftest;
 
 /// Applies `with` to `value` if there is something to apply it with.
 fn maybe<T, A>(value: T, argument: Option<A>, with: fn(T, A) -> T) -> T {
@@ -48,11 +49,21 @@ pub(crate) async fn run(arguments: Arguments, output: Output) -> Result<u8> {
         // Typing it on the command line is the user's own consent.
         settings.cloud |= via.0 == Some(Engine::Gemini);
     }
+    let timeout = settings.timeout;
     let waypost = Waypost::with_settings(settings).on(target(arguments.target));
     let reply = match arguments.command {
         Command::Completions { .. } => return Ok(0),
-        Command::Doctor => {
-            let diagnosis = waypost.doctor().await?;
+        Command::Doctor { specimen: true, .. } => return selftest::show_specimen(),
+        Command::Doctor { self_test, prompt, .. } => {
+            if prompt {
+                selftest::prompt().await;
+            }
+            let mut diagnosis = waypost.doctor().await?;
+            if self_test {
+                let steps = selftest::run(&waypost, timeout).await;
+                diagnosis.ready &= steps.iter().all(|step| step.ok);
+                diagnosis.checks.extend(steps);
+            }
             return Ok(output.show(&diagnosis).max(u8::from(!diagnosis.ready)));
         }
         Command::Windows => return Ok(output.show(&waypost.windows().await?)),

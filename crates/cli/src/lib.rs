@@ -5,6 +5,7 @@
 mod arguments;
 mod commands;
 mod output;
+mod selftest;
 
 use std::ffi::OsString;
 
