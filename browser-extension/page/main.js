@@ -34,6 +34,7 @@ const OPERATIONS = {
   adopt: ({ root }) => adoptRoot(root),
   aim,
   announce,
+  begin_pairing: beginPairing,
   inspect: (target) => ({ ...inspect(target), view: view() }),
   learn: learnFrames,
   needs_roots: needsRoots,

@@ -2,6 +2,8 @@
 
 /** The longest name, value or attribute in a reading. `inspect` gives the whole value. */
 const TEXT_LIMIT = 2000;
+/** A smaller document is read whole, which costs little and gives errors their candidates. */
+const NARROW_FROM = 1000;
 const USUAL_ATTRIBUTES = ["id", "class", "placeholder"];
 
 /** @returns {Pass} */
@@ -66,8 +68,7 @@ function describeDocument() {
  * @param {Map<Element, number[]>} proofs @param {Pass} pass @returns {Uint8Array}
  */
 function shortlist(entries, text, query, proofs, pass) {
-  const chosen = new Uint8Array(entries.length).fill(query.narrow ? 0 : 1);
-  if (!query.narrow) return chosen;
+  const chosen = new Uint8Array(entries.length);
   const holdsWords = spanTest(text, query.texts);
   const sought = query.texts.map(squash);
   const holdsText = (/** @type {Element} */ element) => {
@@ -93,14 +94,15 @@ async function read(query) {
   const pass = newPass();
   const { entries, text, roots } = flatten(query.narrow && query.texts.length > 0);
   const proofs = cssMatches(query.css, roots);
-  const chosen = shortlist(entries, text, query, proofs, pass);
+  const narrowed = query.narrow && entries.length >= NARROW_FROM;
+  const chosen = narrowed ? shortlist(entries, text, query, proofs, pass) : undefined;
   const nodes = [{ ...describeDocument(), proofs: proofs.get(document.documentElement) }];
   /** For each entry, its nearest reported ancestor and whether that one's name has its text. */
   const contexts = [{ parent: 0, spoken: false }];
   let truncated = false;
   for (const [index, { element, parent }] of entries.entries()) {
     const context = contexts[parent];
-    if (!chosen[index] || !context) continue;
+    if (chosen?.[index] === 0 || !context) continue;
     if ((truncated = nodes.length >= query.limit)) break;
     if (!query.hidden && getComputedStyle(element).display === "none") {
       // Its label may still stand for it.
@@ -121,7 +123,7 @@ async function read(query) {
     nodes.push({ ...node, parent: context.parent, proofs: proofs.get(element) });
   }
   const loading = document.readyState === "loading" || (woke && !hasFlutterSemantics());
-  return { doc: DOCUMENT_TOKEN, nodes, loading, truncated, woke };
+  return { doc: DOCUMENT_TOKEN, nodes, loading, truncated, narrowed, woke };
 }
 
 /** One element as it is now. @param {Target} target */

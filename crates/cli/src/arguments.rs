@@ -38,6 +38,9 @@ pub(crate) struct Arguments {
     /// The bound on the whole call: 500 (ms), 1.5s, 1m30s [default: 5s]
     #[arg(long, global = true, value_name = "DURATION", value_parser = parse_duration, allow_hyphen_values = true, help_heading = "Call")]
     pub(crate) timeout: Option<Duration>,
+    /// Read pages through this DevTools debugging port on loopback
+    #[arg(long, global = true, value_name = "PORT", help_heading = "Call")]
+    pub(crate) cdp: Option<u16>,
     /// Print one JSON object on stdout, for errors too
     #[arg(long, global = true, help_heading = "Call")]
     pub(crate) json: bool,
@@ -238,7 +241,12 @@ pub(crate) enum Command {
         program: String,
         /// The program's arguments; put -- before any that start with a dash
         arguments: Vec<String>,
+        /// Open a debugging port, to read an Electron app's DOM; any local program can use it
+        #[arg(long, value_name = "PORT", num_args = 0..=1, require_equals = true, default_missing_value = "0")]
+        cdp: Option<u16>,
     },
+    #[command(flatten)]
+    Web(crate::web::WebCommand),
     /// Print a completion script for a shell
     Completions {
         /// The shell

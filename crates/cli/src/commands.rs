@@ -44,6 +44,7 @@ pub(crate) async fn run(arguments: Arguments, output: Output) -> Result<u8> {
     }
     let mut settings = Settings::load()?;
     settings.timeout = arguments.timeout.unwrap_or(settings.timeout);
+    settings.cdp = arguments.cdp.or(settings.cdp);
     if let Some(via) = arguments.via {
         settings.via = via.0;
         // Typing it on the command line is the user's own consent.
@@ -66,6 +67,7 @@ pub(crate) async fn run(arguments: Arguments, output: Output) -> Result<u8> {
             }
             return Ok(output.show(&diagnosis).max(u8::from(!diagnosis.ready)));
         }
+        Command::Web(command) => return crate::web::run(command, &waypost, output).await,
         Command::Windows => return Ok(output.show(&waypost.windows().await?)),
         Command::Classify => return Ok(output.show(&waypost.classify().await?)),
         Command::Snapshot { annotate, save, include } => {
@@ -142,8 +144,8 @@ pub(crate) async fn run(arguments: Arguments, output: Output) -> Result<u8> {
                 )
                 .await
         }
-        Command::Open { program, arguments } => {
-            waypost.open(Open::new(program).args(arguments)).await
+        Command::Open { program, arguments, cdp } => {
+            waypost.open(maybe(Open::new(program).args(arguments), cdp, Open::cdp)).await
         }
     };
     Ok(output.show(&reply?))

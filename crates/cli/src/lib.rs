@@ -6,6 +6,7 @@ mod arguments;
 mod commands;
 mod output;
 mod selftest;
+mod web;
 
 use std::ffi::OsString;
 

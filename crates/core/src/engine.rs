@@ -105,8 +105,9 @@ impl Probe {
 pub struct Hints {
     /// The texts sought, as the user wrote them. Compare through [`crate::text::fold`].
     pub texts: Vec<String>,
-    /// Only elements whose name or value holds one of `texts` can match, so the engine may leave
-    /// out the others (but not their ancestors). When false, `texts` only guides close readings.
+    /// Only elements whose name or value holds one of `texts`, or that a `css:` probe holds for,
+    /// can match, so the engine may leave out the others (but not their ancestors). When false,
+    /// `texts` only guides close readings.
     pub narrow: bool,
     /// The terms that an engine must decide.
     pub probes: Vec<Probe>,

@@ -46,7 +46,7 @@ pub async fn reveal(page: &Page<'_>, element: &Element) -> Result<(Trail, Option
     }
     match aim(page, &trail).await? {
         Some(Aim::Cover(cover)) => {
-            Err(Error::new(ErrorCode::Covered, format!("it is covered by {cover}")))
+            Err(Error::new(ErrorCode::Covered, format!("the page shows {cover} over it")))
         }
         Some(Aim::Spot(spot)) => Ok((trail, Some(spot))),
         None => Ok((trail, None)),

@@ -29,14 +29,14 @@ const ACTION_WAIT: Duration = Duration::from_secs(2);
 const BUSY: &str = "waiting for the page, which is busy or shows a dialog";
 
 /// How to reach pages.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Options {
     /// The bridge's port, if not the one that the extension was installed with.
     pub bridge_port: Option<u16>,
     /// A debugging port to use in place of the extension.
     pub cdp_port: Option<u16>,
-    /// Moves the pointer to measure where a page is, when no tree can tell.
-    pub desktop: Option<Arc<dyn Desktop>>,
+    /// Connects to the window system, whose pointer measures where a page is when no tree can tell.
+    pub desktop: fn() -> Result<Arc<dyn Desktop>>,
 }
 
 /// The DOM engine. It connects to nothing until a call is about a browser's window.
@@ -212,13 +212,9 @@ impl TreeEngine for Dom {
         if trail.viewport.source == Source::Tree {
             return Ok(trail.update(element, spot));
         }
-        let Some(desktop) = &self.options.desktop else {
-            let mut unsure = trail.update(element, spot);
-            unsure.states |= States::MISPLACED;
-            return Ok(unsure);
-        };
-        let doing = "waiting for the page to see the pointer: is its window covered?";
-        within(by, doing, origin::measure(&page, &mut trail, spot, desktop, by)).await?;
+        let desktop = origin::blocking(self.options.desktop).await?;
+        let doing = "waiting for the page to see the pointer";
+        within(by, doing, origin::measure(&page, &mut trail, spot, &desktop, by)).await?;
         // What the pointer passed over may have opened a menu or moved the element.
         let (trail, spot) = within(by, BUSY, aim::reveal(&page, element)).await?;
         let mut revealed = trail.update(element, spot.unwrap_or(trail.element.seen.node.rect));
@@ -243,7 +239,14 @@ impl TreeEngine for Dom {
             Action::SetValue(value) => json!({ "action": "set", "value": value }),
         };
         let page = within(deadline, BUSY, self.page_again(scope, deadline)).await?;
-        let step = within(deadline, BUSY, page.follow(&element.handle)).await?.element;
+        let trail = async {
+            match action {
+                // A page would fire a button that an overlay covers.
+                Action::Invoke => Ok(aim::reveal(&page, element).await?.0),
+                _ => page.follow(&element.handle).await,
+            }
+        };
+        let step = within(deadline, BUSY, trail).await?.element;
         let acting = page.ask(step.frame.as_deref(), step.request("act", details));
         match within(deadline.capped(ACTION_WAIT), BUSY, acting).await {
             Ok(true) => Ok(Performed::Done),

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use serde_json::json;
-use waypost_core::{Brake, Deadline, Desktop, Error, Input, Point, Result};
+use waypost_core::{Brake, Deadline, Desktop, Error, ErrorCode, Input, Point, Result, WindowKind};
 
 use crate::page::{Page, Trail};
 use crate::viewport::{Area, Local, Source, Top};
@@ -21,6 +21,13 @@ const SIGHTING_WAIT: Duration = Duration::from_millis(200);
 const POLL: Duration = Duration::from_millis(8);
 /// Two measurements agree within this many screen units.
 const AGREEMENT: f64 = 1.01;
+
+/// Runs a call of the window system off the async threads.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| Error::failed(error.to_string()))?
+}
 
 /// Corrects the trail's viewport, and leaves the pointer over `spot`. It goes on until two
 /// measurements agree, so the caller must bound it.
@@ -50,9 +57,13 @@ pub async fn measure(
         };
         let [x, y] = trail.viewport.corner(seen);
         let error = [f64::from(at.x) - x, f64::from(at.y) - y];
-        let [left, top] = trail.viewport.origin;
-        trail.viewport.origin = [left + error[0], top + error[1]];
-        if error.iter().all(|error| error.abs() <= AGREEMENT) {
+        let within = |limit: f64| error.iter().all(|error| error.abs() <= limit);
+        // An earlier measurement that holds is kept, so that bounds do not jitter between calls.
+        if !within(if trail.viewport.source == Source::Pointer { AGREEMENT } else { 0.5 }) {
+            let [left, top] = trail.viewport.origin;
+            trail.viewport.origin = [left + error[0], top + error[1]];
+        }
+        if within(AGREEMENT) {
             trail.viewport.source = Source::Pointer;
             let origin = trail.viewport.origin;
             return page.ask(None, json!({ "op": "remember", "origin": origin })).await;
@@ -79,8 +90,14 @@ async fn probe(
     }
     let (desktop, brake) =
         (Arc::clone(desktop), Brake::new(Deadline::after(Duration::from_secs(5))));
-    let moved = tokio::task::spawn_blocking(move || desktop.send(&Input::Move(at), &brake));
-    moved.await.map_err(|error| Error::failed(error.to_string()))??;
+    let own = page.scope.window.id;
+    blocking(move || match desktop.window_at(at)? {
+        Some(top) if top.id != own && top.kind != WindowKind::Tooltip => {
+            Err(Error::new(ErrorCode::Covered, format!("the window {:?} is over it", top.title)))
+        }
+        _ => desktop.send(&Input::Move(at), &brake),
+    })
+    .await?;
     loop {
         tokio::time::sleep(POLL).await;
         let late = wait.expired();

@@ -88,7 +88,7 @@ impl Trail {
         let mut element = node.into_element(role);
         place(&mut element, rect, self.element.placement, self.viewport);
         // A reading leaves the name of a control's parts to the control.
-        if known.name.is_empty() && known.role.is_generic() | (known.role == element.role) {
+        if known.name.is_empty() && known.role == element.role {
             element.name.clear();
         }
         element.handle.clone_from(&known.handle);

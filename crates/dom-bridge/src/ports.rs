@@ -29,10 +29,10 @@ fn file(pid: u32) -> Option<PathBuf> {
     Some(folder.join("waypost").join("cdp").join(format!("{pid}.json")))
 }
 
-/// A port on loopback that nothing holds now.
-pub fn free() -> Result<u16> {
-    let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|held| held.local_addr());
-    Ok(address.map_err(|error| Error::failed(format!("no port is free: {error}")))?.port())
+/// `port` if nothing holds it on loopback; for 0, any such port.
+pub fn vacant(port: u16) -> Result<u16> {
+    let address = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).and_then(|held| held.local_addr());
+    Ok(address.map_err(|error| Error::invalid(format!("cannot use port {port}: {error}")))?.port())
 }
 
 /// Waits for the process `pid` to open `port`, and notes it for later calls on its windows.

@@ -1,6 +1,6 @@
 //! Reads a tab's frames and joins them into one list.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use futures_util::future::{BoxFuture, FutureExt, join_all};
@@ -26,6 +26,12 @@ struct Frame {
     inner: HashMap<u64, Frame>,
 }
 
+impl Frame {
+    fn is_narrowed(&self) -> bool {
+        self.document.narrowed || self.inner.values().any(Self::is_narrowed)
+    }
+}
+
 struct Reader<'a> {
     page: &'a Page<'a>,
     query: Value,
@@ -35,6 +41,27 @@ struct Reader<'a> {
 
 /// Reads every frame of the page.
 pub async fn read(page: &Page<'_>, hints: &Hints, deadline: Deadline) -> Result<Reading> {
+    let (reading, narrowed) = read_frames(page, hints, deadline).await?;
+    let mut seen = HashSet::new();
+    let mut named = reading.elements.iter().filter(|e| !e.name.is_empty() && !e.role.is_generic());
+    if !narrowed || named.all(|element| seen.insert((element.role, &element.name))) {
+        return Ok(reading);
+    }
+    // A ref tells twins apart by the text around them, which narrowing has left out.
+    let wide = Hints { narrow: false, ..hints.clone() };
+    let whole = read_frames(page, &wide, deadline.share(60));
+    Ok(match within(deadline.share(60), "reading the whole page", whole).await {
+        Ok((whole, _)) if !whole.truncated => whole,
+        _ => reading,
+    })
+}
+
+/// The reading, and whether a frame was large enough to be narrowed by the hints.
+async fn read_frames(
+    page: &Page<'_>,
+    hints: &Hints,
+    deadline: Deadline,
+) -> Result<(Reading, bool)> {
     let (probes, css): (Vec<_>, Vec<_>) = (hints.probes.iter())
         .filter_map(|probe| if let Probe::Css(css) = probe { Some((probe, css)) } else { None })
         .unzip();
@@ -45,6 +72,7 @@ pub async fn read(page: &Page<'_>, hints: &Hints, deadline: Deadline) -> Result<
     let reader = Reader { page, query, introduced: OnceCell::new() };
     let top = reader.frame(None, 0, deadline).await?;
     let viewport = Viewport::locate(&top.document.view, &page.tab, &page.scope.pages);
+    let narrowed = top.is_narrowed();
     let mut joiner =
         Joiner { viewport, probes, roles: HashMap::new(), reading: Reading::default() };
     joiner.add(top, Placement::top(), "", None);
@@ -56,7 +84,7 @@ pub async fn read(page: &Page<'_>, hints: &Hints, deadline: Deadline) -> Result<
         reading.notes.push("placed the page by its window's size".into());
     }
     reading.notes.dedup();
-    Ok(reading)
+    Ok((reading, narrowed))
 }
 
 impl Reader<'_> {
@@ -113,8 +141,7 @@ impl Reader<'_> {
             let ask = |frame| self.page.ask::<Value>(Some(frame), request.clone());
             join_all(frames.iter().map(|frame| within(wait, "pairing frames", ask(frame)))).await
         };
-        // Any request installs the page code, which must be listening before a frame speaks.
-        ask_all(json!({ "op": "pointer" })).await;
+        ask_all(json!({ "op": "begin_pairing" })).await;
         let tokens = ask_all(json!({ "op": "announce" })).await;
         let named =
             |(token, frame): (Result<Value>, _)| Some((token.ok()?.as_str()?.to_owned(), frame));

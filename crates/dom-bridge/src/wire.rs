@@ -53,6 +53,9 @@ pub struct Document {
     pub loading: bool,
     #[serde(default)]
     pub truncated: bool,
+    /// What cannot match was left out.
+    #[serde(default)]
+    pub narrowed: bool,
     /// Flutter's semantics were turned on.
     #[serde(default)]
     pub woke: bool,

@@ -329,6 +329,8 @@ impl Call {
             self.engines.holder(found.element.source).filter(|_| !found.element.handle.is_empty());
         if let Some(holder) = holder {
             let mut last = found.element.clone();
+            // The DOM may correct a place or aim at a part of it, so its first answer is no movement.
+            let mut correctable = last.source == Engine::Dom;
             let steady = loop {
                 tokio::time::sleep(FRAMES / 2).await;
                 let now = match holder.reveal(&found.scene.scope, &last, self.deadline).await {
@@ -341,7 +343,8 @@ impl Call {
                     now => now?,
                 };
                 // Only an element that has just been scrolled to may be somewhere new.
-                if last.is_showing() || !now.is_showing() {
+                let corrected = std::mem::take(&mut correctable) && now.bounds != last.bounds;
+                if last.is_showing() && !corrected || !now.is_showing() {
                     let renamed = now.name != last.name && !now.name.is_empty();
                     break (now.bounds == last.bounds && !renamed).then_some(now);
                 }

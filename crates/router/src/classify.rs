@@ -1,6 +1,8 @@
 //! Classifies each region of a window: a pure function of its tree and, where it is in doubt,
 //! its pixels.
 
+mod web;
+
 use waypost_core::{Capture, Element, Error, ErrorCode, Rect, Role, States, Window, WindowId};
 
 use crate::sight::cut;
@@ -33,6 +35,8 @@ pub(crate) struct Suspect {
     region: Region,
     /// Whether the tree alone is evidence enough, when there are no pixels.
     likely: bool,
+    /// Whether it is in a web page, and only somewhere around what is painted.
+    loose: bool,
 }
 
 fn is_painter(element: &Element) -> bool {
@@ -136,7 +140,7 @@ impl<'a> Survey<'a> {
     fn suspects(&self, window: &Window) -> Vec<Suspect> {
         let mut found = Vec::new();
         let large = |piece: &Rect| piece.area() as f64 >= BARE_SHARE * window.bounds.area() as f64;
-        let mut add = |bounds: Rect, (surface, evidence), likely: bool| {
+        let mut add = |bounds: Rect, (surface, evidence), likely: bool, loose: bool| {
             let Some(bounds) = bounds
                 .intersection(window.bounds)
                 .filter(|at| at.width >= MIN_WIDTH && at.height >= MIN_HEIGHT)
@@ -146,6 +150,7 @@ impl<'a> Survey<'a> {
             found.push(Suspect {
                 region: Region { surface, bounds, evidence, window: window.id },
                 likely,
+                loose: loose && surface == Surface::OpaqueCanvas,
             });
         };
         let mut open = self.roots(window);
@@ -161,11 +166,14 @@ impl<'a> Survey<'a> {
                     if element.bounds.is_empty() { tally.extent } else { element.bounds },
                     self.silence(index),
                     is_painter(element) || large(&tally.extent),
+                    element.is(States::WEB) && !is_painter(element),
                 );
                 continue;
             }
             open.extend(&self.children[index]);
             if element.role.is_generic() && !self.children[index].is_empty() {
+                let in_page = element.is(States::WEB);
+                let large = |piece: &Rect| large(piece) || in_page && web::has_room(*piece);
                 let bare =
                     self.children[index].iter().fold(vec![element.bounds], |rest, &child| {
                         cut(rest, self.tallies[child].extent).into_iter().filter(large).collect()
@@ -178,6 +186,7 @@ impl<'a> Survey<'a> {
                             format!("a {} that paints beside its children", element.role),
                         ),
                         false,
+                        in_page,
                     );
                 }
             }
@@ -247,7 +256,15 @@ impl Draft {
         elements: &[Element],
         capture: Option<&Capture>,
     ) -> Vec<Region> {
-        for Suspect { mut region, likely } in self.suspects {
+        for Suspect { mut region, likely, loose } in self.suspects {
+            let canvas =
+                capture.filter(|_| loose).and_then(|seen| web::canvas_in(region.bounds, seen));
+            region.bounds = canvas.unwrap_or(region.bounds);
+            let judged = if loose && canvas.is_none() {
+                web::without_scroll_bar(region.bounds)
+            } else {
+                region.bounds
+            };
             let above = windows
                 .iter()
                 .take_while(|window| window.id != region.window)
@@ -257,12 +274,14 @@ impl Draft {
             });
             let holes = explaining
                 .map(|element| element.bounds)
-                .filter(|hole| region.bounds.share_inside(*hole) < 0.9)
+                .filter(|hole| {
+                    region.bounds.share_inside(*hole) < 0.9 || hole.height <= LABEL_HEIGHT
+                })
                 .chain(above);
             let pieces = holes
                 .filter(|hole| hole.intersection(region.bounds).is_some())
                 .take(256)
-                .fold(vec![region.bounds.grow(-3)], cut);
+                .fold(vec![judged.grow(-3)], cut);
             let painted = capture.map(|capture| {
                 pieces.iter().map(|&piece| capture.edge_count(piece)).sum::<usize>() >= PAINT_EDGES
             });

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use waypost_core::{Desktop, Engine, Error, Judge, PixelEngine, Result, TreeEngine};
+use waypost_dom_bridge::{Dom, Options};
 use waypost_vision::Ocr;
 
 use crate::Settings;
@@ -36,6 +37,8 @@ pub(crate) struct Installed {
     pub(crate) settings: Settings,
     pub(crate) tree: Arc<dyn TreeEngine>,
     pub(crate) dom: Option<Arc<dyn TreeEngine>>,
+    /// `dom` again, for scripts.
+    pub(crate) web: Arc<Dom>,
     pub(crate) judges: Vec<Arc<dyn Judge>>,
     pixels: Result<Vec<Arc<dyn PixelEngine>>>,
     desktop: Mutex<Option<Arc<dyn Desktop>>>,
@@ -59,9 +62,15 @@ fn reader(settings: &Settings) -> Result<Ocr> {
 impl Installed {
     pub(crate) fn new(settings: Settings) -> Self {
         let pixels = reader(&settings).map(|ocr| vec![Arc::new(ocr) as Arc<dyn PixelEngine>]);
+        let web = Arc::new(Dom::new(Options {
+            bridge_port: settings.bridge_port,
+            cdp_port: settings.cdp,
+            desktop: waypost_desktop::system,
+        }));
         Self {
             tree: waypost_tree::system(),
-            dom: None,
+            dom: Some(web.clone()),
+            web,
             judges: Vec::new(),
             pixels,
             desktop: Mutex::default(),

@@ -21,6 +21,8 @@ pub(crate) const NO_CONSENT: &str =
 const TREE_SHARE: u32 = 70;
 /// A tree that takes longer than this is a reason to ask whether its app is alive.
 const SLOW_TREE: Duration = Duration::from_millis(150);
+/// The most that a page gets when other engines could answer in its place.
+const DOM_TIME: Duration = Duration::from_secs(6);
 const PING_TIME: Duration = Duration::from_secs(1);
 
 fn pages(tree: &[Element]) -> Vec<Page> {
@@ -182,15 +184,21 @@ impl Call {
     /// Adds the DOM's elements to the scene.
     pub(crate) async fn read_dom(&mut self, scene: &mut Scene, hints: &Hints) -> Result<()> {
         let began = Instant::now();
+        let needed = self.via == Some(Engine::Dom)
+            || hints.probes.iter().any(|probe| matches!(probe, Probe::Css(_)));
         let reading = match &self.engines.dom {
-            Some(dom) => dom.read(&scene.scope, hints, self.deadline.share(90)).await,
+            Some(dom) if needed => dom.read(&scene.scope, hints, self.deadline.share(90)).await,
+            // A page that shows an alert answers nothing, and the other engines can still press its button.
+            Some(dom) => dom
+                .read(&scene.scope, hints, self.deadline.share(50).capped(DOM_TIME))
+                .await
+                .map_err(|error| match error.code {
+                    ErrorCode::Timeout => Error::failed(error.message),
+                    _ => error,
+                }),
             None => Err(Error::unavailable("no browser page is connected")),
         };
-        let refusal = reading
-            .as_ref()
-            .err()
-            .cloned()
-            .filter(|_| hints.probes.iter().any(|probe| matches!(probe, Probe::Css(_))));
+        let refusal = reading.as_ref().err().cloned().filter(|_| needed);
         let elements = self.logged(scene, Engine::Dom, reading, began)?;
         scene.merge_dom(elements);
         scene.relayer();

@@ -50,6 +50,7 @@ pub use ops::observe::Until;
 pub use ops::open::Open;
 pub use ops::pointer::{Aim, Click, Direction};
 pub use ops::snapshot::{Classification, Screenshot, Snapshot, SnapshotOptions};
+pub use ops::web::{ConsoleLine, Extension, ScriptReply};
 pub use reply::{Attempt, Effect, ElementInfo, Match, Outcome, Region, Reply, Surface};
 pub use settings::Settings;
 pub use target::Target;

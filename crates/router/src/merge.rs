@@ -121,6 +121,9 @@ impl Scene {
         {
             twins.entry(text::fold(&node.name)).or_default().push(index);
         }
+        let shows_control =
+            |at: &usize| self.elements[*at].role.is_control() && self.elements[*at].is_showing();
+        let controls: Vec<_> = twins.values().flatten().copied().filter(shows_control).collect();
         let mut places: Vec<usize> = Vec::with_capacity(found.len());
         for mut element in found {
             let overlap = |index: usize| {
@@ -143,7 +146,12 @@ impl Scene {
                 .flatten()
                 .copied()
                 .filter(is_twin)
-                .max_by(|&a, &b| overlap(a).total_cmp(&overlap(b)));
+                .max_by(|&a, &b| overlap(a).total_cmp(&overlap(b)))
+                // The two may spell a name differently, but no two controls of a kind share a place.
+                .or_else(|| {
+                    let mut same = controls.iter().copied().filter(|_| element.is_showing());
+                    same.find(|&at| self.elements[at].source == Engine::Tree && overlap(at) > 1.85)
+                });
             element.window = element.window.or(Some(self.scope.window.id));
             match twin {
                 Some(index) => {

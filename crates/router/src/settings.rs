@@ -12,7 +12,7 @@ const VERSION: i64 = 1;
 const MAX_SIZE: u64 = 1 << 20;
 
 /// Each setting's name in the file. Its variable is `WAYPOST_` and the name in capitals.
-const NAMES: &[&str] = &["timeout", "via", "ocr", "cloud"];
+const NAMES: &[&str] = &["timeout", "via", "ocr", "cloud", "bridge_port", "cdp"];
 
 /// What holds for every call unless the call says otherwise.
 #[derive(Clone, Debug)]
@@ -26,11 +26,22 @@ pub struct Settings {
     pub ocr: String,
     /// Whether the user allows pixels to leave this machine.
     pub cloud: bool,
+    /// The port of the bridge to the browser extension, if not the one that it was installed with.
+    pub bridge_port: Option<u16>,
+    /// A debugging port on loopback through which to read pages, in place of the extension.
+    pub cdp: Option<u16>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { timeout: Duration::from_secs(5), via: None, ocr: "builtin".into(), cloud: false }
+        Self {
+            timeout: Duration::from_secs(5),
+            via: None,
+            ocr: "builtin".into(),
+            cloud: false,
+            bridge_port: None,
+            cdp: None,
+        }
     }
 }
 
@@ -99,6 +110,8 @@ impl Settings {
             "timeout" => self.timeout = parse_duration(value)?,
             "via" => self.via = parse_via(value)?,
             "ocr" => self.ocr = value.trim().to_lowercase(),
+            "bridge_port" => self.bridge_port = Some(crate::ops::web::parse_port(value)?),
+            "cdp" => self.cdp = Some(crate::ops::web::parse_port(value)?),
             "cloud" => {
                 self.cloud = match value.trim().to_lowercase().as_str() {
                     "allow" => true,

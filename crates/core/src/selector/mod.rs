@@ -120,11 +120,13 @@ impl Expr {
         std::iter::once(self).chain(self.parts().iter().flat_map(Self::walk)).collect()
     }
 
-    /// Whether every element that this needs holds one of the selector's texts.
+    /// Whether every element that this needs holds one of the selector's texts or `css:` terms.
     fn needs_only_texts(&self) -> bool {
         let local = |part: &Expr| matches!(part, Self::Term(_) | Self::Nth(_));
         match self {
-            Self::Term(term) => matches!(term, Term::Text(_) | Term::Exact(_)),
+            Self::Term(term) => {
+                matches!(term, Term::Text(_) | Term::Exact(_) | Term::Probe(Probe::Css(_)))
+            }
             Self::And(parts) => {
                 let beside_text = |part: &Expr| matches!(part, Self::Beside(_, anchor) if anchor.needs_only_texts());
                 parts.iter().any(Self::needs_only_texts)

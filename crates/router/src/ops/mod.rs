@@ -7,3 +7,4 @@ pub(crate) mod open;
 pub(crate) mod pointer;
 pub(crate) mod set;
 pub(crate) mod snapshot;
+pub(crate) mod web;

@@ -5,6 +5,7 @@ use std::process::Stdio;
 
 use tokio::process::{Child, Command};
 use waypost_core::{Error, ErrorCode, Window, WindowKind};
+use waypost_dom_bridge::ports;
 
 use crate::actionability::Pacer;
 use crate::call::{Call, run};
@@ -22,18 +23,27 @@ const OPENER: &str = cfg_select! {
 pub struct Open {
     pub(crate) program: String,
     pub(crate) arguments: Vec<String>,
+    pub(crate) cdp: Option<u16>,
 }
 
 impl Open {
     /// A program's name or path, a file, or an address.
     pub fn new(program: impl Into<String>) -> Self {
-        Self { program: program.into(), arguments: Vec::new() }
+        Self { program: program.into(), arguments: Vec::new(), cdp: None }
     }
 
     /// With these arguments for the program.
     #[must_use]
     pub fn args(mut self, arguments: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.arguments.extend(arguments.into_iter().map(Into::into));
+        self
+    }
+
+    /// With a DevTools debugging port, through which later calls read an Electron or Chromium app's
+    /// DOM. Port 0 takes a free one. Any program on this machine can control the app through it.
+    #[must_use]
+    pub fn cdp(mut self, port: u16) -> Self {
+        self.cdp = Some(port);
         self
     }
 
@@ -79,6 +89,20 @@ impl From<&str> for Open {
 
 impl Call {
     pub(crate) async fn open(&mut self, open: &Open) -> Result<Reply> {
+        let Some(port) = open.cdp else { return self.start(open).await };
+        let (port, mut open) = (ports::vacant(port)?, open.clone());
+        let options = open.arguments.iter().take_while(|argument| *argument != "--").count();
+        open.arguments.insert(options, format!("--remote-debugging-port={port}"));
+        let mut reply = self.start(&open).await?;
+        let pid = reply.window.as_ref().and_then(|window| window.pid);
+        ports::remember(pid.unwrap_or_default(), port, self.deadline).await?;
+        reply
+            .notes
+            .push(format!("port {port} is open: any program on this machine can control the app"));
+        Ok(reply)
+    }
+
+    async fn start(&mut self, open: &Open) -> Result<Reply> {
         self.take_turn().await?;
         let before = self.desktop(|desktop| desktop.windows()).await?;
         let mut child = open.spawn()?;

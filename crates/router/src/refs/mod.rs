@@ -135,7 +135,10 @@ impl Remembered {
         let in_place = alike.iter().find(|&&index| {
             let element = &scene.elements[index];
             let whole = element.bounds.grow(JITTER);
-            place.share_inside(whole) > 0.9
+            // A page keeps its objects, so a new one in the same place belongs to another page.
+            let replaced = element.is(States::WEB) && element.source == self.source;
+            !replaced
+                && place.share_inside(whole) > 0.9
                 && (element.bounds.iou(place) > 0.6 || !element.words.is_empty())
                 && (self.neighbours.is_some() || alike.len() == 1)
         });

@@ -124,7 +124,9 @@ impl Assembly<'_> {
 
     fn add(&mut self, node: &Node, mut context: Context, labels: &HashMap<String, String>) {
         self.place(node, &mut context);
-        let role = node.facts.role();
+        let iframe =
+            node.facts.role == Native::InternalFrame && context.inherited.contains(States::WEB);
+        let role = if iframe { Role::Group } else { node.facts.role() };
         let whole = context.placement.apply(node.extents.unwrap_or_default());
         let visible = whole.intersection(context.clip);
         // LibreOffice 7 has a second menu bar of no height, and Qt 5 shows a closed drop-down list.

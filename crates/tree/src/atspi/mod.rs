@@ -229,6 +229,10 @@ impl TreeEngine for Atspi {
         deadline: Deadline,
     ) -> Result<Performed> {
         let (app, object) = self.object(scope, element, deadline).await?;
+        // A browser fires a button that an overlay covers.
+        if *action == Action::Invoke && element.is(States::WEB) {
+            self.reveal(scope, element, deadline).await?;
+        }
         let performed = actions::perform(&object, app.toolkit, element, action).await?;
         if *action == Action::Invoke && performed != Performed::Declined {
             self.bus.forget(&app).await;

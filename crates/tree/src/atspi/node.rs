@@ -64,6 +64,12 @@ impl Facts {
             | Native::OptionPane
             | Native::Embedded
             | Native::InfoBar => Role::Group,
+            // A `contenteditable` element.
+            Native::Section
+                if self.states.has(State::Editable) && self.states.has(State::Focusable) =>
+            {
+                Role::Textbox
+            }
             Native::Button => Role::Button,
             Native::Tree => Role::Tree,
             other => Role::parse(other.name()).unwrap_or_default(),

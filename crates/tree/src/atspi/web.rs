@@ -10,6 +10,11 @@ use super::object::{Object, SCREEN};
 const TRIES: usize = 4;
 const RENDERER_TIME: Duration = Duration::from_millis(30);
 
+/// Whether a hit test finds the element itself. A styled check box hides under its label.
+fn is_solid(element: &Element) -> bool {
+    matches!(element.role, Role::Button | Role::Link | Role::Tab | Role::Textbox)
+}
+
 async fn deepest_at(document: &Object, element: &Element) -> Option<Object> {
     let mut found = document.hit(element.bounds, SCREEN).await.ok()??;
     // Firefox gives only the child that holds the point.
@@ -41,13 +46,29 @@ pub(super) async fn ensure_uncovered(
         let within = |inner: usize, outer: usize| {
             inner == outer || ancestors(elements, inner).any(|above| above == outer)
         };
-        if attempt > 0 && cover.is_none_or(|cover| within(cover, index) || within(index, cover)) {
+        let own = &elements[index];
+        let reaches = |cover: usize| match within(cover, index) {
+            // The middle of a card may be its "Delete" button.
+            true => !std::iter::once(cover)
+                .chain(ancestors(elements, cover))
+                .take_while(|&at| at != index)
+                .any(|at| {
+                    is_solid(&elements[at])
+                        && !own.name.is_empty()
+                        && !is_solid(own)
+                        && elements[at].name != own.name
+                }),
+            // An overlay that the tree leaves out is reported as the element that holds it.
+            false => within(index, cover) && !is_solid(own),
+        };
+        if attempt > 0 && cover.is_none_or(reaches) {
             return Ok(());
         }
         tokio::time::sleep(RENDERER_TIME).await;
     }
     let cover = cover
-        .map(|cover| format!("{} {:?}", elements[cover].role, elements[cover].name))
-        .unwrap_or_default();
+        .map(|cover| &elements[cover])
+        .filter(|cover| !cover.name.is_empty() && cover.role != Role::Document)
+        .map_or("another element".into(), |cover| format!("the {} {:?}", cover.role, cover.name));
     Err(Error::new(ErrorCode::Covered, format!("the page shows {cover} over it")))
 }
