@@ -62,7 +62,9 @@ def until(condition, what="the condition"):
 
 def xdotool(*arguments):
     """Runs xdotool, the independent witness, and gives its output."""
-    done = subprocess.run(["xdotool", *map(str, arguments)], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        ["xdotool", *map(str, arguments)], capture_output=True, text=True, check=False
+    )
     return done.stdout.strip()
 
 
@@ -122,4 +124,6 @@ class App:
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
         self.process.stdin.close()
-        until(lambda: not xdotool("search", "--onlyvisible", "--name", self.title), "the window to go")
+        until(
+            lambda: not xdotool("search", "--onlyvisible", "--name", self.title), "the window to go"
+        )

@@ -58,17 +58,15 @@ pub(crate) fn draw(capture: &mut Capture, regions: &[Region], elements: &[Elemen
             colour(element.source),
         )
     });
-    for element in shown() {
-        // A painted element's box is all text, so its tag goes above it.
+    let is_parent = |element: &ElementInfo| {
+        elements.iter().any(|child| child.parent.as_ref() == Some(&element.reference))
+    };
+    for element in shown().filter(|element| element.role.is_control() || !is_parent(element)) {
+        // Text starts at the left, and a painted element's box is all text.
         let lift =
-            if element.source.reads_pixels() || element.bounds.height < 24 { GLYPH + 3 } else { 3 };
-        tag(
-            capture,
-            element.bounds.x - 2,
-            element.bounds.y - lift,
-            &element.reference,
-            colour(element.source),
-        );
+            if element.source.reads_pixels() || element.bounds.height < 18 { GLYPH + 3 } else { 2 };
+        let left = element.bounds.right() - GLYPH * element.reference.len() as i32;
+        tag(capture, left, element.bounds.y - lift, &element.reference, colour(element.source));
     }
     for region in regions.iter().filter(|region| region.surface != Surface::HealthyTree) {
         let (name, dark) = (region.surface.to_string(), [90, 90, 90]);

@@ -187,7 +187,7 @@ impl fmt::Display for ElementInfo {
         if !self.states.is_empty() {
             write!(f, " [{}]", self.states.join(" "))?;
         }
-        write!(f, " at {}", self.point)
+        if self.bounds.is_empty() { Ok(()) } else { write!(f, " at {}", self.point) }
     }
 }
 

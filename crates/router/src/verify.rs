@@ -12,6 +12,7 @@ use crate::{Effect, sight};
 const SHOWING: Duration = Duration::from_millis(350);
 /// How long it gets to report a state that is expected.
 const READING_BACK: Duration = Duration::from_millis(1500);
+const MOST_CONTROLS: usize = 500;
 const POLL: Duration = Duration::from_millis(25);
 
 /// How things were just before an action.
@@ -19,7 +20,7 @@ pub(crate) struct Before {
     scope: Scope,
     windows: Vec<Window>,
     capture: Option<Capture>,
-    /// The pixels that count: not those of a control, which change on a mere hover.
+    /// The pixels that count.
     watched: Vec<Rect>,
     tree: Option<u64>,
 }
@@ -32,14 +33,24 @@ fn lasting(mut windows: Vec<Window>) -> Vec<Window> {
 }
 
 impl Call {
-    /// Notes how `scene` looks now, but for the pixels of `ignored`.
-    pub(crate) async fn before(&self, scene: &Scene, ignored: Rect) -> Before {
+    /// Notes how `scene` looks now. If the pointer moves, the pixels of controls do not count: their
+    /// hover fades in and out, and the tree tells what else happens to them.
+    pub(crate) async fn before(&self, scene: &Scene, pointer_moves: bool) -> Before {
         let area = sight::extent(&scene.scope);
         let capture = self.grab(area).await.ok();
         let windows = lasting(self.desktop(|desktop| desktop.windows()).await.unwrap_or_default());
         let tree = (!scene.tree.is_empty()).then(|| Scene::signature(&scene.tree));
-        let watched =
-            scene.scope.windows.iter().flat_map(|window| window.bounds.without(ignored)).collect();
+        let lit = scene.elements.iter().filter(|element| {
+            pointer_moves
+                && element.is_showing()
+                && element.role.is_control()
+                && !element.role.takes_value()
+                && !element.source.reads_pixels()
+        });
+        let windows_bounds = scene.scope.windows.iter().map(|window| window.bounds).collect();
+        let watched = lit
+            .take(MOST_CONTROLS)
+            .fold(windows_bounds, |rest, control| sight::cut(rest, control.bounds.grow(4)));
         Before { scope: scene.scope.clone(), windows, capture, watched, tree }
     }
 

@@ -24,7 +24,9 @@ pub(super) enum Pong {
 pub(super) fn ping(window: u32, deadline: Deadline) -> Result<Pong> {
     let x11 = X11::connect()?;
     let (protocols, ping) = (x11.atoms.WM_PROTOCOLS, x11.atoms._NET_WM_PING);
-    let listen = ChangeWindowAttributesAux::new().event_mask(EventMask::SUBSTRUCTURE_NOTIFY);
+    // GTK sends its answer under the first mask, and Qt 5 under the second.
+    let listen = ChangeWindowAttributesAux::new()
+        .event_mask(EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY);
     x11.conn.change_window_attributes(x11.screen.root, &listen).map_err(failed)?;
     let request =
         ClientMessageEvent::new(32, window, protocols, [ping, x11rb::CURRENT_TIME, window, 0, 0]);

@@ -8,7 +8,7 @@ use waypost_core::{
 use crate::actionability::{Found, Needs};
 use crate::call::{Call, run};
 use crate::verify::Before;
-use crate::{Effect, Failure, Rect, Reply, Result, Waypost};
+use crate::{Effect, Failure, Reply, Result, Waypost};
 
 /// The most characters that one call types or sets.
 const MAX_TEXT: usize = 100_000;
@@ -159,7 +159,7 @@ impl Call {
                 && !(element.is(States::MULTILINE) && element.role == Role::Textbox);
         let old = self.value_of(found).await.filter(|_| !leaves);
         self.enter(found, append).await?;
-        let before = self.before(&found.scene, Rect::default()).await;
+        let before = self.before(&found.scene, false).await;
         if text.is_empty()
             && !append
             && (element.role.takes_value() || element.is(States::EDITABLE))
@@ -183,7 +183,7 @@ impl Call {
         let window =
             scene.blocker().map(|(_, window)| window).or(active).unwrap_or(&scene.scope.window);
         self.give_keyboard(&scene.scope, window).await?;
-        let before = self.before(&scene, Rect::default()).await;
+        let before = self.before(&scene, false).await;
         for chord in chords {
             self.send(Input::Chord(chord)).await?;
         }

@@ -7,7 +7,7 @@ use waypost_core::{
 use crate::actionability::{Found, Needs};
 use crate::call::{Call, run};
 use crate::scene::Scene;
-use crate::{Effect, Failure, Point, Rect, Reply, Result, Waypost};
+use crate::{Effect, Failure, Point, Reply, Result, Waypost};
 
 const MAX_NOTCHES: u32 = 1000;
 
@@ -173,7 +173,7 @@ impl Call {
 
     /// Sends `input`, and says what came of it.
     async fn watched(&mut self, scene: &Scene, input: Input) -> Result<Effect> {
-        let before = self.before(scene, Rect::default()).await;
+        let before = self.before(scene, false).await;
         self.send(input).await?;
         Ok(self.effect(&before).await)
     }
@@ -220,14 +220,12 @@ impl Call {
     ) -> Result<Effect> {
         let (element, plain) = (&found.element, button == Button::Left && count == 1);
         let at = element.bounds.center();
-        // Without a tree its own pixels are the only witness, so the hover must be in the baseline.
-        let ignored =
-            if element.source.reads_pixels() { Rect::default() } else { element.bounds.grow(4) };
         self.send(Input::Move(at)).await?;
+        // Without a tree its own pixels are the only witness, so the hover must be in the baseline.
         if element.source.reads_pixels() {
             tokio::time::sleep(crate::sight::FRAMES).await;
         }
-        let before = self.before(&found.scene, ignored).await;
+        let before = self.before(&found.scene, true).await;
         if !plain || self.perform(found, Action::Click).await? == Performed::Declined {
             let window = found.scene.window(element.window);
             match self.desktop(move |desktop| desktop.window_at(at)).await? {
@@ -246,7 +244,7 @@ impl Call {
 
     async fn invoke(&mut self, selector: &Selector) -> Result<Reply> {
         let mut found = self.acquire(selector, Needs::INVOKE).await?;
-        let before = self.before(&found.scene, Rect::default()).await;
+        let before = self.before(&found.scene, false).await;
         let effect = if self.perform(&found, Action::Invoke).await? == Performed::Declined {
             self.note("the element has no action of its own, so it was clicked");
             found = self.acquire(selector, Needs::CLICK).await?;

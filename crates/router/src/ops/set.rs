@@ -10,7 +10,7 @@ use waypost_core::{
 use super::keyboard::typable;
 use crate::actionability::{Found, Needs};
 use crate::call::{Call, run};
-use crate::{Effect, Failure, Rect, Reply, Result, Waypost};
+use crate::{Effect, Failure, Reply, Result, Waypost};
 
 /// How long an opened list gets to show the option.
 const LIST_TIME: Duration = Duration::from_secs(8);
@@ -92,8 +92,7 @@ impl Call {
                     })
             }
         };
-        let (old, before) =
-            (self.value_of(&found).await, self.before(&found.scene, Rect::default()).await);
+        let (old, before) = (self.value_of(&found).await, self.before(&found.scene, false).await);
         let settable =
             role.takes_value() || role == Role::Cell || found.element.is(States::EDITABLE);
         if !settable {

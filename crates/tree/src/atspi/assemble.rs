@@ -133,15 +133,17 @@ impl Assembly<'_> {
         let collapsed = whole.is_empty()
             && matches!(role, Role::MenuBar | Role::List | Role::Menu)
             && node.facts.role != Native::Menu;
-        let in_view = context.parent.is_some_and(|parent| {
-            matches!(self.elements[parent].role, Role::Table | Role::List | Role::Tree)
+        // A tab holds its page, which shows only while the tab is chosen.
+        let shut = context.parent.is_some_and(|parent| {
+            matches!(self.elements[parent].role, Role::Tab | Role::MenuItem | Role::Combobox)
         });
         let mut states = node.facts.states() | context.inherited;
         if collapsed || !node.showing || !whole.is_empty() && visible.is_none() {
             let reachable = context.scrolls
                 && !collapsed
                 && node.facts.states.has(atspi::State::Visible)
-                && (in_view || !whole.is_empty());
+                && !shut
+                && (self.toolkit == Toolkit::Atk || !whole.is_empty());
             states |= if reachable && (node.showing || visible.is_none()) {
                 States::OFFSCREEN
             } else {

@@ -10,7 +10,7 @@ use waypost_core::{Deadline, Error, ErrorCode, Result};
 use zbus::connection::Builder;
 
 use super::link::{Fault, Link};
-use super::object::{Object, ROOT, Reference};
+use super::object::{Object, ROOT, Reference, SCREEN, WINDOW};
 
 const SWITCH_ON: &str = "run `busctl --user set-property org.a11y.Bus /org/a11y/bus org.a11y.Status IsEnabled b true` \
     (on GNOME: `gsettings set org.gnome.desktop.interface toolkit-accessibility true`), then restart the app";
@@ -24,6 +24,13 @@ pub(super) enum Toolkit {
     Qt,
     Chromium,
     Gecko,
+}
+
+impl Toolkit {
+    /// The coordinates to ask for. GTK 4 has only its window's, and logs a warning for each other request.
+    pub(super) fn coordinates(self) -> u32 {
+        if self == Self::Gtk4 { WINDOW } else { SCREEN }
+    }
 }
 
 /// One app on the bus.

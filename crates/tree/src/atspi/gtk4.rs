@@ -35,13 +35,14 @@ pub(super) async fn mend(node: &mut Node) {
         node.facts.name = label.into();
     }
     // A stack's page has no geometry, and stays VISIBLE with its last extents after it is switched
-    // away. Only the hit test knows that its content is unmapped.
+    // away. Only `Contains` knows that its content is unmapped.
     if node.extents.is_none()
         && let Some(content) = node.children.first()
     {
         let extents = content.extents.unwrap_or_default();
-        node.showing &=
-            !extents.is_empty() && !matches!(content.object.hit(extents, WINDOW).await, Ok(None));
+        let probe = (extents.center().x, extents.center().y, WINDOW);
+        node.showing &= !extents.is_empty()
+            && content.object.call("Component.Contains", &probe).await != Ok(false);
         node.facts.name.clear();
     }
 }

@@ -30,12 +30,12 @@ use assemble::Assembly;
 use bus::{App, Bus};
 use cache::Cache;
 use link::Fault;
-use object::{Object, SCREEN};
+use object::Object;
 use walk::Walk;
 
 /// The most characters of one element's text that `refresh` reads.
 const MAX_TEXT: i32 = 1 << 20;
-const SCROLL_TRIES: usize = 8;
+const SCROLL_TRIES: usize = 64;
 const SCROLL_TIME: Duration = Duration::from_millis(40);
 
 /// Reads and drives apps through the accessibility bus.
@@ -70,7 +70,8 @@ async fn read_app(app: &App, scope: &Scope, hints: &Hints, deadline: Deadline) -
     };
     let walk = Walk { toolkit: app.toolkit, hints, cache, seen: Default::default() };
     let tops = join_all(tops.into_iter().map(async |top| {
-        let (facts, extents) = tokio::join!(walk.facts(&top), top.extents(SCREEN));
+        let (facts, extents) =
+            tokio::join!(walk.facts(&top), top.extents(app.toolkit.coordinates()));
         Some((top, facts.filter(|facts| facts.states.has(atspi::State::Showing))?.name, extents?))
     }));
     let tops: Vec<_> = tops.await.into_iter().flatten().collect();
@@ -208,10 +209,11 @@ impl TreeEngine for Atspi {
         let (app, object) = self.object(scope, element, deadline).await?;
         let (mut elements, mut index) = Self::locate(&app, scope, element, deadline).await?;
         for _ in 0..SCROLL_TRIES {
-            if !elements[index].is(States::OFFSCREEN) {
+            if !elements[index].is(States::OFFSCREEN)
+                || !scroll::into_view(&object, &elements, index).await
+            {
                 break;
             }
-            scroll::into_view(&object, &elements, index).await;
             tokio::time::sleep(SCROLL_TIME).await;
             (elements, index) = Self::locate(&app, scope, element, deadline).await?;
         }

@@ -1,54 +1,78 @@
 //! Scrolls an element into view.
 
+use atspi::State;
 use waypost_core::{Element, Role, States, ancestors};
 
+use super::node::StateBits;
 use super::object::{Object, SCREEN};
 use super::path_of;
 
 const ANYWHERE: u32 = 6;
 
-/// Moves a scroll bar of the nearest scroller by what `elements[index]` is out of its view.
-async fn move_bar(object: &Object, elements: &[Element], index: usize) -> Option<()> {
-    let target = object.extents(SCREEN).await.filter(|extents| !extents.is_empty())?;
+/// How far a bar must move for `elements[index]` to show in `scroller`, if it must.
+async fn distance(
+    object: &Object,
+    bar: &Object,
+    elements: &[Element],
+    index: usize,
+    scroller: usize,
+) -> Option<i32> {
+    let view = object.at(path_of(&elements[scroller])).extents(SCREEN).await?;
+    let (target, shape) = (object.extents(SCREEN).await?, bar.extents(SCREEN).await?);
+    let states = StateBits::new(&bar.call::<Vec<u32>, _>("Accessible.GetState", &()).await.ok()?);
+    let (upright, centre) =
+        (states.has(State::Vertical) || shape.height > shape.width, target.center());
+    if target.is_empty() {
+        // GTK 3 gives no extents out of view, so go a page towards it by the order of the tree.
+        let passed = (index..elements.len()).any(|later| {
+            elements[later].is_showing()
+                && elements[later].role != Role::ScrollBar
+                && ancestors(elements, later).any(|above| above == scroller)
+        });
+        upright.then_some(if passed { -view.height } else { view.height })
+    } else if upright {
+        (!(view.y..view.bottom()).contains(&centre.y)).then(|| centre.y - view.center().y)
+    } else {
+        (!(view.x..view.right()).contains(&centre.x)).then(|| centre.x - view.center().x)
+    }
+}
+
+/// Moves a scroll bar of the nearest scroller towards `elements[index]`, and says whether it moved.
+async fn move_bar(object: &Object, elements: &[Element], index: usize) -> Option<bool> {
     for scroller in ancestors(elements, index) {
         // Qt 5 wraps each bar in a container.
-        let bars = (0..elements.len()).filter(|&bar| {
+        let is_bar = |&bar: &usize| {
             elements[bar].role == Role::ScrollBar
                 && ancestors(elements, bar).take(2).any(|above| above == scroller)
-        });
-        for bar in bars.map(|bar| object.at(path_of(&elements[bar]))).collect::<Vec<_>>() {
-            let view = object.at(path_of(&elements[scroller])).extents(SCREEN).await?;
-            let states = super::node::StateBits::new(
-                &bar.call::<Vec<u32>, _>("Accessible.GetState", &()).await.ok()?,
-            );
-            let (centre, shape) = (target.center(), bar.extents(SCREEN).await.unwrap_or_default());
-            let distance = if states.has(atspi::State::Vertical) || shape.height > shape.width {
-                (!(view.y..view.bottom()).contains(&centre.y)).then(|| centre.y - view.center().y)
-            } else {
-                (!(view.x..view.right()).contains(&centre.x)).then(|| centre.x - view.center().x)
+        };
+        let bars: Vec<_> = (0..elements.len())
+            .filter(is_bar)
+            .map(|bar| object.at(path_of(&elements[bar])))
+            .collect();
+        for bar in bars {
+            let Some(distance) = distance(object, &bar, elements, index, scroller).await else {
+                continue;
             };
-            if let Some(distance) = distance {
-                let (now, end) = (
-                    bar.get::<f64>("Value.CurrentValue").await.ok()?,
-                    bar.get::<f64>("Value.MaximumValue").await.ok()?,
-                );
-                return bar
-                    .set("Value.CurrentValue", (now + f64::from(distance)).min(end).max(0.0))
-                    .await
-                    .ok();
-            }
+            let (now, end) = tokio::join!(
+                bar.get::<f64>("Value.CurrentValue"),
+                bar.get::<f64>("Value.MaximumValue")
+            );
+            let (now, end) = (now.ok()?, end.ok()?);
+            bar.set("Value.CurrentValue", (now + f64::from(distance)).min(end).max(0.0))
+                .await
+                .ok()?;
+            return Some(bar.get::<f64>("Value.CurrentValue").await.ok()? != now);
         }
     }
     None
 }
 
-/// Asks for `elements[index]` to be shown. The caller reads back whether it is.
-pub(super) async fn into_view(object: &Object, elements: &[Element], index: usize) {
-    // Only browsers implement ScrollTo. A GTK 3 cell out of view has no extents, and scrolls
-    // into view when it gets the focus.
+/// Takes one step to show `elements[index]`, and says whether another could help. The caller
+/// reads back whether it shows.
+pub(super) async fn into_view(object: &Object, elements: &[Element], index: usize) -> bool {
+    // Only browsers implement ScrollTo.
     if elements[index].is(States::WEB) {
-        let _ = object.call::<bool, _>("Component.ScrollTo", &ANYWHERE).await;
-    } else if move_bar(object, elements, index).await.is_none() {
-        let _ = object.call::<bool, _>("Component.GrabFocus", &()).await;
+        return object.call("Component.ScrollTo", &ANYWHERE).await == Ok(true);
     }
+    move_bar(object, elements, index).await == Some(true)
 }

@@ -11,7 +11,7 @@ use super::bus::Toolkit;
 use super::cache::Cache;
 use super::gtk4;
 use super::node::{Facts, Node, StateBits};
-use super::object::{Object, Reference, SCREEN};
+use super::object::{Object, Reference};
 
 /// The most nodes, and the deepest nesting, that one reading takes.
 const MAX_NODES: usize = 50_000;
@@ -182,7 +182,7 @@ impl Walk<'_> {
                 facts.description = object.get("Accessible.Description").await.ok();
             }
             let (extents, children, value, label, attributes) = tokio::join!(
-                object.extents(SCREEN),
+                object.extents(self.toolkit.coordinates()),
                 self.children(&object, &facts, depth),
                 self.value(&object, &facts),
                 self.label(&object, &facts),
