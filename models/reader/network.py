@@ -1,5 +1,8 @@
 """The reader's network, and its ONNX file."""
 
+# The checks run without torch, so its classes have no types there.
+# mypy: allow-subclassing-any
+
 import copy
 from pathlib import Path
 

@@ -218,7 +218,9 @@ class Synth:
                 side = rng.uniform(0.05, 0.22)
                 alpha = plane(cv2.filter2D(alpha, -1, plane([[side, 1 - 2 * side, side]])))
             alpha = plane(alpha ** np.float32(rng.uniform(0.65, 1.4)))
-        alpha = plane(cv2.copyMakeBorder(alpha, *[MARGIN] * 4, cv2.BORDER_CONSTANT))
+        alpha = plane(
+            cv2.copyMakeBorder(alpha, MARGIN, MARGIN, MARGIN, MARGIN, cv2.BORDER_CONSTANT)
+        )
         self._underline(alpha, size, centres)
         left, top, right, bottom = ink_box(alpha, rng.uniform(0.1, 0.3))
         if bottom - top < 4:

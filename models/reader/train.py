@@ -2,7 +2,7 @@
 
 import argparse
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -44,7 +44,7 @@ FINE = Stage(9500, 9500, 0.005, 1.5e-3, 0.01, 3072, 2, 0.0, 0.04)
 class Muon:
     """Momentum with orthogonalised updates (Jordan et al., 2024), which suits short runs."""
 
-    def __init__(self, weights: list[Tensor]) -> None:
+    def __init__(self, weights: Sequence[Tensor]) -> None:
         self.weights = weights
         self.momenta = [torch.zeros_like(w) for w in weights]
 
@@ -65,7 +65,7 @@ class Muon:
 
 def padded(sample: Sample) -> int:
     """Few distinct widths, so that convolution plans are reused."""
-    return -(-sample.pixels.shape[1] // 16) * 16
+    return -(-int(sample.pixels.shape[1]) // 16) * 16
 
 
 def batches(samples: list[Sample], columns: int) -> Iterator[list[Sample]]:
@@ -111,7 +111,7 @@ def train(model: Reader, stage: Stage, cache: Path, out: Path, seed: int) -> Non
     for weight in model.parameters():
         if weight.dim() == 4:
             weight.data = weight.data.contiguous(memory_format=torch.channels_last)
-    hidden: list[Tensor] = [w for w in model.parameters() if w.dim() == 4][1:]
+    hidden = [w for w in model.parameters() if w.dim() == 4][1:]
     muon = Muon(hidden)
     rest = [w for w in model.parameters() if all(w is not h for h in hidden)]
     adam = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
