@@ -20,6 +20,7 @@ Selectors:
   role:button name:Save      keys: name text role id classname attr visible enabled checked focused
   A >> B   A || B   !A       B inside A; either; not
   A nth:1   A rightof:(B)    by order, or by position (also leftof above below near)
+  color:red   icon:save      by looks; describe:\"the chart that falls\" asks the cloud
   @u12                       a ref from an earlier reply
 
 Exit status: 0 done, 1 failed, 2 wrong usage.";
@@ -223,6 +224,12 @@ pub(crate) enum Command {
     Read {
         /// The element; `role:window` reads all
         selector: String,
+        /// Put this question about the element's picture to the cloud model instead
+        #[arg(long, value_name = "QUESTION")]
+        ask: Option<String>,
+        /// Also show the model this earlier `waypost screenshot`, to ask what has changed
+        #[arg(long, value_name = "FILE", requires = "ask")]
+        earlier: Option<PathBuf>,
     },
     /// Wait until an element is there
     Wait {
@@ -247,6 +254,11 @@ pub(crate) enum Command {
     },
     #[command(flatten)]
     Web(crate::web::WebCommand),
+    /// List, download or install the optional vision models
+    Models {
+        #[command(subcommand)]
+        command: Option<crate::models::ModelsCommand>,
+    },
     /// Print a completion script for a shell
     Completions {
         /// The shell

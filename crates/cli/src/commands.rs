@@ -85,7 +85,14 @@ pub(crate) async fn run(arguments: Arguments, output: Output) -> Result<u8> {
             screenshot.save(path)?;
             return Ok(output.show(&screenshot));
         }
-        Command::Read { selector } => {
+        Command::Models { command } => {
+            return Ok(output.show(&crate::models::run(&waypost, command).await?));
+        }
+        Command::Read { selector, ask: Some(question), earlier } => {
+            let reply = waypost.ask(&selector, &question, earlier.as_deref()).await?;
+            return Ok(output.show(&output::Text(reply)));
+        }
+        Command::Read { selector, .. } => {
             return Ok(output.show(&output::Text(waypost.read(&selector).await?)));
         }
         Command::Find { selector, all: true } => waypost.find_all(&selector).await,

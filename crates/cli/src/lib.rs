@@ -4,6 +4,7 @@
 
 mod arguments;
 mod commands;
+mod models;
 mod output;
 mod selftest;
 mod web;

@@ -194,7 +194,7 @@ impl Call {
                 (ErrorCode::Covered, Some(format!("the window {:?} stays over it", cover.title)))
             }
             _ if scene.loading => (ErrorCode::NotFound, Some("its tree is still loading".into())),
-            _ => (ErrorCode::NotFound, selector.suggestion()),
+            _ => (ErrorCode::NotFound, selector.suggestion().or_else(|| self.missing_reader())),
         };
         let message = format!(
             "nothing matches `{}` in {:?}{}",

@@ -7,6 +7,7 @@ use waypost_dom_bridge::{Dom, Options};
 use waypost_vision::Ocr;
 
 use crate::Settings;
+use crate::looks::Looks;
 
 /// The engines of one call.
 #[derive(Clone)]
@@ -17,6 +18,7 @@ pub(crate) struct Engines {
     /// Cheapest first. The first one reads text.
     pub(crate) pixels: Vec<Arc<dyn PixelEngine>>,
     pub(crate) judges: Vec<Arc<dyn Judge>>,
+    pub(crate) looks: Looks,
     /// False for an image or a recording, which never change and take no input.
     pub(crate) live: bool,
 }
@@ -40,7 +42,9 @@ pub(crate) struct Installed {
     /// `dom` again, for scripts.
     pub(crate) web: Arc<Dom>,
     pub(crate) judges: Vec<Arc<dyn Judge>>,
-    pixels: Result<Vec<Arc<dyn PixelEngine>>>,
+    pub(crate) looks: Looks,
+    /// Why the chosen reader cannot run, if it cannot.
+    reader: Result<()>,
     desktop: Mutex<Option<Arc<dyn Desktop>>>,
 }
 
@@ -61,25 +65,27 @@ fn reader(settings: &Settings) -> Result<Ocr> {
 
 impl Installed {
     pub(crate) fn new(settings: Settings) -> Self {
-        let pixels = reader(&settings).map(|ocr| vec![Arc::new(ocr) as Arc<dyn PixelEngine>]);
         let web = Arc::new(Dom::new(Options {
             bridge_port: settings.bridge_port,
             cdp_port: settings.cdp,
             desktop: waypost_desktop::system,
         }));
+        let reader = reader(&settings);
+        let looks = Looks::new(&settings.vision, reader.clone().unwrap_or_else(|_| Ocr::builtin()));
         Self {
             tree: waypost_tree::system(),
             dom: Some(web.clone()),
             web,
-            judges: Vec::new(),
-            pixels,
+            judges: looks.judges(),
+            looks,
+            reader: reader.map(drop),
             desktop: Mutex::default(),
             settings,
         }
     }
 
     pub(crate) fn pixels(&self) -> Result<Vec<Arc<dyn PixelEngine>>> {
-        self.pixels.clone()
+        self.reader.clone().map(|()| self.looks.pixels())
     }
 
     /// The window system, connected on first use. This blocks.
@@ -100,6 +106,7 @@ impl Installed {
             dom,
             pixels: self.pixels()?,
             judges,
+            looks: self.looks.clone(),
             live: true,
         })
     }
@@ -116,6 +123,7 @@ impl Installed {
             dom: None,
             pixels: self.pixels()?,
             judges,
+            looks: self.looks.clone(),
             live: false,
         })
     }

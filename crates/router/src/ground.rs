@@ -76,6 +76,7 @@ impl Call {
             element.states |= States::HIDDEN;
         }
         scene.scope.pages = pages(&tree);
+        scene.icons_seen = false;
         scene.elements =
             if matches!(self.via, None | Some(Engine::Tree)) { tree.clone() } else { Vec::new() };
         scene.tree = tree;
@@ -215,7 +216,8 @@ impl Call {
     ) -> Result<()> {
         let Some(engine) = self.engines.pixels.get(index).cloned() else { return Ok(()) };
         let (began, cloud) = (Instant::now(), engine.engine() == Engine::Gemini);
-        let capture = self.picture(scene).await?;
+        let capture =
+            if cloud { self.picture_to_upload(scene).await? } else { self.picture(scene).await? };
         let reading = match &self.cloud_reading {
             // The one answer holds only where the screen still looks the same.
             Some((earlier, then)) if cloud => earlier.clone().map(|mut reading| {
@@ -228,6 +230,7 @@ impl Call {
             self.cloud_reading = Some((reading.clone(), capture));
         }
         let elements = self.logged(scene, engine.engine(), reading, began)?;
+        let elements = scene.reconcile(elements);
         scene.merge_pixels(elements);
         scene.relayer();
         Ok(())

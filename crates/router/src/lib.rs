@@ -29,6 +29,7 @@ mod field;
 mod files;
 mod ground;
 mod judging;
+mod looks;
 mod merge;
 mod ops;
 mod picture;
@@ -46,6 +47,7 @@ mod waypost;
 
 pub use failure::{Failure, Result, to_json};
 pub use ops::doctor::{Diagnosis, WindowList};
+pub use ops::models::{ModelInfo, ModelList, Pulling};
 pub use ops::observe::Until;
 pub use ops::open::Open;
 pub use ops::pointer::{Aim, Click, Direction};

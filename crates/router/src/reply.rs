@@ -124,6 +124,9 @@ pub struct ElementInfo {
     /// A field's content, perhaps cut short; never a password.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
+    /// What its icon shows, where that was recognised: a name for `icon:`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub icon: Option<String>,
     /// The engine that found it.
     pub source: Engine,
     /// How sure that engine is, from 0 to 1.
@@ -152,6 +155,7 @@ impl ElementInfo {
             role: element.role,
             name: element.name.clone(),
             value: element.value.clone().filter(|_| !element.is(States::PASSWORD)),
+            icon: element.attribute(waypost_vision::icons::ATTRIBUTE).map(str::to_owned),
             source: element.source,
             confidence: element
                 .confidence
@@ -183,6 +187,9 @@ impl fmt::Display for ElementInfo {
             self.value.as_ref().filter(|value| **value != self.name && !value.is_empty())
         {
             write!(f, " = {}", short(value))?;
+        }
+        if let Some(icon) = &self.icon {
+            write!(f, " icon:{icon}")?;
         }
         if !self.states.is_empty() {
             write!(f, " [{}]", self.states.join(" "))?;

@@ -35,6 +35,8 @@ pub(crate) struct Scene {
     pub(crate) truncated: bool,
     /// Whether hidden elements can match.
     pub(crate) hidden: bool,
+    /// Whether its icons have been named.
+    pub(crate) icons_seen: bool,
     pub(crate) hits: Vec<Hit>,
 }
 

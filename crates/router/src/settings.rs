@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use waypost_core::{Engine, Error};
 
-use crate::{Result, files, parse_duration, parse_via};
+use crate::{Result, files, looks, parse_duration, parse_via};
 
 /// The newest version of the settings file. A file without one is version 1.
 const VERSION: i64 = 1;
@@ -30,6 +30,8 @@ pub struct Settings {
     pub bridge_port: Option<u16>,
     /// A debugging port on loopback through which to read pages, in place of the extension.
     pub cdp: Option<u16>,
+    /// The settings of models and cloud services, by name.
+    pub(crate) vision: std::collections::BTreeMap<String, String>,
 }
 
 impl Default for Settings {
@@ -41,6 +43,7 @@ impl Default for Settings {
             cloud: false,
             bridge_port: None,
             cdp: None,
+            vision: [].into(),
         }
     }
 }
@@ -57,7 +60,7 @@ impl Settings {
         }) {
             settings.read(&path)?;
         }
-        for name in NAMES {
+        for name in NAMES.iter().chain(looks::SETTINGS) {
             let variable = format!("WAYPOST_{}", name.to_uppercase());
             if let Some(value) = std::env::var_os(&variable).filter(|value| !value.is_empty()) {
                 settings
@@ -124,10 +127,13 @@ impl Settings {
                     }
                 }
             }
+            _ if looks::SETTINGS.contains(&name) => {
+                self.vision.insert(name.into(), value.trim().into());
+            }
             _ => {
                 return Err(Error::invalid(format!(
                     "unknown setting {name:?}: the settings are {}",
-                    NAMES.join(", ")
+                    [NAMES, looks::SETTINGS].concat().join(", ")
                 ))
                 .into());
             }

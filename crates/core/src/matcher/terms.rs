@@ -35,6 +35,15 @@ fn text_hits(index: usize, element: &Element, wanted: &str) -> Vec<Hit> {
     if name == wanted {
         return vec![hit(Quality::Whole, None)];
     }
+    // The router lets an unnamed icon stand in for a label that is nowhere.
+    if element
+        .proofs
+        .iter()
+        .any(|proof| matches!(proof, crate::Probe::Icon(name) if name == wanted))
+        && element.name.chars().count() < 2
+    {
+        return vec![hit(Quality::Partial, None)];
+    }
     let value = element.value.as_deref().filter(|value| value.len() <= 4 * wanted.len() + 64);
     if text::bare(&name) == text::bare(wanted)
         || value.is_some_and(|value| text::fold(value) == wanted)

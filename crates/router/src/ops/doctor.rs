@@ -50,6 +50,8 @@ impl Waypost {
                 .iter()
                 .map(|engine| Check::of(engine.engine().as_str(), engine.status())),
         );
+        let models = self.installed.looks.models.clone();
+        checks.push(blocking(move || Ok(models.check())).await?);
         Ok(Diagnosis { ready, checks })
     }
 

@@ -1,7 +1,9 @@
 //! The operations. Each is defined once, here; the command line and the other skins only call them.
 
+pub(crate) mod ask;
 pub(crate) mod doctor;
 pub(crate) mod keyboard;
+pub(crate) mod models;
 pub(crate) mod observe;
 pub(crate) mod open;
 pub(crate) mod pointer;

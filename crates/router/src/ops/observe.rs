@@ -102,7 +102,7 @@ impl Call {
         if let Some(value) = value.filter(|value| !value.is_empty() || element.role.takes_value()) {
             return Ok(value);
         } else if !is_container && !painted_field && !element.name.is_empty() {
-            return Ok(element.name);
+            return self.spelling(&mut found.scene, element).await;
         }
         let scene = &mut found.scene;
         let blind = scene.regions.iter().filter(|region| {
@@ -114,6 +114,7 @@ impl Call {
         if !areas.is_empty() && self.via.is_none_or(|via| via.reads_pixels()) {
             scene.hits.clear();
             self.read_pixels(scene, 0, &areas, &Hints::default()).await?;
+            self.transcribe(scene, &areas).await?;
         }
         let elements = &scene.elements;
         let inside = |index: usize| match elements[index].source.reads_pixels() {

@@ -233,6 +233,7 @@ impl Call {
                 }
             }
         }
+        self.see_icons(&mut scene).await?;
         Ok(scene)
     }
 

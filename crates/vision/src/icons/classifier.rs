@@ -1,0 +1,110 @@
+//! The small embedded network that names a glyph.
+
+use std::sync::OnceLock;
+
+use image::RgbImage;
+use waypost_core::{Error, Pixels, Rect, Result};
+
+use super::concepts;
+use crate::edges::{colour, difference};
+use crate::runtime::{Rten, Tensor, run_checked};
+
+const WEIGHTS: &[u8] = include_bytes!("../../../../models/icons/icons.onnx");
+/// The input's side, and how much of it a glyph fills; as in models/icons/samples.py.
+const SIDE: usize = 32;
+const FILL: f32 = 28.0;
+/// Chosen on the validation sets: the lowest at which under 2% of the icons there that resemble no
+/// concept are taken for one.
+const SURE: f32 = 0.85;
+
+fn network() -> Result<&'static Rten> {
+    static LOADED: OnceLock<Result<Rten>> = OnceLock::new();
+    LOADED.get_or_init(|| Rten::load(WEIGHTS.to_vec())).as_ref().map_err(Error::clone)
+}
+
+/// The concept of each glyph with its probability, or `None` where it is none of them.
+pub(super) fn classify(
+    image: &RgbImage,
+    glyphs: &[Rect<Pixels>],
+) -> Result<Vec<Option<(&'static str, f32)>>> {
+    if glyphs.is_empty() {
+        return Ok(Vec::new());
+    }
+    let data = glyphs.iter().flat_map(|&glyph| Ink::of(image, glyph).input()).collect();
+    let output =
+        run_checked(network()?, Tensor { shape: vec![glyphs.len(), 1, SIDE, SIDE], data })?;
+    let names: Vec<_> = concepts::names().collect();
+    let name = |scores: &[f32]| {
+        names.iter().copied().zip(scores[1..].iter().copied()).find(|(_, score)| *score >= SURE)
+    };
+    Ok(output.data.chunks_exact(names.len() + 1).map(name).collect())
+}
+
+/// How far each pixel of a glyph is from its background, so that every theme looks alike.
+struct Ink {
+    values: Vec<u8>,
+    width: i32,
+}
+
+impl Ink {
+    fn of(image: &RgbImage, glyph: Rect<Pixels>) -> Self {
+        let (ring, rect) = (glyph.grow(2), glyph.grow(1));
+        let across = (ring.x..ring.right()).flat_map(|x| [(x, ring.y), (x, ring.bottom() - 1)]);
+        let down = (ring.y..ring.bottom()).flat_map(|y| [(ring.x, y), (ring.right() - 1, y)]);
+        let mut around: Vec<_> = across.chain(down).map(|(x, y)| colour(image, x, y)).collect();
+        around.sort_unstable_by_key(|pixel| pixel.iter().map(|&v| u16::from(v)).sum::<u16>());
+        let background = around.get(around.len() / 2).copied().unwrap_or_default();
+        let row = |y| (rect.x..rect.right()).map(move |x| colour(image, x, y));
+        let pixels = (rect.y..rect.bottom()).flat_map(row);
+        Self { values: pixels.map(|p| difference(p, background)).collect(), width: rect.width }
+    }
+
+    fn at(&self, x: i32, y: i32) -> f32 {
+        let inside = (0..self.width).contains(&x) && y >= 0;
+        let value = inside.then(|| self.values.get((y * self.width + x) as usize)).flatten();
+        value.copied().map_or(0.0, f32::from)
+    }
+
+    fn between(&self, x: f32, y: f32) -> f32 {
+        let (left, top) = (x.floor() as i32, y.floor() as i32);
+        let (across, down) = (x - left as f32, y - top as f32);
+        let row = |y| self.at(left, y) * (1.0 - across) + self.at(left + 1, y) * across;
+        row(top) * (1.0 - down) + row(top + 1) * down
+    }
+
+    /// The ink at full contrast, centred, its longer side `FILL`.
+    fn input(&self) -> Vec<f32> {
+        let peak = self.values.iter().copied().max().unwrap_or(0).max(1);
+        let cells = (0..).zip(&self.values).filter(|(_, value)| **value > peak / 5);
+        let cell = |(at, _)| Rect::<Pixels>::new(at % self.width, at / self.width, 1, 1);
+        let ink = cells.map(cell).fold(Rect::default(), Rect::union);
+        let step = ink.width.max(ink.height) as f32 / FILL;
+        let place = |at: usize, start: i32, length: i32| {
+            start as f32 + (length - 1) as f32 / 2.0 + (at as f32 - (SIDE - 1) as f32 / 2.0) * step
+        };
+        // When shrinking, one sample for each cell could step over a thin stroke.
+        let spread = (step - 1.0).max(0.0) / 2.0;
+        let spots: &[(f32, f32)] =
+            if spread > 0.1 { &[(-1., -1.), (-1., 1.), (1., -1.), (1., 1.)] } else { &[(0., 0.)] };
+        let value = |at: usize| {
+            let (x, y) = (place(at % SIDE, ink.x, ink.width), place(at / SIDE, ink.y, ink.height));
+            let each = spots.iter().map(|(dx, dy)| self.between(x + dx * spread, y + dy * spread));
+            each.sum::<f32>() / spots.len() as f32 / f32::from(peak)
+        };
+        (0..SIDE * SIDE).map(value).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::runtime::Network;
+
+    #[test]
+    fn the_weights_were_trained_for_the_table_of_concepts() {
+        let classes = network().unwrap().metadata("classes").unwrap();
+        assert!(classes.lines().skip(1).eq(concepts::names()));
+        assert!(concepts::names().count() >= 80);
+        assert_eq!(network().unwrap().metadata("format").unwrap(), "1");
+    }
+}

@@ -1,0 +1,151 @@
+//! OmniParser: boxes around whatever looks like a control, labelled by their text or icon.
+
+mod detector;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use waypost_core::{
+    Capture, Deadline, Element, Engine, Error, ErrorCode, Hints, PixelEngine, Reading, Rect,
+    Result, Role, States,
+};
+
+pub(crate) use detector::Detector;
+
+use crate::{Models, icons, pictures};
+
+/// How much of one box must lie in another to be a part of it, as in OmniParser's own pipeline.
+const INSIDE: f64 = 0.8;
+
+/// The OmniParser engine.
+pub struct Omniparser {
+    models: Arc<Models>,
+    text: Arc<dyn PixelEngine>,
+}
+
+impl Omniparser {
+    /// With the reader that labels its boxes.
+    pub fn new(models: Arc<Models>, text: Arc<dyn PixelEngine>) -> Self {
+        Self { models, text }
+    }
+}
+
+/// The controls in `areas`, with their icons. Blocks.
+fn controls(
+    models: &Models,
+    capture: &Capture,
+    areas: &[Rect],
+    deadline: Deadline,
+) -> Result<Vec<Element>> {
+    let detector = models.detector()?;
+    let mut found: Vec<Element> = Vec::new();
+    for area in areas.iter().filter_map(|&area| capture.to_pixels(area)) {
+        for control in detector.detect(&capture.image, area, capture.scale(), deadline)? {
+            let bounds = capture.to_screen(control.bounds);
+            // Areas overlap where a dialog lies over its window.
+            if found.iter().all(|other| other.bounds.iou(bounds) < 0.5) {
+                found.push(Element {
+                    confidence: Some(control.score),
+                    states: States::CLICKABLE,
+                    ..Element::new(Engine::Omniparser, Role::Unknown, "", bounds)
+                });
+            }
+        }
+    }
+    let bounds: Vec<Rect> = found.iter().map(|control| control.bounds).collect();
+    for (control, icon) in found.iter_mut().zip(icons::of_elements(capture, &bounds, deadline)?) {
+        control.attributes.extend(icon.map(|icon| (icons::ATTRIBUTE.into(), icon.concept.into())));
+    }
+    Ok(found)
+}
+
+/// Each control and each piece of text once: a control takes the text inside it as its name.
+fn labelled(controls: Vec<Element>, mut texts: Vec<Element>) -> Vec<Element> {
+    let mut elements = Vec::new();
+    for mut control in controls {
+        let is_inside = |text: &Element| text.bounds.share_inside(control.bounds) >= INSIDE;
+        let label: Vec<&Element> = texts.iter().filter(|text| is_inside(text)).collect();
+        let is_word = texts.iter().any(|text| control.bounds.share_inside(text.bounds) >= INSIDE);
+        let stacked =
+            label.windows(2).all(|pair| pair[0].bounds.bottom() <= pair[1].bounds.center().y);
+        // A box around several labels is no one control, and its middle is none of them.
+        if label.is_empty() && is_word || !stacked || label.len() > 3 {
+            continue;
+        }
+        control.name = label.iter().map(|text| text.name.as_str()).collect::<Vec<_>>().join(" ");
+        control.words = label.iter().flat_map(|text| text.words.clone()).collect();
+        control.doubtful = label.iter().any(|text| text.doubtful);
+        texts.retain(|text| !is_inside(text));
+        elements.push(control);
+    }
+    elements.extend(texts.into_iter().map(|text| Element { source: Engine::Omniparser, ..text }));
+    elements.sort_by_key(|element| (element.bounds.y, element.bounds.x));
+    elements
+}
+
+#[async_trait]
+impl PixelEngine for Omniparser {
+    fn engine(&self) -> Engine {
+        Engine::Omniparser
+    }
+
+    fn status(&self) -> Result<String> {
+        self.models.require::<Detector>().map(|()| "the detector is installed".into())
+    }
+
+    async fn detect(
+        &self,
+        capture: Arc<Capture>,
+        areas: &[Rect],
+        hints: &Hints,
+        deadline: Deadline,
+    ) -> Result<Reading> {
+        let deadline = deadline.share(90);
+        let read = async {
+            // A label that is not sought must still be read, or its box would pass for unnamed.
+            let all = Hints { narrow: false, ..hints.clone() };
+            let text = self.text.detect(capture.clone(), areas, &all, deadline).await?;
+            deadline.check("reading labels")?;
+            let (models, areas) = (self.models.clone(), areas.to_vec());
+            let find = move || controls(&models, &capture, &areas, deadline);
+            let controls = pictures::within(deadline, "detecting controls", find).await?;
+            let notes =
+                vec![format!("{} boxes on {}", controls.len(), self.models.runtime()?.name())];
+            Ok(Reading { elements: labelled(controls, text.elements), notes, ..text })
+        };
+        // What the cheaper engines found stands when there is no time for this one.
+        read.await.map_err(|error: Error| match error.code {
+            ErrorCode::Timeout => Error::failed(format!("{error}; raise --timeout")),
+            _ => error,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_names_its_control_and_nothing_is_listed_twice() {
+        let control = |x, width| {
+            Element::new(Engine::Omniparser, Role::Unknown, "", Rect::new(x, 0, width, 40))
+        };
+        let text = |name, x, y, width| {
+            Element::new(Engine::Ocr, Role::Text, name, Rect::new(x, y, width, 12))
+        };
+        let word = Element { bounds: Rect::new(310, 10, 20, 12), ..control(0, 0) };
+        let controls = vec![control(0, 60), control(100, 120), word, control(500, 40)];
+        let texts = vec![
+            text("Format", 5, 4, 50),
+            text("Painter", 5, 20, 50),
+            text("Yes", 105, 10, 30),
+            text("No", 180, 10, 30),
+            text("A long line", 300, 10, 150),
+        ];
+        let found: Vec<_> =
+            labelled(controls, texts).into_iter().map(|e| (e.name, e.bounds.x)).collect();
+        let expected =
+            [("Format Painter", 0), ("", 500), ("Yes", 105), ("No", 180), ("A long line", 300)];
+        assert_eq!(found, expected.map(|(name, x)| (name.to_owned(), x)));
+    }
+}
