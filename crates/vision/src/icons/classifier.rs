@@ -13,9 +13,12 @@ const WEIGHTS: &[u8] = include_bytes!("../../../../models/icons/icons.onnx");
 /// The input's side, and how much of it a glyph fills; as in models/icons/samples.py.
 const SIDE: usize = 32;
 const FILL: f32 = 28.0;
-/// Chosen on the validation sets: the lowest at which under 2% of the icons there that resemble no
-/// concept are taken for one.
-const SURE: f32 = 0.85;
+/// Chosen on the validation sets: under 2% of the icons there that resemble no concept reach it.
+const SURE: f32 = 0.8;
+/// A first look as sure as this needs no second.
+const CERTAIN: f32 = 0.999;
+/// Many sets draw these alike, as equal bars, so they share their probability.
+const TWINS: [&str; 2] = ["menu", "align justify"];
 
 fn network() -> Result<&'static Rten> {
     static LOADED: OnceLock<Result<Rten>> = OnceLock::new();
@@ -27,17 +30,45 @@ pub(super) fn classify(
     image: &RgbImage,
     glyphs: &[Rect<Pixels>],
 ) -> Result<Vec<Option<(&'static str, f32)>>> {
-    if glyphs.is_empty() {
+    let names: Vec<_> = concepts::names().collect();
+    let inputs: Vec<Vec<f32>> = glyphs.iter().map(|&glyph| Ink::of(image, glyph).input()).collect();
+    let mut scores = run(inputs.concat(), names.len())?;
+    // A likeness that is only chance seldom survives bolder and thinner strokes; a real one does.
+    let is_open = |&at: &usize| (3.0 * SURE - 2.0..CERTAIN).contains(&best(&scores[at], &names).1);
+    let open: Vec<usize> = (0..glyphs.len()).filter(is_open).collect();
+    let restyled = open.iter().flat_map(|&at| {
+        let bolder = inputs[at].iter().map(|ink| (ink * 1.6).min(1.0));
+        bolder.chain(inputs[at].iter().map(|ink| ink * ink))
+    });
+    for (&at, [bolder, thinner]) in
+        open.iter().zip(run(restyled.collect(), names.len())?.as_chunks().0)
+    {
+        for (score, (bolder, thinner)) in scores[at].iter_mut().zip(bolder.iter().zip(thinner)) {
+            *score = (*score + bolder + thinner) / 3.0;
+        }
+    }
+    Ok(scores
+        .iter()
+        .map(|scores| Some(best(scores, &names)).filter(|best| best.1 >= SURE))
+        .collect())
+}
+
+/// For each input, the probability of each concept. What is left over is that of "none".
+fn run(data: Vec<f32>, concepts: usize) -> Result<Vec<Vec<f32>>> {
+    if data.is_empty() {
         return Ok(Vec::new());
     }
-    let data = glyphs.iter().flat_map(|&glyph| Ink::of(image, glyph).input()).collect();
-    let output =
-        run_checked(network()?, Tensor { shape: vec![glyphs.len(), 1, SIDE, SIDE], data })?;
-    let names: Vec<_> = concepts::names().collect();
-    let name = |scores: &[f32]| {
-        names.iter().copied().zip(scores[1..].iter().copied()).find(|(_, score)| *score >= SURE)
-    };
-    Ok(output.data.chunks_exact(names.len() + 1).map(name).collect())
+    let shape = vec![data.len() / (SIDE * SIDE), 1, SIDE, SIDE];
+    let output = run_checked(network()?, Tensor { shape, data })?;
+    Ok(output.data.chunks_exact(concepts + 1).map(|scores| scores[1..].to_vec()).collect())
+}
+
+/// The likeliest concept, with its probability.
+fn best(scores: &[f32], names: &[&'static str]) -> (&'static str, f32) {
+    let scored = || names.iter().copied().zip(scores.iter().copied());
+    let (name, score) = scored().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+    let twins = scored().filter(|(name, _)| TWINS.contains(name)).map(|(_, score)| score);
+    (name, if TWINS.contains(&name) { twins.sum() } else { score })
 }
 
 /// How far each pixel of a glyph is from its background, so that every theme looks alike.
