@@ -19,6 +19,8 @@ const PAINT_EDGES: usize = 48;
 const SOUP_LEAVES: usize = 3;
 /// The share of its window that a container's childless part must have to be looked at.
 const BARE_SHARE: f64 = 0.2;
+/// With this many telling nodes spread over it, a silent node is likely their backdrop.
+const BACKDROP_NODES: usize = 8;
 
 /// What a subtree holds, counting showing nodes only.
 #[derive(Clone, Copy, Default)]
@@ -137,6 +139,16 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// Every UWP window has an empty pane as large as its content.
+    fn is_backdrop(&self, area: Rect) -> bool {
+        let over = |it: &&Element| {
+            it.is_showing() && tells(it, true) && it.bounds.share_inside(area) > 0.9
+        };
+        let over = self.elements.iter().filter(over);
+        let spread = over.clone().fold(Rect::default(), |all, it| all.union(it.bounds));
+        over.count() >= BACKDROP_NODES && spread.area() * 3 > area.area()
+    }
+
     fn suspects(&self, window: &Window) -> Vec<Suspect> {
         let mut found = Vec::new();
         let large = |piece: &Rect| piece.area() as f64 >= BARE_SHARE * window.bounds.area() as f64;
@@ -165,7 +177,7 @@ impl<'a> Survey<'a> {
                 add(
                     if element.bounds.is_empty() { tally.extent } else { element.bounds },
                     self.silence(index),
-                    is_painter(element) || large(&tally.extent),
+                    is_painter(element) || large(&tally.extent) && !self.is_backdrop(tally.extent),
                     element.is(States::WEB) && !is_painter(element),
                 );
                 continue;

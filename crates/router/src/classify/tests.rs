@@ -88,3 +88,16 @@ fn a_loading_tree_says_so() {
     let regions = draft(&[Window::default()], &[], None, true).finish(&[], &[], None);
     assert!(regions[0].evidence.contains("still loading"));
 }
+
+#[test]
+fn an_empty_pane_behind_many_controls_is_no_canvas_even_with_no_pixels() {
+    let class = |rows: i32| {
+        let row = |row| node(Role::Link, "Item", Some(0), Rect::new(0, 40 + 26 * row, 300, 20));
+        let elements =
+            toolbar_over((0..rows).map(row).chain([node(Role::Group, "", Some(0), LOWER)]));
+        let mut windows = [Window::default()];
+        windows[0].bounds = ALL;
+        largest(&draft(&windows, &elements, None, false).finish(&windows, &elements, None), 0)
+    };
+    assert_eq!((class(10), class(1)), (Some(Surface::HealthyTree), Some(Surface::OpaqueCanvas)));
+}

@@ -161,6 +161,8 @@ impl<A: Automation> Uia<A> {
 }
 
 /// The system's title bar is no part of a window's content, and its Close would rival the app's.
+/// Nor is the clear pane that lies over every UWP app's content.
 fn is_decoration(element: &Element, window: &Window) -> bool {
     element.native_role == "TitleBar" && element.bounds.share_inside(window.bounds) < 0.5
+        || element.attribute("class") == Some("ApplicationFrameInputSinkWindow")
 }
