@@ -77,8 +77,8 @@ fn entry(info: &CFDictionary<CFString, CFType>) -> Option<Entry> {
 pub(super) fn entries() -> Result<Vec<Entry>> {
     let list = |option| -> Result<Vec<Entry>> {
         let list = copy_window_info(option, kCGNullWindowID).ok_or_else(no_session)?;
-        // SAFETY: the list holds dictionaries with string keys, and outlives this borrow.
         let read = |info: *const std::ffi::c_void| {
+            // SAFETY: the list holds dictionaries with string keys, and outlives this borrow.
             entry(&unsafe { CFDictionary::wrap_under_get_rule(info.cast()) })
         };
         Ok(list.get_all_values().into_iter().filter_map(read).collect())

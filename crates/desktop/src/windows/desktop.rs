@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::ptr::null_mut;
+use std::time::Duration;
 
 use waypost_core::{
     Brake, Capture, Check, Deadline, Desktop, Error, ErrorCode, Input, Monitor, Point, Rect,
@@ -18,6 +19,9 @@ use super::events::Event;
 use super::{capture, input, list, process};
 use crate::gesture::{self, wait};
 use crate::layout;
+
+/// How long a window that has the focus may take to come out on top.
+const RESTACKING: Duration = Duration::from_secs(1);
 
 /// The desktop of this session.
 pub(crate) struct Win32;
@@ -52,6 +56,14 @@ fn top_level_at(point: Point) -> HWND {
 fn foreground() -> HWND {
     // SAFETY: a plain query.
     unsafe { GetForegroundWindow() }
+}
+
+/// Whether every main window above `hwnd` is one that always stays on top.
+fn is_uppermost(hwnd: HWND) -> bool {
+    // SAFETY: the system checks the handle.
+    let pinned = |it: &Window| unsafe { GetWindowLongW(it.id as HWND, GWL_EXSTYLE) } as u32 & WS_EX_TOPMOST != 0;
+    let mut above = list::windows().into_iter().take_while(|it| it.id != hwnd as u64);
+    above.all(|it| it.kind != WindowKind::Normal || pinned(&it))
 }
 
 /// `SendInput` reports success when Windows drops input to an elevated app, so ask beforehand.
@@ -143,9 +155,15 @@ impl Desktop for Win32 {
             SetForegroundWindow(front);
             false
         };
-        wait(deadline, arrived)
-            .then_some(())
-            .ok_or_else(|| Error::timeout("bringing the window to the front"))
+        if !wait(deadline, arrived) {
+            return Err(Error::timeout("bringing the window to the front"));
+        }
+        // The window's own thread restacks it, some time after it has the focus.
+        let flags = SWP_NOMOVE | SWP_NOSIZE | SWP_ASYNCWINDOWPOS;
+        // SAFETY: the system checks the handle.
+        unsafe { SetWindowPos(hwnd, HWND_TOP, 0, 0, 0, 0, flags) };
+        wait(deadline.share(50).capped(RESTACKING), || is_uppermost(hwnd));
+        Ok(())
     }
 
     fn send(&self, input: &Input, brake: &Brake) -> Result<()> {

@@ -54,6 +54,8 @@ impl<A: Automation> Uia<A> {
             let chromium = self.flatten(root, scope, window, hidden, reading);
             let mut read = reading.elements.iter().skip(start);
             if !chromium || read.any(|it| it.is(States::WEB) && it.role != Role::Document) {
+                // Chromium goes back to sleep when nobody reads it, and must then be asked again.
+                self.woken.remove(&window.id);
                 reading.notes.extend(asked.then(|| "woke the tree".to_owned()));
                 return Ok(());
             }

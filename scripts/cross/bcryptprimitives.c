@@ -1,0 +1,8 @@
+/* Every Rust program for Windows imports ProcessPrng from a library that Wine 8 lacks. */
+#include <windows.h>
+#include <ntsecapi.h>
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE bytes, SIZE_T count)
+{
+    return RtlGenRandom(bytes, (ULONG)count);
+}
