@@ -65,16 +65,19 @@ def test_neverball_opens_a_menu(launch, tmp_path):
     settings = tmp_path / ".neverball" / "neverballrc"
     settings.parent.mkdir()
     settings.write_text(
-        "width 800\nheight 600\nfullscreen 0\nreflection 0\nshadow 0\ngeometry 0\nplayer Test\nsound_volume 10\n"
+        "width 800\nheight 600\nfullscreen 0\nreflection 0\nshadow 0\nplayer Test\n"
     )
     program = shutil.which("neverball", path=os.environ["PATH"] + ":/usr/games")
     game = launch([program], "Neverball", {"HOME": str(tmp_path), "SDL_AUDIODRIVER": "dummy"})
     assert ok("click", "Options", *game.target)["element"]["source"] == "ocr"
-    ok("click", "name:3 rightof:(Sound Volume)", *game.target)
-    xdotool("key", "Escape")
+    ok("click", "Configure", *game.target)
+    ok("click", "On rightof:(Shadow)", *game.target)
+    for next_screen in ("Sound Volume", "Replay"):
+        ok("click", "Back", *game.target)
+        ok("wait", next_screen, *game.target)
     ok("click", "Exit", *game.target)
     assert game.process.wait(60) == 0
-    assert ["sound_volume", "3"] in [line.split() for line in settings.read_text().splitlines()]
+    assert ["shadow", "1"] in [line.split() for line in settings.read_text().splitlines()]
 
 
 def test_open_starts_an_app_and_gives_its_window(tmp_path):

@@ -466,7 +466,9 @@ impl Call {
                 None => "is behind a dialog".into(),
             };
             return Err(Refusal::of(found, ErrorCode::Covered, why));
-        } else if found.scene.loading && (partial || found.element.source.reads_pixels()) {
+        } else if found.scene.loading
+            && (partial || found.scene.truncated || found.element.source.reads_pixels())
+        {
             return Err(Refusal::of(
                 found,
                 ErrorCode::Timeout,
@@ -499,13 +501,13 @@ impl Call {
         self.prepare(selector)?;
         let (held, mut pacer, mut calm, mut last) = (self.turn.is_some(), Pacer::new(), None, None);
         loop {
+            let began = Instant::now();
             let refusal = match self.attempt(selector, needs, &mut calm).await {
                 Ok(found) => return Ok(found),
                 Err(refusal) => refusal,
             };
             // A look that the deadline cut short says less than the whole one before it.
-            let cut_short = refusal.candidates.is_none()
-                && self.deadline.remaining() < LONGEST_PAUSE
+            let cut_short = self.deadline.remaining() < began.elapsed().max(LONGEST_PAUSE)
                 && matches!(refusal.failure.code, ErrorCode::Timeout | ErrorCode::Unresponsive);
             if let Some((earlier, route, surface)) = last.take().filter(|_| cut_short) {
                 (self.route, self.surface) = (route, surface);

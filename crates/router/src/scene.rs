@@ -140,7 +140,7 @@ impl Scene {
                     && !ancestors(&self.elements, index).any(|above| above == dialog)
             });
             match () {
-                () if element.is(States::HIDDEN) => Layer::Hidden,
+                () if !element.is_showing() && !element.is(States::OFFSCREEN) => Layer::Hidden,
                 () if blocked.contains(&element.window) && !in_bar || under_page_dialog => {
                     Layer::Blocked
                 }

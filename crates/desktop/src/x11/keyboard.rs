@@ -6,9 +6,9 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use waypost_core::{Brake, Chord, Deadline, Error, Key, Modifiers, Point, Result};
+use waypost_core::{Brake, Chord, Error, Key, Modifiers, Point, Result};
 use x11rb::connection::Connection;
-use x11rb::protocol::xkb::{self, ConnectionExt as _, Group};
+use x11rb::protocol::xkb::{self, ConnectionExt as _, Group, KeySymMap, MapPart, SetMapAux, VMod};
 use x11rb::protocol::xproto::{
     ConnectionExt as _, KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode, ModMask,
 };
@@ -30,7 +30,7 @@ struct Stroke {
 /// The keyboard with Caps Lock off and its first layout chosen. Dropping it puts all back.
 struct Keyboard<'a> {
     x11: &'a X11,
-    deadline: Deadline,
+    brake: &'a Brake,
     strokes: HashMap<Keysym, Stroke>,
     spare: Vec<Keycode>,
     borrowed: Vec<(Keysym, Keycode)>,
@@ -38,7 +38,7 @@ struct Keyboard<'a> {
 }
 
 impl<'a> Keyboard<'a> {
-    fn open(x11: &'a X11, deadline: Deadline) -> Result<Self> {
+    fn open(x11: &'a X11, brake: &'a Brake) -> Result<Self> {
         let (first, last) = (x11.conn.setup().min_keycode, x11.conn.setup().max_keycode);
         let map = x11
             .conn
@@ -59,8 +59,7 @@ impl<'a> Keyboard<'a> {
             .filter(|(code, syms)| *code > 8 && syms.iter().all(|&sym| sym == 0))
             .map(|key| key.0)
             .collect();
-        let mut keyboard =
-            Self { x11, deadline, strokes, spare, borrowed: Vec::new(), locks: None };
+        let mut keyboard = Self { x11, brake, strokes, spare, borrowed: Vec::new(), locks: None };
         x11.conn.xkb_use_extension(1, 0).map_err(failed)?.reply().map_err(failed)?;
         let state = x11
             .conn
@@ -85,55 +84,103 @@ impl<'a> Keyboard<'a> {
             .map_err(failed)
     }
 
-    fn assign(&self, code: Keycode, sym: Keysym) -> Result<()> {
-        // On both levels, or the server would make a capital letter the shifted form of a small one.
-        self.x11.conn.change_keyboard_mapping(1, code, 2, &[sym.raw(); 2]).map(drop).map_err(failed)
+    /// Puts each keysym on its spare key, and clears the other spare keys. Every client reads the
+    /// whole keymap again at each change, so all go in one request.
+    fn assign(&mut self, loans: Vec<(Keysym, Keycode)>) -> Result<()> {
+        let (Some(&first), Some(&last)) = (self.spare.first(), self.spare.last()) else {
+            return Ok(());
+        };
+        let (conn, device, count) =
+            (&self.x11.conn, xkb::ID::USE_CORE_KBD.into(), last - first + 1);
+        let (none, no_mods) = (MapPart::default(), VMod::default());
+        let asked = conn.xkb_get_map(
+            device,
+            none,
+            MapPart::KEY_SYMS,
+            0,
+            0,
+            first,
+            count,
+            0,
+            0,
+            0,
+            0,
+            no_mods,
+            0,
+            0,
+            0,
+            0,
+            0,
+            0,
+        );
+        let map = asked.map_err(failed)?.reply().map_err(failed)?;
+        let mut keys = map.map.syms_rtrn.unwrap_or_default();
+        for (code, key) in
+            (first..=last).zip(&mut keys).filter(|(code, _)| self.spare.contains(code))
+        {
+            let syms: Vec<_> =
+                loans.iter().filter(|loan| loan.1 == code).map(|loan| loan.0.raw()).collect();
+            // Key type 0 has one level, so neither Shift nor Caps Lock changes the character.
+            *key = KeySymMap {
+                kt_index: [0; 4],
+                group_info: syms.len() as u8,
+                width: syms.len() as u8,
+                syms,
+            };
+        }
+        let total = keys.iter().map(|key| key.syms.len() as u16).sum();
+        let (least, most, values) =
+            (map.min_key_code, map.max_key_code, SetMapAux::new().syms(keys));
+        #[rustfmt::skip]
+        let sent = conn.xkb_set_map(device, Default::default(), least, most, 0, 0, first, count, total, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, no_mods, &values);
+        sent.map_err(failed)?.check().map_err(failed)?;
+        self.borrowed = loans;
+        Ok(())
     }
 
     /// Puts as many of the coming `syms` on the keyboard as fit, and says how many can now be typed.
     fn load(&mut self, syms: &[Keysym]) -> Result<usize> {
-        self.give_back()?;
-        for (count, &sym) in syms.iter().enumerate() {
-            if self.strokes.contains_key(&sym) {
-                continue;
+        let (mut loans, mut count) = (Vec::new(), 0);
+        for sym in syms {
+            if !self.strokes.contains_key(sym) && loans.iter().all(|(lent, _)| lent != sym) {
+                let Some(&code) = self.spare.get(loans.len()) else { break };
+                loans.push((*sym, code));
             }
-            let Some(code) = self.spare.pop() else {
-                let full = Error::unsupported(
-                    "the keyboard layout lacks a character and has no unused key to put it on",
-                );
-                return if count == 0 { Err(full) } else { Ok(count) };
-            };
-            self.assign(code, sym)?;
-            self.borrowed.push((sym, code));
-            self.strokes.insert(sym, Stroke { code, shifted: false });
+            count += 1;
         }
-        Ok(syms.len())
+        if count == 0 && !syms.is_empty() {
+            return Err(Error::unsupported(
+                "the keyboard layout lacks a character and has no unused key to put it on",
+            ));
+        }
+        self.lend(loans).map(|()| count)
     }
 
-    /// Frees the borrowed keycodes, once the app has read them: it looks a keycode up only when
-    /// it gets to the event.
-    fn give_back(&mut self) -> Result<()> {
-        if self.borrowed.is_empty() {
+    /// Changes what the spare keys type, once the app has read those typed so far: it looks a
+    /// keycode up only when it gets to the event.
+    fn lend(&mut self, loans: Vec<(Keysym, Keycode)>) -> Result<()> {
+        if loans == self.borrowed {
             return Ok(());
+        } else if !self.borrowed.is_empty() {
+            let active = self.x11.top_levels()?.into_iter().find(|top| top.window.active);
+            let pong =
+                active.map_or(Ok(Pong::NotOffered), |top| ping(top.window.id as u32, self.brake));
+            if pong == Ok(Pong::NotOffered) {
+                std::thread::sleep(BLIND_WAIT);
+            }
         }
-        let active = self.x11.top_levels()?.into_iter().find(|top| top.window.active);
-        let pong =
-            active.map_or(Ok(Pong::NotOffered), |top| ping(top.window.id as u32, self.deadline));
-        if pong == Ok(Pong::NotOffered) {
-            std::thread::sleep(BLIND_WAIT);
-        }
-        for (sym, code) in std::mem::take(&mut self.borrowed) {
-            self.assign(code, Keysym::NoSymbol)?;
-            self.strokes.remove(&sym);
-            self.spare.push(code);
-        }
-        Ok(())
+        self.assign(loans)
     }
 
     /// Presses `syms` in order, and releases them in reverse.
     fn strike(&self, syms: &[Keysym]) -> Result<()> {
         let stroke = |sym: &Keysym| {
-            self.strokes.get(sym).copied().ok_or_else(|| {
+            let lent = self
+                .borrowed
+                .iter()
+                .find(|loan| loan.0 == *sym)
+                .map(|loan| Stroke { code: loan.1, shifted: false });
+            self.strokes.get(sym).copied().or(lent).ok_or_else(|| {
                 Error::unsupported(format!("the keyboard layout has no {sym:?} key"))
             })
         };
@@ -159,7 +206,7 @@ impl<'a> Keyboard<'a> {
 impl Drop for Keyboard<'_> {
     fn drop(&mut self) {
         let unlocked = self.locks.map_or(Ok(()), |(mods, group)| self.lock(mods, group));
-        if let Err(error) = self.give_back().and(unlocked).and(self.x11.sync()) {
+        if let Err(error) = self.lend(Vec::new()).and(unlocked).and(self.x11.sync()) {
             tracing::warn!("the keyboard layout was not restored: {error}");
         }
     }
@@ -206,14 +253,14 @@ pub(super) fn press(x11: &X11, chord: Chord, brake: &Brake) -> Result<()> {
         .filter(|(flag, _)| chord.modifiers.contains(*flag))
         .map(|(_, sym)| sym);
     let key = chord.key.map(keysym);
-    let mut keyboard = Keyboard::open(x11, brake.deadline())?;
+    let mut keyboard = Keyboard::open(x11, brake)?;
     keyboard.load(key.as_slice())?;
     keyboard.strike(&held.chain(key).collect::<Vec<_>>())
 }
 
 pub(super) fn write(x11: &X11, text: &str, brake: &Brake) -> Result<()> {
     let syms: Vec<_> = text.chars().map(|c| keysym(Key::Char(c))).collect();
-    let mut keyboard = Keyboard::open(x11, brake.deadline())?;
+    let mut keyboard = Keyboard::open(x11, brake)?;
     let mut typed = 0;
     while typed < syms.len() {
         let ready = keyboard.load(&syms[typed..])?;

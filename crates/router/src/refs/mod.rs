@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use waypost_core::selector::Ref;
-use waypost_core::{Element, Engine, Hints, Rect, Role, States, WindowId, text};
+use waypost_core::{Element, Engine, Hints, Rect, Role, States, WindowId, ancestors, text};
 
 use crate::call::Call;
 use crate::scene::Scene;
@@ -44,17 +44,27 @@ fn short(name: &str) -> String {
 /// The nearest other text to the left of `element` and to its right or, with neither, above it.
 fn neighbours(scene: &Scene, element: &Element) -> Vec<String> {
     let at = element.bounds;
-    let others = || {
-        scene.elements.iter().filter(|other| {
-            let telling = !other.name.is_empty()
-                && other.name != element.name
-                && !other.role.is_generic()
-                && !other.is(States::HIDDEN);
-            telling
-                && other.window == element.window
-                && other.source.reads_pixels() == element.source.reads_pixels()
-        })
+    let telling = |other: &Element| {
+        let says = !other.name.is_empty()
+            && other.name != element.name
+            && !other.role.is_generic()
+            && !other.is(States::HIDDEN);
+        says && other.window == element.window
+            && other.source.reads_pixels() == element.source.reads_pixels()
     };
+    let all: Vec<_> =
+        (0..scene.elements.len()).filter(|&index| telling(&scene.elements[index])).collect();
+    // In a tree, only the smallest container with other text in it speaks of this element.
+    let containers = element.parent.filter(|_| !element.source.reads_pixels()).into_iter();
+    let mut containers = containers
+        .flat_map(|parent| std::iter::once(parent).chain(ancestors(&scene.elements, parent)));
+    let within = |container: usize| {
+        let inside =
+            |&index: &usize| ancestors(&scene.elements, index).any(|above| above == container);
+        Some(all.iter().copied().filter(inside).collect::<Vec<_>>()).filter(|kin| !kin.is_empty())
+    };
+    let kin = containers.find_map(within).unwrap_or_else(|| all.clone());
+    let others = || kin.iter().map(|&index| &scene.elements[index]);
     let row = || {
         others().filter(|other| (other.bounds.y..other.bounds.bottom()).contains(&at.center().y))
     };

@@ -1,12 +1,16 @@
 //! What GTK 4.8 gets wrong, apart from its coordinates.
 
-use waypost_core::Role;
+use futures_util::future::join_all;
+use waypost_core::{Rect, Role};
 
 use super::node::{Facts, Node};
 use super::object::WINDOW;
 
 /// The widget types that open in an X window of their own.
 const POPOVERS: [&str; 3] = ["GtkPopover", "GtkPopoverMenu", "GtkTreePopover"];
+
+/// The most children that are compared with each other.
+const MAX_PAGES: usize = 256;
 
 /// GTK names an unnamed widget after its type, such as `GtkMenuButton`. A popover becomes a menu.
 pub(super) fn drop_type_name(facts: &mut Facts) {
@@ -34,15 +38,23 @@ pub(super) async fn mend(node: &mut Node) {
     {
         node.facts.name = label.into();
     }
-    // A stack's page has no geometry, and stays VISIBLE with its last extents after it is switched
-    // away. Only `Contains` knows that its content is unmapped.
-    if node.extents.is_none()
-        && let Some(content) = node.children.first()
-    {
-        let extents = content.extents.unwrap_or_default();
-        let probe = (extents.center().x, extents.center().y, WINDOW);
-        node.showing &= !extents.is_empty()
-            && content.object.call("Component.Contains", &probe).await != Ok(false);
-        node.facts.name.clear();
-    }
+    node.showing &= node.extents.is_none_or(|extents| !extents.is_empty());
+    // A stack's page stays VISIBLE, with its last extents, after it is switched away. Only
+    // `Contains` knows that it is unmapped, so each child that lies on a sibling is asked.
+    let places: Vec<_> = node
+        .children
+        .iter()
+        .take(MAX_PAGES)
+        .map(|child| child.extents.unwrap_or_default())
+        .collect();
+    let stacked = node.children.iter_mut().zip(&places).filter(|(child, place)| {
+        child.facts.role() != Role::Menu
+            && places.iter().filter(|other| other.intersection(**place).is_some()).count() > 1
+    });
+    join_all(stacked.collect::<Vec<_>>().into_iter().map(check_mapped)).await;
+}
+
+async fn check_mapped((child, place): (&mut Node, &Rect)) {
+    let probe = (place.center().x, place.center().y, WINDOW);
+    child.showing &= child.object.call("Component.Contains", &probe).await != Ok(false);
 }

@@ -140,11 +140,12 @@ impl Atspi {
             let elements = read_app(app, scope, &Hints { hidden, ..Hints::default() }, deadline)
                 .await?
                 .elements;
+            deadline.check("reading the element again")?;
             if let Some(index) = elements.iter().position(|other| other.handle == element.handle) {
                 return Ok((elements, index));
             }
         }
-        deadline.check("reading the element again").and(Err(gone()))
+        Err(gone())
     }
 }
 
