@@ -17,6 +17,6 @@ pub mod text;
 pub use colour::ColourJudge;
 pub use models::{Holding, Models};
 pub use ocr::Ocr;
-pub use omniparser::Omniparser;
+pub use omniparser::{Omniparser, take_label};
 pub use runtime::RuntimeSettings;
 pub use store::{Entry, Progress};

@@ -102,7 +102,8 @@ impl Models {
         let files = self.store.download(entry, &http::address(hub, "HF_ENDPOINT")?, watch).await?;
         let (models, entry) = (self.clone(), entry.clone());
         crate::pictures::off_thread(move || {
-            models.try_out(&entry.name, &files, &entry.repository)?;
+            let tried = models.try_out(&entry.name, &files, &entry.repository);
+            tried.inspect_err(|_| models.store.discard_download(&entry))?;
             models.store.install(&entry.name, &files)?;
             models.store.discard_download(&entry);
             Ok(())

@@ -152,7 +152,7 @@ impl PixelEngine for OverPictures {
     }
 }
 
-/// The parts of `area` that are textured, as no panel or button is.
+/// The parts of `area` that are shaded or grainy, as no panel or button is.
 fn photographs(image: &RgbImage, area: Rect<Pixels>) -> Vec<Rect<Pixels>> {
     let (across, down) = (area.width / BLOCK, area.height / BLOCK);
     let block = |x, y, width, height| {
@@ -161,7 +161,11 @@ fn photographs(image: &RgbImage, area: Rect<Pixels>) -> Vec<Rect<Pixels>> {
     let is_textured = |at: i32| {
         let rows = edges::rows(image, block(at % across, at / across, 1, 1)).step_by(4);
         let pairs = rows.flat_map(|row| row.windows(6).step_by(3));
-        pairs.filter(|pair| pair[..3] != pair[3..]).count() as i32 > BLOCK * BLOCK / 4 * 6 / 10
+        // Text and borders differ sharply from their neighbours; only pictures shade gently.
+        let is_shaded = |pair: &&[u8]| {
+            pair[..3] != pair[3..] && (0..3).all(|i| pair[i].abs_diff(pair[i + 3]) <= 48)
+        };
+        pairs.filter(is_shaded).count() as i32 > BLOCK * BLOCK / 4 / 4
     };
     let patches =
         pictures::components((0..across * down).map(is_textured).collect(), across as usize);

@@ -17,6 +17,25 @@ fn is_unnamed(element: &Element) -> bool {
 }
 
 impl Scene {
+    /// Forgets a copy icon between a dash and a cross: that is a title bar's button to restore.
+    fn unname_restore_buttons(&mut self) {
+        let places = |concept| -> Vec<Rect> {
+            let showing = self.elements.iter().filter(|e| e.attribute(ATTRIBUTE) == Some(concept));
+            showing.map(|element| element.bounds).collect()
+        };
+        let (dashes, crosses) = (places("minus"), places("close"));
+        for element in self.elements.iter_mut().filter(|e| e.attribute(ATTRIBUTE) == Some("copy")) {
+            let (own, reach) = (element.bounds, 6 * element.bounds.height);
+            let left = Rect::new(own.x - reach, own.y, reach, own.height);
+            let right = Rect::new(own.right(), own.y, reach, own.height);
+            let holds =
+                |side: Rect, others: &[Rect]| others.iter().any(|o| side.contains(o.center()));
+            if holds(left, &dashes) && holds(right, &crosses) {
+                element.attributes.remove(ATTRIBUTE);
+            }
+        }
+    }
+
     /// Adds an icon that was found in pixels, unless it is a letter or something stands for it.
     fn add_icon(&mut self, icon: Icon) -> Option<Element> {
         let centre = icon.bounds.center();
@@ -80,9 +99,10 @@ impl Call {
             let element = scene.add_icon(icon);
             scene.merge_pixels(element.into_iter().collect());
         }
+        scene.unname_restore_buttons();
         scene.relayer();
         if count > 0 {
-            self.log(Engine::Ocr, Outcome::Read, format!("recognised {count} icons"), began);
+            self.log(Engine::Ocr, Outcome::Read, format!("icons recognised: {count}"), began);
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use waypost_core::{Element, Engine, Rect, Role, States};
 use waypost_vision::icons::ATTRIBUTE;
+use waypost_vision::take_label;
 use waypost_vision::text::STRONGER;
 
 use crate::scene::Scene;
@@ -26,7 +27,7 @@ impl Scene {
         found.into_iter().filter_map(|seen| self.reconcile_one(seen)).collect()
     }
 
-    fn reconcile_one(&mut self, seen: Element) -> Option<Element> {
+    fn reconcile_one(&mut self, mut seen: Element) -> Option<Element> {
         let bounds = seen.bounds;
         match seen.source {
             Engine::Gemini => return Some(self.snapped(seen)),
@@ -36,9 +37,23 @@ impl Scene {
                 if nodes.any(|node| coincide(node.bounds, bounds) && !says_more(node)) {
                     return None;
                 }
+                // The box was labelled by the first reader, whom the stronger one may have overruled.
+                let inside = |text: &&Element| {
+                    text.source == Engine::Ocr
+                        && !text.words.is_empty()
+                        && text.bounds.share_inside(bounds) >= 0.8
+                };
+                let mut lines: Vec<_> = self.elements.iter().filter(inside).collect();
+                lines.sort_by_key(|line| line.bounds.y);
+                let overruled = lines.iter().any(|line| line.attribute(STRONGER).is_some());
+                if overruled && !take_label(&mut seen, &lines) {
+                    return None;
+                }
                 let has_icon = seen.attribute(ATTRIBUTE).is_some();
                 self.retire(|old| {
-                    old.bounds.share_inside(bounds) >= 0.8 && (has_icon || old.role != Role::Image)
+                    let is_said =
+                        if old.role == Role::Image { has_icon } else { !seen.name.is_empty() };
+                    is_said && old.bounds.share_inside(bounds) >= 0.8
                 });
             }
             Engine::Ocr if seen.attribute(STRONGER).is_some() => {

@@ -21,6 +21,11 @@ const BATCH: usize = 128;
 /// A taller element is a container, whose icons are not its own.
 const MAX_HEIGHT: i32 = 96;
 
+/// A glyph thinner than this many pixels has no room for detail: a small pill is no battery.
+const DETAILED: i32 = 8;
+/// How the names of the concepts that need no detail begin.
+const PLAIN: [&str; 6] = ["arrow", "check", "chevron", "italic", "minus", "more"];
+
 /// An icon that has been recognised.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Icon {
@@ -67,8 +72,12 @@ pub fn find(capture: &Capture, areas: &[Rect], deadline: Deadline) -> Result<Vec
     let mut names = names.into_iter();
     let outermost = |glyphs: Vec<Glyph>| {
         let named: Vec<_> = glyphs.into_iter().zip(&mut names).collect();
-        let icon = |(at, &(glyph, name)): (usize, &(Glyph, Option<_>))| {
+        let icon = |(at, &(glyph, name)): (usize, &(Glyph, Option<(&'static str, f32)>))| {
             let (concept, confidence) = name?;
+            let is_slight = glyph.bounds.width.min(glyph.bounds.height) < DETAILED;
+            if is_slight && !PLAIN.iter().any(|plain| concept.starts_with(plain)) {
+                return None;
+            }
             let mut around =
                 named[..at].iter().filter(|o| glyph.bounds.share_inside(o.0.bounds) > 0.9);
             let is_part = around.any(|(outer, name)| name.is_some() || outer.owns(&glyph));
@@ -96,7 +105,7 @@ pub fn of_elements(
     let areas: Vec<Rect> = bounds.iter().map(small).collect();
     let own = |(icons, area): (Vec<Icon>, &Rect)| {
         let leads = |icon: &Icon| {
-            let wide = area.width * 2 > area.height * 3;
+            let wide = (area.height * 3..=area.height * 16).contains(&area.width.saturating_mul(2));
             wide && icons.len() == 1 && icon.bounds.center().x < area.center().x
         };
         let central = |icon: &Icon| {

@@ -67,12 +67,13 @@ impl Detector {
             deadline.check("detecting controls")?;
             let controls =
                 self.recent.of(pictures::cut(image, tile), |tile| self.detect_in(tile, scale))?;
-            found.extend(controls.into_iter().map(|control| {
+            found.extend(controls.into_iter().filter_map(|control| {
                 let bounds = control.bounds.offset(tile.x, tile.y);
-                // A control that a seam cuts gives way to the whole one in the next tile.
-                let near = bounds.grow(3).intersection(area).unwrap_or(bounds);
+                // A control that a seam cuts is whole in the next tile, unless it is very large.
+                let near = bounds.grow(8).intersection(area)?;
                 let is_cut = near.intersection(tile) != Some(near);
-                Control { bounds, score: control.score * if is_cut { 0.25 } else { 1.0 } }
+                let score = control.score * if is_cut { 0.1 } else { 1.0 };
+                (score >= MIN_SCORE).then_some(Control { bounds, score })
             }));
         }
         Ok(suppress(found))

@@ -12,7 +12,7 @@ use waypost_core::{
 
 pub(crate) use detector::Detector;
 
-use crate::{Models, icons, pictures};
+use crate::{Models, edges, icons, pictures};
 
 /// How much of one box must lie in another to be a part of it, as in OmniParser's own pipeline.
 const INSIDE: f64 = 0.8;
@@ -43,7 +43,9 @@ fn controls(
         for control in detector.detect(&capture.image, area, capture.scale(), deadline)? {
             let bounds = capture.to_screen(control.bounds);
             // Areas overlap where a dialog lies over its window.
-            if found.iter().all(|other| other.bounds.iou(bounds) < 0.5) {
+            let is_new = found.iter().all(|other| other.bounds.iou(bounds) < 0.5);
+            // At its low threshold the detector also boxes blank paint.
+            if is_new && !is_blank(capture, bounds) {
                 found.push(Element {
                     confidence: Some(control.score),
                     states: States::CLICKABLE,
@@ -59,22 +61,39 @@ fn controls(
     Ok(found)
 }
 
+fn is_blank(capture: &Capture, bounds: Rect) -> bool {
+    let mut pixels = capture.rows(bounds).flat_map(|row| row.as_chunks::<3>().0);
+    pixels.next().is_none_or(|&first| pixels.all(|&other| edges::difference(first, other) < 12))
+}
+
+/// Names `control` after `lines`, top first, if they are one label that wraps. A box around several
+/// labels is no one control, and its middle is none of them.
+pub fn take_label(control: &mut Element, lines: &[&Element]) -> bool {
+    let wraps = |pair: &[&Element]| {
+        let (upper, lower) = (pair[0].bounds, pair[1].bounds);
+        let leading = lower.y - upper.bottom();
+        lower.center().y >= upper.bottom() && leading * 10 <= upper.height.max(lower.height) * 9
+    };
+    let is_one = lines.len() <= 3 && lines.windows(2).all(wraps);
+    if is_one {
+        control.name = lines.iter().map(|line| line.name.as_str()).collect::<Vec<_>>().join(" ");
+        control.words = lines.iter().flat_map(|line| line.words.clone()).collect();
+        control.doubtful = lines.iter().any(|line| line.doubtful);
+    }
+    is_one
+}
+
 /// Each control and each piece of text once: a control takes the text inside it as its name.
 fn labelled(controls: Vec<Element>, mut texts: Vec<Element>) -> Vec<Element> {
     let mut elements = Vec::new();
     for mut control in controls {
-        let is_inside = |text: &Element| text.bounds.share_inside(control.bounds) >= INSIDE;
+        let bounds = control.bounds;
+        let is_inside = |text: &Element| text.bounds.share_inside(bounds) >= INSIDE;
         let label: Vec<&Element> = texts.iter().filter(|text| is_inside(text)).collect();
-        let is_word = texts.iter().any(|text| control.bounds.share_inside(text.bounds) >= INSIDE);
-        let stacked =
-            label.windows(2).all(|pair| pair[0].bounds.bottom() <= pair[1].bounds.center().y);
-        // A box around several labels is no one control, and its middle is none of them.
-        if label.is_empty() && is_word || !stacked || label.len() > 3 {
+        let is_words = |text: &Element| bounds.share_inside(text.bounds.grow(2)) >= 0.5;
+        if label.is_empty() && texts.iter().any(is_words) || !take_label(&mut control, &label) {
             continue;
         }
-        control.name = label.iter().map(|text| text.name.as_str()).collect::<Vec<_>>().join(" ");
-        control.words = label.iter().flat_map(|text| text.words.clone()).collect();
-        control.doubtful = label.iter().any(|text| text.doubtful);
         texts.retain(|text| !is_inside(text));
         elements.push(control);
     }

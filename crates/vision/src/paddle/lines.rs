@@ -3,12 +3,13 @@
 use image::RgbImage;
 use waypost_core::{Deadline, Pixels, Rect, Result};
 
+use crate::edges::MAX_HEIGHT;
 use crate::models::Model;
 use crate::pictures::{self, Recent};
 use crate::runtime::{Network, run_checked, wrong_shape};
 
-/// Memory grows with a tile's area; this size keeps the network under about 150 MB.
-const TILE: (i32, i32) = (1024, 576);
+/// Memory grows with a tile's area; this size keeps the network well below the detector of controls.
+const TILE: (i32, i32) = (704, 576);
 const OVERLAP: i32 = 64;
 // These four are the model's published settings.
 const MEAN: [f32; 3] = [0.485, 0.456, 0.406];
@@ -74,7 +75,8 @@ impl LineFinder {
         };
         let cores = pictures::components(mask, width).into_iter().map(|(core, _)| core);
         Ok(cores
-            .filter(|core| core.width.min(core.height) >= 3 && mean(*core) >= TEXT_BOX)
+            .filter(|core| core.width >= 3 && (3..=MAX_HEIGHT / 2).contains(&core.height))
+            .filter(|core| mean(*core) >= TEXT_BOX)
             .filter_map(|core| {
                 let margin = core.area() as f32 * GROWTH / (2 * (core.width + core.height)) as f32;
                 core.grow(margin.round() as i32).intersection(area)

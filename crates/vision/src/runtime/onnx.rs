@@ -3,7 +3,7 @@
 use std::env::consts::{ARCH, DLL_PREFIX};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use ort::environment::Environment;
 use ort::ep::{self, ExecutionProviderDispatch};
@@ -53,6 +53,11 @@ impl Onnx {
 
     /// Loads the bytes of an ONNX file.
     pub fn load(&self, bytes: &[u8]) -> Result<Box<dyn Network>> {
+        on_one_thread(|| self.session(bytes))
+            .map(|session| Box::new(Loaded(Mutex::new(session))) as _)
+    }
+
+    fn session(&self, bytes: &[u8]) -> Result<Session> {
         let failed = |error: &dyn Display| Error::failed(format!("ONNX Runtime failed: {error}"));
         let provider = dispatch(&self.provider)?;
         // Inputs differ in size from call to call, so planned memory would only pile up; and
@@ -64,11 +69,18 @@ impl Onnx {
             .and_then(|builder| builder.with_log_level(LogLevel::Fatal))
             .and_then(|builder| builder.with_config_entry("session.intra_op.allow_spinning", "0"))
             .map_err(|error| failed(&error))?;
-        let session = builder
+        builder
             .commit_from_memory(bytes)
-            .map_err(|error| Error::failed(format!("it is not a whole ONNX network ({error})")))?;
-        Ok(Box::new(Loaded(Mutex::new(session))))
+            .map_err(|error| Error::failed(format!("it is not a whole ONNX network ({error})")))
     }
+}
+
+/// Runs `work` on the one thread that calls ONNX Runtime. The allocator keeps freed memory for each
+/// thread apart, so networks that ran on several would hold the sum of their peaks.
+fn on_one_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static THREAD: LazyLock<rten::ThreadPool> =
+        LazyLock::new(|| rten::ThreadPool::with_num_threads(1));
+    THREAD.run(work)
 }
 
 fn dispatch(provider: &str) -> Result<ExecutionProviderDispatch> {
@@ -164,10 +176,13 @@ impl Network for Loaded {
         let failed = |why: &dyn Display| Error::failed(format!("the network does not run ({why})"));
         let input = ort::value::Tensor::from_array((input.shape, input.data))
             .map_err(|error| failed(&error))?;
-        let mut session = self.session();
-        let outputs = session.run(ort::inputs![input]).map_err(|error| failed(&error))?;
-        let output = outputs.values().next().ok_or_else(|| failed(&"it has no output"))?;
-        let (shape, data) = output.try_extract_tensor::<f32>().map_err(|error| failed(&error))?;
-        Ok(Tensor { shape: shape.iter().map(|&n| n as usize).collect(), data: data.to_vec() })
+        on_one_thread(|| {
+            let mut session = self.session();
+            let outputs = session.run(ort::inputs![input]).map_err(|error| failed(&error))?;
+            let output = outputs.values().next().ok_or_else(|| failed(&"it has no output"))?;
+            let (shape, data) =
+                output.try_extract_tensor::<f32>().map_err(|error| failed(&error))?;
+            Ok(Tensor { shape: shape.iter().map(|&n| n as usize).collect(), data: data.to_vec() })
+        })
     }
 }

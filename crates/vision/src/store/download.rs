@@ -168,3 +168,13 @@ impl Partial {
         }
     }
 }
+
+impl Drop for Partial {
+    fn drop(&mut self) {
+        // A pull that got nothing leaves nothing behind.
+        if self.file.metadata().is_ok_and(|about| about.len() == 0) {
+            let _ = fs::remove_file(&self.path);
+            let _ = self.path.parent().map(fs::remove_dir);
+        }
+    }
+}
