@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Capture, Deadline, Element, Error, Rect, Result, Scope};
+use crate::{Capture, Deadline, Element, Error, Page, Rect, Result, Scope};
 
 /// A source of elements.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -207,6 +207,12 @@ pub trait TreeEngine: Send + Sync {
     /// Fails with `permission_denied` and the remedy, with `unresponsive`, or (the DOM, at once
     /// when no page matches the window) with `engine_unavailable`.
     async fn read(&self, scope: &Scope, hints: &Hints, deadline: Deadline) -> Result<Reading>;
+
+    /// The web pages that the scope's window shows, where that is much quicker than `read`. None
+    /// proves nothing.
+    async fn pages(&self, _scope: &Scope, _deadline: Deadline) -> Vec<Page> {
+        Vec::new()
+    }
 
     /// The element as it is now, with its whole `value`; `stale_ref` when it is gone.
     async fn refresh(

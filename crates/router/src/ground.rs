@@ -107,6 +107,9 @@ impl Call {
             .filter(|window| window.kind == WindowKind::Normal && window.id != scope.window.id);
         let aside = plain.filter(|_| !self.target.is_whole_app()).map(|window| window.id).collect();
         let mut scene = Scene { scope, stack, aside, hidden: hints.hidden, ..Scene::default() };
+        if self.survey_pages(&mut scene, hints).await {
+            return Ok(scene);
+        }
         let began = Instant::now();
         let reading = match self.read_tree(&scene.scope, hints).await {
             Ok(reading) => {
@@ -250,6 +253,7 @@ impl Call {
         if hints.hidden
             || !self.engines.live
             || dom_answered
+            || scene.tree.is_empty() && !scene.scope.pages.is_empty()
             || !(hidden || scene.tree.iter().any(scrolls))
         {
             return Ok(false);

@@ -39,6 +39,7 @@ mod refs;
 mod reply;
 mod scene;
 mod settings;
+mod shortcut;
 mod sight;
 mod target;
 mod turn;

@@ -81,7 +81,7 @@ impl Scene {
             && !element.is(States::TRUNCATED);
         let holding = own.filter(|region| region.bounds.contains(element.bounds.center()));
         let smallest =
-            holding.min_by_key(|region| region.bounds.area()).map(|region| region.surface);
+            holding.rev().min_by_key(|region| region.bounds.area()).map(|region| region.surface);
         if explained { Some(Surface::HealthyTree) } else { smallest.or_else(|| self.surface()) }
     }
 

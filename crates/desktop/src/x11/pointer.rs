@@ -13,6 +13,9 @@ use super::{X11, failed};
 const DRAG_STEPS: i32 = 12;
 const DRAG_PACE: Duration = Duration::from_millis(16);
 
+/// Chromium 156 takes two presses in the same millisecond for one event, and so for no double click.
+const CLICK_PACE: Duration = Duration::from_millis(8);
+
 const WHEEL_UP: u8 = 4;
 const WHEEL_DOWN: u8 = 5;
 const WHEEL_LEFT: u8 = 6;
@@ -61,7 +64,11 @@ impl X11 {
             Button::Right => 3,
             _ => 1,
         };
-        self.tap(logical, count.into())
+        for click in 0..count {
+if click > 0 { self.sync()?; std::thread::sleep(CLICK_PACE); }
+self.tap(logical, 1)?;
+}
+Ok(())
     }
 
     pub(super) fn scroll(&self, at: Point, dx: i32, dy: i32) -> Result<()> {

@@ -208,7 +208,20 @@ impl Call {
                 return Effect::Confirmed;
             }
         }
-        self.effect(before).await
+        match self.effect(before).await {
+            // With no tree, nothing has watched the element itself.
+            Effect::NoneSeen
+                if was.source == waypost_core::Engine::Dom && was.role.is_control() =>
+            {
+                let now = self.refreshed(&found.scene.scope, was).await;
+                let differs = now.is_some_and(|now| {
+                    now.name != was.name
+                        || !((now.states ^ was.states) - States::FOCUSED).is_empty()
+                });
+                if differs { Effect::Changed } else { Effect::NoneSeen }
+            }
+            effect => effect,
+        }
     }
 
     /// Clicks an element that is ready for it.

@@ -180,6 +180,14 @@ impl TreeEngine for Atspi {
         Ok(best)
     }
 
+    async fn pages(&self, scope: &Scope, deadline: Deadline) -> Vec<waypost_core::Page> {
+        let apps = self.bus.apps(scope.window.pid.unwrap_or_default(), deadline).await;
+        match apps.iter().flatten().find(|app| app.toolkit == bus::Toolkit::Chromium) {
+            Some(app) => web::pages(app.root(deadline), scope.window.bounds).await,
+            None => Vec::new(),
+        }
+    }
+
     async fn refresh(
         &self,
         scope: &Scope,
