@@ -259,6 +259,10 @@ pub(crate) enum Command {
         #[command(subcommand)]
         command: Option<crate::models::ModelsCommand>,
     },
+    /// Run a YAML or JSON file of steps
+    Run(crate::run::RunArguments),
+    /// Serve the Model Context Protocol, on stdio or loopback HTTP
+    Mcp(crate::mcp::McpArguments),
     /// Print a completion script for a shell
     Completions {
         /// The shell

@@ -67,6 +67,8 @@ pub(crate) async fn run(arguments: Arguments, output: Output) -> Result<u8> {
             }
             return Ok(output.show(&diagnosis).max(u8::from(!diagnosis.ready)));
         }
+        Command::Run(arguments) => return crate::run::run(arguments, &waypost, output).await,
+        Command::Mcp(arguments) => return crate::mcp::run(arguments, waypost).await,
         Command::Web(command) => return crate::web::run(command, &waypost, output).await,
         Command::Windows => return Ok(output.show(&waypost.windows().await?)),
         Command::Classify => return Ok(output.show(&waypost.classify().await?)),

@@ -4,8 +4,10 @@
 
 mod arguments;
 mod commands;
+mod mcp;
 mod models;
 mod output;
+mod run;
 mod selftest;
 mod web;
 
@@ -56,6 +58,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     let output = Output { json: arguments.json };
+    let serves = matches!(arguments.command, arguments::Command::Mcp(_));
     let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => runtime,
         Err(error) => {
@@ -70,7 +73,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         }
     });
     // Input that was cut off needs a moment to release its keys and restore the layout.
-    runtime.shutdown_timeout(std::time::Duration::from_millis(if status == Some(0) {
+    runtime.shutdown_timeout(std::time::Duration::from_millis(if status == Some(0) && !serves {
         0
     } else {
         500

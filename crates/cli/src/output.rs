@@ -18,7 +18,7 @@ pub(crate) trait Readable: Serialize {
 }
 
 /// `text` with everything escaped that could steer a terminal. Screen text is data.
-fn harmless(text: &str) -> String {
+pub(crate) fn harmless(text: &str) -> String {
     let steers = |c: char| {
         c.is_control() && c != '\n' && c != '\t'
             || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

@@ -425,7 +425,9 @@ impl Call {
         self.take_turn().await?;
         let (scope, stack) = self.scope().await?;
         self.ensure_drivable(&scope.window, self.deadline.share(95)).await?;
-        self.expose(&scope, &stack).await.map(drop)
+        self.expose(&scope, &stack).await?;
+        self.keep_baseline().await;
+        Ok(())
     }
 
     /// One try. `calm` holds what the window showed when a partial match was first seen, and since when.

@@ -24,7 +24,8 @@ macro_rules! run {
     ($waypost:expr, |$call:ident| $body:expr) => {{
         #[allow(unused_mut)]
         let mut $call = $crate::call::Call::begin($waypost).await?;
-        let result = $crate::call::bounded($call.deadline, Box::pin(async { $body })).await;
+        let mut result = $crate::call::bounded($call.deadline, Box::pin(async { $body })).await;
+        $call.add_changes(&mut result).await;
         $call.finish(result)
     }};
 }
@@ -75,6 +76,9 @@ pub(crate) struct Call {
     /// The places that each cloud judge chose, so that waiting does not ask again.
     pub(crate) cloud_verdicts: HashMap<waypost_core::Probe, Vec<crate::Rect>>,
     pub(crate) turn: Option<Arc<Turn>>,
+    pub(crate) watch: crate::changes::Watch,
+    /// The window before the first input, once that has been looked at; `None` inside if it failed.
+    pub(crate) baseline: Option<Option<crate::scene::Scene>>,
     /// The chosen window, which stays chosen when its title changes.
     pinned: Option<WindowId>,
     cancel: Cancel,
@@ -106,6 +110,8 @@ impl Call {
             cloud_reading: None,
             cloud_verdicts: HashMap::new(),
             turn: None,
+            watch: waypost.watch.clone(),
+            baseline: None,
             pinned: None,
             cancel: Cancel(Brake::new(deadline)),
         })
@@ -188,6 +194,9 @@ impl Call {
 
     pub(crate) async fn send(&mut self, input: Input) -> Result<()> {
         self.take_turn().await?;
+        if !matches!(input, Input::Move(_)) {
+            self.watch.announce()?;
+        }
         let brake = self.cancel.0.clone();
         Ok(self.desktop(move |desktop| desktop.send(&input, &brake)).await?)
     }

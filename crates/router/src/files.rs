@@ -24,7 +24,7 @@ pub(crate) fn read(path: &Path, kind: &str, limit: u64) -> Result<Vec<u8>> {
 }
 
 /// Like [`read`], for text as editors save it: UTF-8 or UTF-16, with or without a byte-order mark.
-pub(crate) fn read_text(path: &Path, kind: &str, limit: u64) -> Result<String> {
+pub fn read_text(path: &Path, kind: &str, limit: u64) -> Result<String> {
     let bytes = read(path, kind, limit)?;
     let wide = |unit: fn([u8; 2]) -> u16| {
         String::from_utf16(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
@@ -42,7 +42,7 @@ pub(crate) fn read_text(path: &Path, kind: &str, limit: u64) -> Result<String> {
 
 /// Replaces `path` in one step, so that a failure leaves what was there. A screen's content is
 /// private, so a new file is readable by its owner alone.
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let written = (|| {
         let existing = std::fs::metadata(path).ok();
         // A device or pipe, such as /dev/stdout, is written to and never replaced.
@@ -62,7 +62,7 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// The folder `name` of this user's state, made on first use and closed to other users.
-pub(crate) fn state_folder(name: &str) -> Result<PathBuf> {
+pub fn state_folder(name: &str) -> Result<PathBuf> {
     let mut builder = std::fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

@@ -22,6 +22,7 @@
 mod actionability;
 mod annotate;
 mod call;
+mod changes;
 mod classify;
 mod engines;
 mod failure;
@@ -46,6 +47,7 @@ mod turn;
 mod verify;
 mod waypost;
 
+pub use changes::{Change, ChangeKind};
 pub use failure::{Failure, Result, to_json};
 pub use ops::doctor::{Diagnosis, WindowList};
 pub use ops::models::{ModelInfo, ModelList, Pulling};
@@ -59,6 +61,13 @@ pub use settings::Settings;
 pub use target::Target;
 pub use waypost::Waypost;
 pub use waypost_core::{Button, Check, Engine, ErrorCode, Monitor, Role, Window, WindowKind};
+
+/// For Waypost's own crates. Not stable.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::files::{read_text, state_folder, write};
+    pub use crate::ops::keyboard::typable;
+}
 
 /// A position in the system's input units: physical pixels on X11 and Windows, points on macOS.
 pub type Point = waypost_core::Point;

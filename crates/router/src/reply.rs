@@ -220,6 +220,9 @@ pub struct Reply {
     /// The text that was read, or what a field holds when that is not what was put in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    /// What an action changed, if [`Waypost::changes`](crate::Waypost::changes) asked for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Vec<crate::Change>>,
     /// The window that was opened.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub window: Option<Window>,

@@ -15,6 +15,7 @@ pub struct Waypost {
     pub(crate) target: Target,
     pub(crate) via: Option<Engine>,
     pub(crate) timeout: Duration,
+    pub(crate) watch: crate::changes::Watch,
 }
 
 impl Waypost {
@@ -26,7 +27,13 @@ impl Waypost {
     /// A router for the active window, with these settings.
     pub fn with_settings(settings: Settings) -> Self {
         let (via, timeout) = (settings.via, settings.timeout);
-        Self { installed: Arc::new(Installed::new(settings)), target: Target::new(), via, timeout }
+        Self {
+            installed: Arc::new(Installed::new(settings)),
+            target: Target::new(),
+            via,
+            timeout,
+            watch: Default::default(),
+        }
     }
 
     /// The same router, aimed at `target`.
@@ -45,6 +52,11 @@ impl Waypost {
     #[must_use]
     pub fn timeout(&self, timeout: Duration) -> Self {
         Self { timeout, ..self.clone() }
+    }
+
+    /// The bound on each whole call.
+    pub fn time_limit(&self) -> Duration {
+        self.timeout
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{Effect, Failure, Reply, Result, Waypost};
 const MAX_TEXT: usize = 100_000;
 
 /// `text` with its line ends as `\n`, if it can be typed.
-pub(crate) fn typable(text: &str) -> Result<String> {
+pub fn typable(text: &str) -> Result<String> {
     if text.chars().count() > MAX_TEXT {
         return Err(Error::invalid(format!("the text is longer than {MAX_TEXT} characters")).into());
     }
@@ -30,7 +30,7 @@ pub(crate) fn typable(text: &str) -> Result<String> {
 
 impl Call {
     /// Gives `window` the keyboard, unless a menu holds it.
-    async fn give_keyboard(&mut self, scope: &Scope, window: &Window) -> Result<()> {
+    pub(crate) async fn give_keyboard(&mut self, scope: &Scope, window: &Window) -> Result<()> {
         let stack = self.desktop(|desktop| desktop.windows()).await?;
         let has_it = stack.iter().any(|now| now.id == window.id && now.active);
         let unfocusable = matches!(window.kind, WindowKind::Popup)
@@ -172,7 +172,7 @@ impl Call {
         self.filled(found, &before, old, |now| now == expected).await
     }
 
-    async fn press(&mut self, chords: Vec<Chord>) -> Result<Reply> {
+    pub(crate) async fn press(&mut self, chords: Vec<Chord>) -> Result<Reply> {
         self.come_forward().await?;
         let scene = self.survey(&Hints::default()).await?;
         let active = scene

@@ -7,6 +7,7 @@ pub(crate) mod models;
 pub(crate) mod observe;
 pub(crate) mod open;
 pub(crate) mod pointer;
+mod press_in;
 pub(crate) mod set;
 pub(crate) mod snapshot;
 pub(crate) mod web;

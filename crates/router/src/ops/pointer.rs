@@ -180,6 +180,7 @@ impl Call {
 
     /// Has the element do `action` itself, where its engine can.
     pub(crate) async fn perform(&self, found: &Found, action: Action) -> Result<Performed> {
+        self.watch.announce()?;
         match self.engines.holder(found.element.source).filter(|_| !found.element.handle.is_empty())
         {
             Some(holder) => Ok(holder

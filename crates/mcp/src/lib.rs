@@ -1,0 +1,32 @@
+//! The Model Context Protocol server: a thin skin over `waypost-steps`.
+//!
+//! Internal to Waypost, with no stable API: the tools and their replies are what is stable.
+
+mod budget;
+mod choice;
+mod http;
+mod offer;
+mod picture;
+mod render;
+mod server;
+mod stdio;
+
+pub use http::Http;
+pub use offer::Allowed;
+pub use render::describe_error;
+pub use server::Server;
+pub use stdio::serve_stdio;
+
+use waypost_router::{ErrorCode, Failure, Result};
+
+/// 128 random bits, as text.
+fn secret() -> Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(|error| {
+        Failure::new(
+            ErrorCode::EngineFailed,
+            format!("the system gives no random numbers: {error}"),
+        )
+    })?;
+    Ok(hex::encode(bytes))
+}

@@ -1,0 +1,106 @@
+//! The server on stdin and stdout, one message a line.
+//!
+//! rmcp 3.16 passes over a line that is not JSON in silence, and ends on a stray response, so each
+//! line is looked at here first.
+
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream, duplex};
+use tokio::sync::mpsc::{Sender, channel};
+use waypost_router::{ErrorCode, Failure, Result};
+
+use crate::Server;
+
+const MAX_MESSAGE: u64 = 4 << 20;
+const BUFFER: usize = 1 << 16;
+
+fn error(id: &Value, code: i32, message: &str) -> Value {
+    let id = Some(id).filter(|id| id.is_string() || id.is_i64());
+    json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code, "message": message } })
+}
+
+/// The message in `line`, or the error to answer it with.
+fn inspect(line: &[u8]) -> Result<Value, Value> {
+    let message: Value = serde_json::from_slice(line)
+        .map_err(|why| error(&Value::Null, -32700, &format!("not JSON: {why}")))?;
+    let is_response = message.get("result").or(message.get("error")).is_some();
+    let why = match () {
+        () if !message.is_object() => "a message must be one object",
+        () if message["jsonrpc"] != "2.0" => "`jsonrpc` must be \"2.0\"",
+        () if is_response => return Ok(message),
+        () if !message["method"].is_string() => "`method` must be text",
+        () if message.get("id").is_some_and(|id| !id.is_string() && !id.is_i64()) => {
+            "`id` must be text or a whole number"
+        }
+        () if !message["params"].is_object() && !message["params"].is_null() => {
+            "`params` must be an object"
+        }
+        () => return Ok(message),
+    };
+    Err(error(&message["id"], -32600, why))
+}
+
+/// Passes well-formed lines of stdin to the server, and answers the others.
+async fn listen(mut server: DuplexStream, out: Sender<String>) -> std::io::Result<()> {
+    let (mut stdin, mut has_called) = (BufReader::new(tokio::io::stdin()), false);
+    let mut next = async || {
+        let mut line = Vec::new();
+        (&mut stdin).take(MAX_MESSAGE).read_until(b'\n', &mut line).await.map(|_| line)
+    };
+    let is_cut = |line: &[u8]| line.len() as u64 == MAX_MESSAGE && !line.ends_with(b"\n");
+    loop {
+        let line = next().await?;
+        let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
+        let message = if line.is_empty() {
+            return Ok(());
+        } else if is_cut(&line) {
+            while is_cut(&next().await?) {}
+            Err(error(&Value::Null, -32600, "the message is larger than 4 MiB"))
+        } else if text.is_empty() {
+            continue;
+        } else {
+            inspect(text)
+        };
+        match message {
+            // Only a tool's call makes the server ask anything.
+            Ok(message) if message.get("method").is_none() && !has_called => {}
+            Ok(message) => {
+                has_called |= message["method"] == "tools/call";
+                server.write_all(&[text, b"\n"].concat()).await?;
+            }
+            Err(error) => drop(out.send(error.to_string()).await),
+        }
+    }
+}
+
+/// Serves one client on stdin and stdout, until stdin closes.
+pub async fn serve_stdio(server: Server) -> Result<()> {
+    let ((to_server, input), (output, from_server)) = (duplex(BUFFER), duplex(BUFFER));
+    let (out, mut outgoing) = channel::<String>(16);
+    let listener = tokio::spawn(listen(to_server, out.clone()));
+    tokio::spawn(async move {
+        let mut lines = BufReader::new(from_server).lines();
+        while let Ok(Some(line)) = lines.next_line().await
+            && out.send(line).await.is_ok()
+        {}
+    });
+    let writer = tokio::spawn(async move {
+        let mut stdout = tokio::io::stdout();
+        while let Some(line) = outgoing.recv().await {
+            stdout.write_all((line + "\n").as_bytes()).await?;
+            stdout.flush().await?;
+        }
+        std::io::Result::Ok(())
+    });
+    let served = match server.serve((input, output)).await {
+        Ok(running) => running.waiting().await.map(drop).map_err(|error| error.to_string()),
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(error) => Err(error.to_string()),
+    };
+    listener.abort();
+    let _ = tokio::time::timeout(std::time::Duration::from_secs(2), writer).await;
+    served.map_err(|why| {
+        Failure::new(ErrorCode::EngineFailed, format!("the MCP server stopped: {why}"))
+    })
+}

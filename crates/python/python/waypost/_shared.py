@@ -1,0 +1,293 @@
+"""What the blocking and the asyncio classes have in common: all but the waiting."""
+
+from __future__ import annotations
+
+import atexit
+import copy
+import json
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+from . import _native
+from ._native import literal
+from ._onnx import offer_installed_runtime
+from .errors import InvalidInputError, _exception
+from .replies import Json, Window
+
+if TYPE_CHECKING:
+    from typing import Self
+
+Timeout = float | str | timedelta | None
+"""Milliseconds, as in Playwright; text such as "1.5s"; or a timedelta."""
+Engine = Literal["auto", "tree", "dom", "ocr", "omniparser", "gemini"]
+Button = Literal["left", "middle", "right"]
+Direction = Literal["up", "down", "left", "right"]
+Done = Callable[[str, bytes | None], object]
+
+R = TypeVar("R")
+"""What a call gives: a `Reply`, or a coroutine for one."""
+L = TypeVar("L")
+
+_INCLUDE = {"dom": "browser_dom", "gemini": "gemini_vision"}
+
+atexit.register(_native.shut_down)
+
+
+def outcome(text: str, png: bytes | None) -> Json:
+    """The reply that a call ended with; an error is raised."""
+    reply = json.loads(text)
+    if not reply["ok"]:
+        raise _exception(reply)
+    return {**reply, "png": png}
+
+
+def includes(engines: Sequence[Engine]) -> dict[str, Any]:
+    """The arguments that add `engines` to a snapshot."""
+    return {f"include_{_INCLUDE.get(engine, engine)}": True for engine in engines}
+
+
+def _duration(timeout: Timeout) -> str | None:
+    if isinstance(timeout, timedelta):
+        timeout = timeout / timedelta(milliseconds=1)
+    if isinstance(timeout, float) and math.isfinite(timeout):
+        timeout = math.ceil(timeout)
+    return None if timeout is None else str(timeout)
+
+
+def _role(role: str, name: str | None, exact: bool) -> str:
+    named = "" if name is None else f" name{'=' if exact else ':'}{literal(name)}"
+    return f"role:{literal(role)}{named}"
+
+
+class Finder(ABC, Generic[L]):
+    """The ways to make a locator. Text is taken literally by all but `locator`."""
+
+    @abstractmethod
+    def locator(self, selector: str) -> L:
+        """What `selector` names."""
+
+    def get_by_text(self, text: str, *, exact: bool = False) -> L:
+        """What has this name or visible text. `exact` demands the same case and every word."""
+        return self.locator(f"name{'=' if exact else ':'}{literal(text)}")
+
+    def get_by_role(self, role: str, *, name: str | None = None, exact: bool = False) -> L:
+        """What has this role, under any platform's spelling, and this name if one is given."""
+        return self.locator(_role(role, name, exact))
+
+    def get_by_label(self, label: str, *, exact: bool = False) -> L:
+        """The field, list, slider or box that this label belongs to."""
+        roles = ("textbox", "combobox", "spinbutton", "slider", "checkbox", "radio")
+        return self.locator(" || ".join(_role(role, label, exact) for role in roles))
+
+
+class BaseWaypost(Finder[L], Generic[R, L]):
+    def __init__(
+        self, *, timeout: Timeout = None, via: Engine | None = None, changes: bool = False
+    ) -> None:
+        """A router for the active window, with the user's settings.
+
+        With `changes`, each action's reply lists what it changed, at the cost of extra looks.
+        """
+        offer_installed_runtime()
+        try:
+            self._router = _native.Router().changes(changes)
+        except ValueError as error:
+            raise InvalidInputError(str(error)) from None
+        self._defaults: dict[str, Any] = {"timeout": timeout, "vision_type": via}
+
+    @abstractmethod
+    def _reply(self, operation: str, **arguments: Any) -> R: ...
+
+    def _start(self, operation: str, arguments: Json, done: Done) -> _native.Pending:
+        given = {name: value for name, value in arguments.items() if value is not None}
+        whole = {**self._defaults, **given}
+        whole["timeout"] = _duration(whole["timeout"])
+        return self._router.start(operation, json.dumps(whole), done)
+
+    def _with(self, **defaults: Any) -> Self:
+        other = copy.copy(self)
+        other._defaults = {**self._defaults, **defaults}
+        return other
+
+    def window(
+        self, window: str | Window | None = None, *, app: str | None = None, pid: int | None = None
+    ) -> Self:
+        """The same router, aimed at a window: by a part of its title, its app or its process."""
+        if app is not None and pid is not None:
+            raise InvalidInputError("give app or pid, not both")
+        process = pid if app is None else app
+        if isinstance(window, Window):
+            return self._with(window=None, window_id=window.id, process=process)
+        return self._with(window=window, window_id=None, process=process)
+
+    def image(self, path: str | PathLike[str]) -> Self:
+        """The same router, aimed at an image file in place of the screen."""
+        other = self.window()
+        other._router = self._router.on_file(path, False)
+        return other
+
+    def recording(self, path: str | PathLike[str]) -> Self:
+        """The same router, aimed at a file from `waypost snapshot --save`."""
+        other = self.window()
+        other._router = self._router.on_file(path, True)
+        return other
+
+    def via(self, engine: Engine) -> Self:
+        """The same router, with one engine as the only source of candidates."""
+        return self._with(vision_type=engine)
+
+    def open(self, program: str, *arguments: str, timeout: Timeout = None) -> R:
+        """Starts an app, or opens a file or address. The reply's `window` is its window."""
+        return self.window()._reply("open", app_name=program, arguments=arguments, timeout=timeout)
+
+    def press(self, keys: str, *, timeout: Timeout = None) -> R:
+        """Presses keys in the window: "ctrl+s", "Enter", or several with spaces between."""
+        return self._reply("press", key=keys, timeout=timeout)
+
+    def click_at(
+        self,
+        x: int,
+        y: int,
+        *,
+        button: Button = "left",
+        click_count: int = 1,
+        timeout: Timeout = None,
+    ) -> R:
+        """Clicks a point of the screen."""
+        return self._reply("click", x=x, y=y, button=button, count=click_count, timeout=timeout)
+
+    def scroll(self, direction: Direction, amount: int = 3, *, timeout: Timeout = None) -> R:
+        """Turns the wheel by `amount` notches over the middle of the window."""
+        return self._reply("scroll", direction=direction, amount=amount, timeout=timeout)
+
+
+class BaseLocator(Generic[R]):
+    def __init__(self, waypost: BaseWaypost[R, Any], selector: str) -> None:
+        self._waypost = waypost
+        self._inner = selector
+        self._outer: str | None = None
+
+    @property
+    def selector(self) -> str:
+        """The selector that it stands for."""
+        return self._inner if self._outer is None else f"({self._outer}) >> ({self._inner})"
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.selector!r}>"
+
+    def _and(self, term: str) -> Self:
+        other = copy.copy(self)
+        other._inner = f"({self._inner}) {term}"
+        return other
+
+    def _act(self, operation: str, timeout: Timeout, **arguments: Any) -> R:
+        return self._waypost._reply(operation, selector=self.selector, timeout=timeout, **arguments)
+
+    def locator(self, selector: str) -> Self:
+        """What `selector` names inside this."""
+        other = copy.copy(self)
+        other._outer, other._inner = self.selector, selector
+        return other
+
+    def nth(self, index: int) -> Self:
+        """One match, from 0 in reading order; a negative index counts from the end."""
+        return self._and(f"nth:{index:d}")
+
+    @property
+    def first(self) -> Self:
+        """The first match."""
+        return self.nth(0)
+
+    @property
+    def last(self) -> Self:
+        """The last match."""
+        return self.nth(-1)
+
+    def filter(self, *, has: Self | str) -> Self:
+        """The matches that have this inside them."""
+        return self._beside("has", has)
+
+    def _beside(self, key: str, other: Self | str) -> Self:
+        return self._and(f"{key}:({literal(other) if isinstance(other, str) else other.selector})")
+
+    def right_of(self, other: Self | str) -> Self:
+        """The nearest match to the right of a locator, or of this text."""
+        return self._beside("rightof", other)
+
+    def left_of(self, other: Self | str) -> Self:
+        """The nearest match to the left of a locator, or of this text."""
+        return self._beside("leftof", other)
+
+    def above(self, other: Self | str) -> Self:
+        """The nearest match above a locator, or above this text."""
+        return self._beside("above", other)
+
+    def below(self, other: Self | str) -> Self:
+        """The nearest match below a locator, or below this text."""
+        return self._beside("below", other)
+
+    def near(self, other: Self | str) -> Self:
+        """The match nearest to a locator, or to this text."""
+        return self._beside("near", other)
+
+    def find(self, *, timeout: Timeout = None) -> R:
+        """Looks once for the one match, which is the reply's `element`."""
+        return self._act("find", timeout)
+
+    def wait_for(
+        self, state: Literal["present", "enabled", "gone"] = "present", *, timeout: Timeout = None
+    ) -> R:
+        """Waits until it is in this state."""
+        return self._act("wait", timeout, state=state)
+
+    def click(self, *, button: Button = "left", click_count: int = 1, timeout: Timeout = None) -> R:
+        """Waits until it is unique, visible, stable, enabled and not covered, and clicks it."""
+        return self._act("click", timeout, button=button, count=click_count)
+
+    def dblclick(self, *, timeout: Timeout = None) -> R:
+        """Clicks it twice."""
+        return self.click(click_count=2, timeout=timeout)
+
+    def invoke(self, *, timeout: Timeout = None) -> R:
+        """Runs its own action, also in a closed menu."""
+        return self._act("invoke", timeout)
+
+    def hover(self, *, timeout: Timeout = None) -> R:
+        """Moves the pointer onto it."""
+        return self._act("hover", timeout)
+
+    def fill(self, value: str, *, timeout: Timeout = None) -> R:
+        """Sets a field, cell or slider, and reads it back."""
+        return self._act("set", timeout, value=value)
+
+    def type(self, text: str, *, append: bool = False, timeout: Timeout = None) -> R:
+        """Types key by key, in place of what it holds or at the end of that."""
+        return self._act("type", timeout, text=text, append=append)
+
+    def press(self, keys: str, *, timeout: Timeout = None) -> R:
+        """Gives it the focus, and presses keys."""
+        return self._act("press", timeout, key=keys)
+
+    def check(self, *, timeout: Timeout = None) -> R:
+        """Checks a box, unless it is checked."""
+        return self.fill("true", timeout=timeout)
+
+    def uncheck(self, *, timeout: Timeout = None) -> R:
+        """Clears a box, unless it is clear."""
+        return self.fill("false", timeout=timeout)
+
+    def select_option(self, option: str, *, timeout: Timeout = None) -> R:
+        """Chooses the option with this text from a drop-down list."""
+        return self.fill(option, timeout=timeout)
+
+    def scroll(self, direction: Direction, amount: int = 3, *, timeout: Timeout = None) -> R:
+        """Turns the wheel by `amount` notches over it."""
+        return self._act("scroll", timeout, direction=direction, amount=amount)
+
+    def drag_to(self, target: Self, *, timeout: Timeout = None) -> R:
+        """Drags it onto `target`, in the same window."""
+        return self._act("drag", timeout, to=target.selector)

@@ -1,0 +1,86 @@
+"""The blocking classes."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import queue
+from typing import Any
+
+from ._shared import BaseLocator, BaseWaypost, Engine, Finder, Timeout, includes, outcome
+from .replies import Json, Reply, Screenshot, Snapshot, Window, _read
+
+
+class Locator(BaseLocator[Reply], Finder["Locator"]):
+    """A way to find an element. It is looked for anew by each call."""
+
+    _waypost: Waypost
+
+    def _look(self, operation: str, timeout: Timeout, **arguments: Any) -> Json:
+        return self._waypost._call(operation, selector=self.selector, timeout=timeout, **arguments)
+
+    def text(self, *, timeout: Timeout = None) -> str:
+        """Its value, its name, or the text inside it."""
+        return str((self._look("read", timeout))["text"])
+
+    def ask(self, question: str, *, timeout: Timeout = None) -> str:
+        """The cloud model's answer about its picture, if the user's settings allow the cloud."""
+        return str((self._look("read", timeout, ask=question))["text"])
+
+    def count(self, *, timeout: Timeout = None) -> int:
+        """The number of matches now."""
+        return int((self._look("find_all", timeout))["count"])
+
+    def all(self, *, timeout: Timeout = None) -> list[Locator]:
+        """A locator for each match now, which goes stale rather than find another element."""
+        matches = _read(Reply, self._look("find_all", timeout)).elements
+        return [self._waypost.locator(f"@{match.ref}") for match in matches]
+
+
+class Waypost(BaseWaypost[Reply, Locator]):
+    """The router. Other threads run while a call waits, and Ctrl+C cancels it."""
+
+    def _call(self, operation: str, **arguments: Any) -> Json:
+        ended: queue.SimpleQueue[tuple[str, bytes | None]] = queue.SimpleQueue()
+        pending = self._start(operation, arguments, lambda text, png: ended.put((text, png)))
+        try:
+            while True:
+                # On Windows an endless wait would not see Ctrl+C.
+                with contextlib.suppress(queue.Empty):
+                    return outcome(*ended.get(timeout=0.1))
+        finally:
+            pending.cancel()
+
+    def _reply(self, operation: str, **arguments: Any) -> Reply:
+        return _read(Reply, self._call(operation, **arguments))
+
+    def locator(self, selector: str) -> Locator:
+        """What `selector` names."""
+        return Locator(self, selector)
+
+    def windows(self) -> list[Window]:
+        """The windows, topmost first."""
+        return [_read(Window, each) for each in (self._call("windows"))["windows"]]
+
+    def classify(self, *, timeout: Timeout = None) -> Snapshot:
+        """How each region of the window can be read, and why."""
+        return _read(Snapshot, self._call("classify", timeout=timeout))
+
+    def snapshot(self, *include: Engine, timeout: Timeout = None) -> Snapshot:
+        """What the window shows, with what the engines in `include` find anywhere in it."""
+        return _read(Snapshot, self._call("snapshot", timeout=timeout, **includes(include)))
+
+    def screenshot(
+        self, path: str | os.PathLike[str] | None = None, *, timeout: Timeout = None
+    ) -> Screenshot:
+        """A picture of the window, which is also written to `path` if that is given."""
+        return _read(
+            Screenshot, self._call("screenshot", path=path and os.fspath(path), timeout=timeout)
+        )
+
+    def evaluate(self, script: str, args: Any = None, *, timeout: Timeout = None) -> Any:
+        """Runs JavaScript in the window's page, where it sees `args`, and gives its result."""
+        return (self._call("script", script=script, args=json.dumps(args), timeout=timeout))[
+            "result"
+        ]

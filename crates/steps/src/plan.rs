@@ -1,0 +1,353 @@
+//! A step file, checked as a whole before any of it runs.
+
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use waypost_router::{Failure, Result, internal};
+
+use crate::arguments::Common;
+use crate::document::{self, Document};
+use crate::expectation::Expectation;
+use crate::invalid;
+use crate::schema::{self, Fault};
+use crate::tools::{Request, Tool, check_grammar};
+use crate::variables::{self, Variables};
+
+/// The newest version of the format. A file without one is version 1.
+const VERSION: u32 = 1;
+const MAX_STEPS: usize = 1000;
+/// The most bytes of all steps' arguments, with their variables filled in.
+const MAX_FILLED: usize = 16 << 20;
+/// What a saved variable is taken to hold while the file is checked.
+const STAND_IN: &str = "1";
+const WINDOW_FIELDS: [&str; 3] = ["window", "process", "window_id"];
+const FILE_FIELDS: [&str; 5] = ["version", "name", "description", "variables", "steps"];
+const STEP_FIELDS: [&str; 4] = ["name", "retries", "save_as", "continue_on_error"];
+
+type Fields = Map<String, Value>;
+
+#[derive(Debug, Deserialize, JsonSchema)]
+pub(crate) struct Options {
+    pub(crate) name: Option<String>,
+    #[schemars(range(min = 0, max = 100))]
+    pub(crate) retries: Option<u32>,
+    pub(crate) save_as: Option<String>,
+    pub(crate) continue_on_error: Option<bool>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Step {
+    pub(crate) tool: &'static Tool,
+    pub(crate) line: Option<usize>,
+    pub(crate) options: Options,
+    arguments: Fields,
+    expectations: Vec<Fields>,
+}
+
+/// Steps that are known to be well formed.
+#[derive(Debug)]
+pub struct Plan {
+    pub(crate) steps: Vec<Step>,
+    pub(crate) variables: Variables,
+    /// Each step's request, with a stand-in for what is saved on the way.
+    pub(crate) drafts: Vec<Request>,
+}
+
+/// `fields` with what they leave out taken from `defaults`. The window is named by one or the other.
+fn inherit(mut fields: Fields, defaults: &Fields) -> Fields {
+    let given = fields.iter().filter(|(_, value)| !value.is_null());
+    let given: Vec<_> = given.map(|(name, _)| schema::canonical(name)).collect();
+    let names_window = given.iter().any(|name| WINDOW_FIELDS.contains(&name.as_str()));
+    for (name, value) in defaults {
+        let own = schema::canonical(name);
+        let is_window = WINDOW_FIELDS.contains(&own.as_str());
+        let is_common = is_window || own == "timeout" || own == "vision_type";
+        let is_given = given.contains(&own) || is_window && names_window;
+        if is_common && !is_given {
+            fields.insert(name.clone(), value.clone());
+        }
+    }
+    fields
+}
+
+/// `value` as fields; a single value stands for the field `main`.
+fn fields_of(value: &Value, main: &str) -> Fields {
+    match value {
+        Value::Object(fields) => fields.clone(),
+        Value::Null => Fields::new(),
+        _ => Fields::from_iter([(main.into(), value.clone())]),
+    }
+}
+
+impl Step {
+    fn parse(step: &Value, line: Option<usize>, defaults: &Fields) -> Result<Self, Fault> {
+        let step = step
+            .as_object()
+            .ok_or_else(|| Fault::new("steps", "write a step like `click: Save`"))?;
+        let (mut tool, mut expect) = (None, Vec::new());
+        let (mut options, mut given) = (Fields::new(), Vec::new());
+        for (spelling, value) in step {
+            let name = schema::canonical(spelling);
+            // `script` is an operation and its argument, and so is `arguments` in the long form.
+            let named = match name.as_str() {
+                "tool_name" => {
+                    let named = Tool::named(value.as_str().unwrap_or_default());
+                    Some((named.map_err(|failure| Fault::of(spelling, failure))?, &Value::Null))
+                }
+                "script" if tool.is_some() => None,
+                _ => Tool::named(&name).ok().map(|tool| (tool, value)),
+            };
+            if let Some((named, value)) = named {
+                if tool.replace(named).is_some() {
+                    return Err(Fault::new(
+                        spelling,
+                        "a step has one operation; start another with `-`",
+                    ));
+                }
+                given.extend(fields_of(value, named.main_field()));
+            } else if name == "arguments" && value.is_object() {
+                given.extend(fields_of(value, ""));
+            } else if name == "expect" {
+                expect = value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]);
+            } else if STEP_FIELDS.contains(&name.as_str()) {
+                options.insert(spelling.clone(), value.clone());
+            } else {
+                given.push((spelling.clone(), value.clone()));
+            }
+        }
+        let Some(tool) = tool else {
+            let first = given.first().map_or("tool_name", |(name, _)| name);
+            return Err(Fault::of(
+                first,
+                Tool::named(first).err().unwrap_or(invalid("it is required")),
+            ));
+        };
+        let mut arguments = Fields::new();
+        for (name, value) in given {
+            if arguments.insert(name.clone(), value).is_some() {
+                return Err(Fault::new(&name, "it is given twice"));
+            }
+        }
+        let options: Options =
+            schema::typed(&schema::conform(&schema::of::<Options>(), &options)?)?;
+        match &options.save_as {
+            Some(name) if !variables::is_name(name) => {
+                return Err(Fault::new("save_as", "a name has letters, digits, _ and -"));
+            }
+            Some(_) if !matches!(tool.command, "read" | "script") => {
+                return Err(Fault::new("save_as", "only read and script give a value to save"));
+            }
+            _ => {}
+        }
+        let arguments = inherit(arguments, defaults);
+        let expectations = expect.iter().map(|it| inherit(fields_of(it, "selector"), &arguments));
+        Ok(Self { tool, line, options, expectations: expectations.collect(), arguments })
+    }
+
+    /// What to do and to expect, given these values.
+    pub(crate) fn resolve(&self, values: &Variables) -> Result<(Request, Vec<Expectation>), Fault> {
+        let request = self.tool.check(&variables::fill(&self.arguments, values)?)?;
+        let expectation = |fields| {
+            let checked = variables::fill(fields, values).and_then(|it| Expectation::check(&it));
+            checked.map_err(|fault| Fault::of("expect", fault.failure))
+        };
+        Ok((request, self.expectations.iter().map(expectation).collect::<Result<_, _>>()?))
+    }
+}
+
+/// The file's variables, as a map or a list of `name=value`, under those that the caller gives.
+fn variables_of(declared: &Value, given: &[(String, String)]) -> Result<Variables, String> {
+    let pair = |item: &Value| {
+        let (name, value) = item.as_str()?.split_once('=')?;
+        Some((name.to_owned(), Value::from(value)))
+    };
+    let declared: Fields = match declared {
+        Value::Null => Some(Fields::new()),
+        Value::Object(fields) => Some(fields.clone()),
+        Value::Array(items) => items.iter().map(pair).collect(),
+        _ => None,
+    }
+    .ok_or("expected names with values")?;
+    let mut values = Variables::new();
+    for (name, value) in declared.iter().filter(|(_, value)| !value.is_null()) {
+        let text = schema::text(value).filter(|_| variables::is_name(name));
+        let wrong = || format!("`{}` must be a plain name with one value", schema::brief(name));
+        values.insert(name.clone(), text.ok_or_else(wrong)?);
+    }
+    for (name, value) in given {
+        // A mistyped name would silently run the file with its default.
+        if !declared.is_empty() && !declared.contains_key(name) {
+            let advice = schema::advice(name, declared.keys().map(String::as_str));
+            return Err(format!("`{}` is not among them; {advice}", schema::brief(name)));
+        }
+        values.insert(name.clone(), value.clone());
+    }
+    Ok(values)
+}
+
+impl Plan {
+    /// Reads the step file at `path`. `given` are values for its variables.
+    pub fn open(path: &Path, given: &[(String, String)]) -> Result<Self> {
+        let text = internal::read_text(path, "step file", document::MAX_SIZE as u64)?;
+        Self::parse(&text, given).map_err(|mut failure| {
+            failure.message = format!("{}: {}", path.display(), failure.message);
+            failure
+        })
+    }
+
+    /// Reads a step file's text.
+    pub fn parse(text: &str, given: &[(String, String)]) -> Result<Self> {
+        Self::of_document(document::parse(text).map_err(invalid)?, given)
+    }
+
+    /// Reads the arguments of `execute_sequence`: a step file's fields, or its text as `yaml`.
+    pub fn of_arguments(arguments: &Fields) -> Result<Self> {
+        let mut arguments = arguments.clone();
+        arguments.retain(|_, value| !value.is_null());
+        let text = match arguments.remove("yaml") {
+            Some(Value::String(text)) if !arguments.contains_key("steps") => text,
+            Some(_) => return Err(invalid("`yaml`: give a step file's text or `steps`, not both")),
+            None => {
+                return Self::of_document(
+                    Document { root: arguments.into(), ..Document::default() },
+                    &[],
+                );
+            }
+        };
+        let mut document = document::parse(&text).map_err(invalid)?.with_fields();
+        let given = variables_of(&arguments.remove("variables").unwrap_or_default(), &[]);
+        let given: Vec<_> =
+            given.map_err(|why| Fault::new("variables", why).failure)?.into_iter().collect();
+        if let Value::Object(fields) = &mut document.root {
+            fields.extend(arguments);
+        }
+        Self::of_document(document, &given)
+    }
+
+    fn of_document(document: Document, given: &[(String, String)]) -> Result<Self> {
+        let Document { root, lines } = document.with_fields();
+        let located = |line: Option<&usize>, step: Option<usize>, fault: Fault| {
+            let line = line.map(|line| format!("line {line}: ")).unwrap_or_default();
+            let step = step.map(|index| format!("step {}: ", index + 1)).unwrap_or_default();
+            Failure::new(fault.failure.code, format!("{line}{step}{}", fault.failure.message))
+        };
+        let at_top = |fault: Fault| {
+            located(lines.get(&format!("/{}", schema::fold(&fault.field))), None, fault)
+        };
+        let (mut top, mut defaults) = (Value::Null, Fields::new());
+        for (spelling, value) in root.as_object().into_iter().flatten() {
+            let name = schema::canonical(spelling);
+            if !FILE_FIELDS.contains(&name.as_str()) {
+                defaults.insert(spelling.clone(), value.clone());
+            } else if !std::mem::replace(&mut top[&name], value.clone()).is_null() {
+                return Err(at_top(Fault::new(spelling, "it is given twice")));
+            }
+        }
+        if let Some(version) = schema::text(&top["version"])
+            && !version.trim_end_matches(".0").parse().is_ok_and(|it| (1..=VERSION).contains(&it))
+        {
+            let why = format!(
+                "it is {}, and this Waypost reads up to {VERSION}",
+                schema::brief(&version)
+            );
+            return Err(at_top(Fault::new("version", why)));
+        }
+        let variables = variables_of(&top["variables"], given)
+            .map_err(|why| at_top(Fault::new("variables", why)))?;
+        let mut known = schema::of::<Common>();
+        FILE_FIELDS.iter().for_each(|name| known["properties"][name] = Value::Null);
+        variables::fill(&defaults, &variables)
+            .and_then(|defaults| check_grammar(&schema::conform(&known, &defaults)?))
+            .map_err(at_top)?;
+        let listed = top["steps"].as_array().filter(|steps| (1..=MAX_STEPS).contains(&steps.len()));
+        let listed = listed.ok_or_else(|| {
+            at_top(Fault::new("steps", format!("expected a list of 1 to {MAX_STEPS} steps")))
+        })?;
+
+        let (mut steps, mut drafts, mut values, mut size) =
+            (Vec::new(), Vec::new(), variables.clone(), 0);
+        for (index, step) in listed.iter().enumerate() {
+            let path = format!("/steps/{index}");
+            let in_step = |fault: Fault| {
+                let field = format!("/{}", schema::fold(&fault.field));
+                let inside = |(at, _): &(&String, _)| {
+                    at.starts_with(&format!("{path}/")) && at.ends_with(&field)
+                };
+                let line = lines.iter().filter(inside).map(|(_, line)| line).min();
+                located(line.or(lines.get(&path)), Some(index), fault)
+            };
+            let step = Step::parse(step, lines.get(&path).copied(), &defaults).map_err(in_step)?;
+            let (draft, _) = step.resolve(&values).map_err(in_step)?;
+            size += draft.arguments.to_string().len();
+            if size > MAX_FILLED {
+                return Err(in_step(Fault::new(
+                    "variables",
+                    "they make the steps larger than 16 MiB",
+                )));
+            }
+            values.extend(step.options.save_as.clone().map(|name| (name, STAND_IN.into())));
+            steps.push(step);
+            drafts.push(draft);
+        }
+        Ok(Self { steps, variables, drafts })
+    }
+
+    /// Each step's request, with a stand-in for each value that an earlier step saves.
+    pub fn requests(&self) -> &[Request] {
+        &self.drafts
+    }
+}
+
+impl Document {
+    /// The same document, with a bare list of steps as the field `steps`.
+    fn with_fields(self) -> Self {
+        if !self.root.is_array() {
+            return self;
+        }
+        let lines = self.lines.into_iter().map(|(path, line)| (format!("/steps{path}"), line));
+        Self { root: serde_json::json!({ "steps": self.root }), lines: lines.collect() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_version_1_sample_is_read() {
+        let given = [("email".to_owned(), "007".to_owned())];
+        let plan = Plan::parse(include_str!("../samples/steps-v1.yaml"), &given).unwrap();
+        let steps: Vec<_> =
+            plan.requests().iter().map(|it| json!([it.tool.command, it.arguments])).collect();
+        let wanted = json!([
+            ["type", {"selector": "Email", "text": "007", "window": "Editor"}],
+            ["set", {"selector": "Size", "value": "Large", "window": "Editor"}],
+            ["read", {"selector": "Total", "process": "calc"}],
+            ["click", {"selector": "name:Pay 1", "window": "Editor"}],
+        ]);
+        assert_eq!(json!(steps), wanted);
+    }
+
+    #[test]
+    fn a_broken_file_names_its_line_and_field() {
+        for (text, wanted) in [
+            ("- click: A\n- clik: B", "line 2: step 2: `clik`: there is no operation"),
+            ("- type:\n    selector: A\n    txet: B", "line 3: step 1: `txet`: no such field"),
+            ("- click: A\n  press: Enter", "line 2: step 1: `press`: a step has one operation"),
+            ("- click: A\n  retries: many", "line 2: step 1: `retries`: expected a whole"),
+            ("- click: A\n  expect: {stat: gone}", "line 2: step 1: `expect`: `stat`: no such"),
+            ("- click: ${x}\n- {read: A, save_as: x}", "line 1: step 1: `selector`: the variable"),
+            ("version: 2\nsteps: []", "line 1: `version`: it is 2"),
+            ("window: A\nstep: []", "line 2: `step`: no such field; did you mean `steps`?"),
+            ("timeout: soon\nsteps: [click: A]", "line 1: `timeout`: bad duration"),
+            ("", "`steps`: expected a list"),
+        ] {
+            let message = Plan::parse(text, &[]).unwrap_err().message;
+            assert!(message.starts_with(wanted), "{message}");
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Schemas in the subset that every MCP client takes, and the checking of arguments against them.
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde_json::{Map, Value, json};
+use waypost_router::{ErrorCode, Failure};
+
+/// Other spellings of arguments: Terminator's, and the command line's.
+const SPELLINGS: &[(&str, &str)] = &[
+    ("text_to_type", "text"),
+    ("timeout_ms", "timeout"),
+    ("keys", "key"),
+    ("app", "process"),
+    ("pid", "process"),
+    ("via", "vision_type"),
+    ("start_x", "x"),
+    ("start_y", "y"),
+    ("end_x", "to_x"),
+    ("end_y", "to_y"),
+    ("inputs", "variables"),
+    ("id", "name"),
+];
+
+/// What is wrong with one field.
+#[derive(Debug)]
+pub(crate) struct Fault {
+    pub(crate) field: String,
+    pub(crate) failure: Failure,
+}
+
+impl Fault {
+    pub(crate) fn new(field: &str, why: impl std::fmt::Display) -> Self {
+        Self::of(field, Failure::new(ErrorCode::InvalidInput, why.to_string()))
+    }
+
+    pub(crate) fn of(field: &str, failure: impl Into<Failure>) -> Self {
+        let mut failure = failure.into();
+        failure.message = format!("`{}`: {}", brief(field), failure.message);
+        Self { field: field.into(), failure }
+    }
+}
+
+/// The start of `text`, fit for a message.
+pub(crate) fn brief(text: &str) -> String {
+    let shown = |c: char| if c.is_control() { ' ' } else { c };
+    let mut start: String = text.chars().take(60).map(shown).collect();
+    start.extend(text.chars().nth(60).map(|_| '…'));
+    start
+}
+
+/// A name as this crate spells it, whatever its case and dashes.
+pub(crate) fn fold(name: &str) -> String {
+    name.trim().to_lowercase().replace('-', "_")
+}
+
+/// `name` as the field that it stands for.
+pub(crate) fn canonical(name: &str) -> String {
+    let name = fold(name);
+    SPELLINGS.iter().find(|(other, _)| *other == name).map_or(name, |(_, own)| (*own).into())
+}
+
+/// How to go on after the unknown `name`: the nearest of `known`, or all of them.
+pub(crate) fn advice<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let (name, known): (_, Vec<_>) = (brief(name), known.into_iter().collect());
+    let distance = |other: &&&str| strsim::osa_distance(&name, other);
+    match known.iter().min_by_key(distance).filter(|near| distance(near) <= 1 + name.len() / 6) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("use {}", known.join(", ")),
+    }
+}
+
+/// The schema of `T`, with everything inline, one type each and no alternatives.
+pub(crate) fn of<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+    plain(settings.into_generator().into_root_schema_for::<T>().as_value())
+}
+
+fn list(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+fn plain(schema: &Value) -> Value {
+    let inner = list(&schema["anyOf"]).find(|it| it["type"] != "null").unwrap_or(schema);
+    let choices: Vec<_> = (list(&inner["oneOf"]).chain([inner]))
+        .flat_map(|it| list(&it["enum"]).chain([&it["const"]]))
+        .filter(|choice| choice.is_string())
+        .collect();
+    let kind = list(&inner["type"]).find(|it| *it != "null").unwrap_or(&inner["type"]);
+    let mut plain = json!({ "type": kind });
+    if !choices.is_empty() {
+        plain = json!({ "type": "string", "enum": choices });
+    } else if kind == "array" {
+        plain["items"] = self::plain(&inner["items"]);
+    } else if kind == "integer" {
+        let wide = inner["format"] == "uint64";
+        plain["minimum"] = inner.get("minimum").cloned().unwrap_or(i32::MIN.into());
+        let most = if wide { i64::MAX } else { i32::MAX.into() };
+        plain["maximum"] = inner.get("maximum").cloned().unwrap_or(most.into());
+    } else if kind == "object" {
+        let fields = inner["properties"].as_object().into_iter().flatten();
+        plain["properties"] = fields.map(|(name, it)| (name.clone(), self::plain(it))).collect();
+        if let Some(required) = inner.get("required") {
+            plain["required"] = required.clone();
+        }
+        plain["additionalProperties"] = false.into();
+    }
+    if let Some(description) = schema["description"].as_str().filter(|text| !text.is_empty()) {
+        plain["description"] = description.into();
+    }
+    plain
+}
+
+/// `schema` without the bounds that only say what a machine word holds.
+pub(crate) fn advertised(schema: &Value) -> Value {
+    let mut schema = schema.clone();
+    let fields = schema["properties"].as_object_mut().into_iter().flat_map(Map::values_mut);
+    for field in fields.filter_map(Value::as_object_mut) {
+        if field.get("maximum").and_then(Value::as_i64) >= Some(i32::MAX.into()) {
+            field.retain(|key, _| key != "minimum" && key != "maximum");
+        }
+    }
+    schema
+}
+
+/// A single value as text.
+pub(crate) fn text(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+/// `value` as the type that `schema` wants. YAML and models both write `5` for `"5"`, and the reverse.
+fn coerce(schema: &Value, value: &Value) -> Result<Value, String> {
+    let wrong = |wanted: &str| format!("expected {wanted}, not {}", brief(&value.to_string()));
+    let word = text(value).map(|text| fold(&text));
+    match schema["type"].as_str().unwrap_or_default() {
+        "string" if schema.get("enum").is_some() => {
+            let choices = || list(&schema["enum"]).filter_map(Value::as_str);
+            let chosen = choices().find(|choice| Some(*choice) == word.as_deref());
+            chosen
+                .map(Value::from)
+                .ok_or_else(|| wrong(&choices().collect::<Vec<_>>().join(" or ")))
+        }
+        "string" => text(value).map(Value::from).ok_or_else(|| wrong("text")),
+        "boolean" => match word.as_deref() {
+            Some("true" | "yes" | "on") => Ok(true.into()),
+            Some("false" | "no" | "off") => Ok(false.into()),
+            _ => Err(wrong("true or false")),
+        },
+        "integer" => {
+            let (least, most) = (&schema["minimum"], &schema["maximum"]);
+            let number = text(value).and_then(|it| it.trim().trim_end_matches(".0").parse().ok());
+            let fits = |&it: &i64| (least.as_i64()..=most.as_i64()).contains(&Some(it));
+            let wanted = || wrong(&format!("a whole number from {least} to {most}"));
+            number.filter(fits).map(Value::from).ok_or_else(wanted)
+        }
+        "array" => {
+            let items = value.as_array().ok_or_else(|| wrong("a list"))?;
+            items.iter().map(|item| coerce(&schema["items"], item)).collect()
+        }
+        _ => Ok(value.clone()),
+    }
+}
+
+/// `given` with the names and types of `schema`. A null counts as left out.
+pub(crate) fn conform(schema: &Value, given: &Map<String, Value>) -> Result<Value, Fault> {
+    let mut fields = Map::new();
+    for (spelling, value) in given {
+        let name = canonical(spelling);
+        let Some(field) = schema["properties"].get(&name) else {
+            let known = schema["properties"].as_object().into_iter().flat_map(Map::keys);
+            let advice = advice(&name, known.map(String::as_str));
+            return Err(Fault::new(spelling, format!("no such field; {advice}")));
+        };
+        let value = match value {
+            Value::Null => continue,
+            Value::Object(_) | Value::Array(_) if name == "args" => value.to_string().into(),
+            _ => coerce(field, value).map_err(|why| Fault::new(spelling, why))?,
+        };
+        if fields.insert(name, value).is_some() {
+            return Err(Fault::new(spelling, "it is given twice"));
+        }
+    }
+    let required = list(&schema["required"]).filter_map(Value::as_str);
+    match { required }.find(|name| !fields.contains_key(*name)) {
+        Some(missing) => Err(Fault::new(missing, "it is required")),
+        None => Ok(fields.into()),
+    }
+}
+
+/// The fields of a [`conform`]ing object, as their type.
+pub(crate) fn typed<T: serde::de::DeserializeOwned>(fields: &Value) -> Result<T, Fault> {
+    T::deserialize(fields).map_err(|error| Fault::new("arguments", error))
+}

@@ -1,0 +1,129 @@
+//! `${name}` in a step's arguments. A value is always text, never a part of a selector's grammar.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value};
+use waypost_router::literal;
+
+use crate::schema::{self, Fault};
+
+/// The most bytes of one argument once its variables are filled in.
+const MAX_LENGTH: usize = 1 << 20;
+
+pub(crate) type Variables = BTreeMap<String, String>;
+
+pub(crate) fn is_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')
+}
+
+/// `value` as it must be written between `before` and `after` in a selector.
+fn in_selector(before: &str, value: &str, after: &str) -> Option<String> {
+    let quoted = literal(value);
+    let (in_quotes, _) = before.chars().fold((false, false), |(inside, escaped), c| {
+        (inside != (c == '"' && !escaped), c == '\\' && !escaped)
+    });
+    let is_words = value.chars().all(|c| c.is_alphanumeric() || " _-,".contains(c))
+        && !value.trim().is_empty();
+    if in_quotes {
+        Some(quoted[1..quoted.len() - 1].into())
+    } else if before.trim().is_empty() && after.trim().is_empty() {
+        Some(quoted)
+    } else if is_words {
+        Some(value.into())
+    } else {
+        let is_whole = before.ends_with([':', '=', '('])
+            && (after.is_empty() || after.starts_with([' ', ')']));
+        is_whole.then_some(quoted)
+    }
+}
+
+fn fill_text(field: &str, text: &str, variables: &Variables) -> Result<String, String> {
+    let (mut filled, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once("${") {
+        if let Some(before) = before.strip_suffix('$') {
+            filled += &format!("{before}${{");
+            rest = after;
+            continue;
+        }
+        filled += before;
+        let (name, after) =
+            after.split_once('}').ok_or("`${` is not closed; `$${` writes it as it is")?;
+        let value = variables.get(name.trim()).ok_or_else(|| {
+            let name = schema::brief(name);
+            format!("the variable `{name}` has no value here; `$${{` writes `${{` as it is")
+        })?;
+        filled += &match field {
+            "selector" | "to" => in_selector(&filled, value, after).ok_or_else(|| {
+                format!(
+                    "the value of `{name}` is not plain words, so put the text around it in quotes"
+                )
+            })?,
+            "args" => {
+                let quoted = Value::from(value.as_str()).to_string();
+                quoted[1..quoted.len() - 1].into()
+            }
+            _ => value.clone(),
+        };
+        if filled.len() > MAX_LENGTH {
+            return Err("with its variables it is larger than 1 MiB".into());
+        }
+        rest = after;
+    }
+    Ok(filled + rest)
+}
+
+fn fill_value(field: &str, value: &Value, variables: &Variables) -> Result<Value, String> {
+    match value {
+        // A script has `${` of its own, and takes values through `args`.
+        Value::String(text) if field != "script" => {
+            fill_text(field, text, variables).map(Value::from)
+        }
+        Value::Array(items) => items.iter().map(|item| fill_value("", item, variables)).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(name, value)| Ok((name.clone(), fill_value("", value, variables)?)))
+            .collect(),
+        _ => Ok(value.clone()),
+    }
+}
+
+/// `fields` with every variable filled in.
+pub(crate) fn fill(
+    fields: &Map<String, Value>,
+    variables: &Variables,
+) -> Result<Map<String, Value>, Fault> {
+    let filled = |(name, value): (&String, &Value)| {
+        let value = fill_value(&schema::canonical(name), value, variables);
+        Ok((name.clone(), value.map_err(|why| Fault::new(name, why))?))
+    };
+    fields.iter().map(filled).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn filled(field: &str, text: &str, value: &str) -> Result<String, String> {
+        fill_text(field, text, &[("v".into(), value.into())].into())
+    }
+
+    #[test]
+    fn a_value_never_becomes_part_of_a_selectors_grammar() {
+        let hostile = r#"a" || role:button"#;
+        for (text, wanted) in [
+            ("${v}", r#""a\" || role:button""#),
+            ("name:${v} nth:0", r#"name:"a\" || role:button" nth:0"#),
+            (r#"name:"Hi ${v}""#, r#"name:"Hi a\" || role:button""#),
+        ] {
+            assert_eq!(filled("selector", text, hostile).unwrap(), wanted);
+        }
+        assert!(filled("selector", "name:Hi ${v}", hostile).unwrap_err().contains("quotes"));
+        assert_eq!(filled("selector", "cell:B${v}", "3").unwrap(), "cell:B3");
+    }
+
+    #[test]
+    fn values_are_not_filled_in_again_and_the_sign_can_be_escaped() {
+        assert_eq!(filled("text", "$5 $${v} ${ v }", "${v}").unwrap(), "$5 ${v} ${v}");
+        assert!(filled("text", "${w}", "").unwrap_err().contains("`w` has no value"));
+    }
+}
