@@ -4,13 +4,9 @@ import os
 import shutil
 import zipfile
 
+import office
 import pytest
 from harness import ok, until, xdotool
-
-OFFICE_SETTINGS = """<?xml version="1.0"?>
-<oor:items xmlns:oor="http://openoffice.org/2001/registry">
-<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
-</oor:items>"""
 
 
 def test_mousepad_edits_and_saves_through_its_dialogs(launch, tmp_path):
@@ -32,16 +28,7 @@ def test_mousepad_edits_and_saves_through_its_dialogs(launch, tmp_path):
 
 @pytest.mark.parametrize("scale", ["1", "2"])
 def test_calc_is_clicked_where_it_is_not_where_it_says(launch, tmp_path, scale):
-    (tmp_path / "profile" / "user").mkdir(parents=True)
-    (tmp_path / "profile" / "user" / "registrymodifications.xcu").write_text(OFFICE_SETTINGS)
-    command = [
-        "soffice",
-        f"-env:UserInstallation=file://{tmp_path}/profile",
-        "--calc",
-        "--norestore",
-        "--nologo",
-    ]
-    calc = launch(command, "LibreOffice Calc", {"SAL_USE_VCLPLUGIN": "gtk3", "GDK_SCALE": scale})
+    calc = office.start(launch, tmp_path, "--calc", "LibreOffice Calc", scale)
     ok("wait", "button|Bold", *calc.target)
     # The sheet claims two billion cells.
     assert "opaque_canvas" in [

@@ -88,6 +88,22 @@ class UnderWine(unittest.TestCase):
         lines = ["replaced", *["more"] * 200, "x"]
         until(lambda: note.read_text(encoding="utf-8-sig").split() == lines, "the saved text")
 
+    def test_a_highlight_shows_and_is_not_read(self):
+        self.notepad("marked.txt", "\n\n      target")
+        target = ("--window", "marked.txt")
+        command = ["wine", PROGRAM, "--timeout", "3m", *target, "highlight", "target"]
+        command += ["--label", "role", "--duration", "5m"]
+        grab = ["import", "-window", "root", "-depth", "8", "rgb:-"]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as highlight:
+            try:
+                until(lambda: bytes([213, 94, 0]) * 20 in subprocess.check_output(grab), "the box")
+                self.assertEqual(self.ok(*target, "find", "--all", "text").get("elements"), None)
+                self.ok(*target, "find", "target")
+                self.ok("overlay", "--hide")
+                self.assertEqual(highlight.wait(PATIENCE), 0)
+            finally:
+                highlight.kill()
+
     def test_the_self_test_fails_only_to_read_a_tree(self):
         checks = waypost("doctor", "--self-test")["checks"]
         steps = {it["name"]: it["ok"] for it in checks if it["name"].startswith("test ")}

@@ -96,6 +96,17 @@ pub(crate) struct Place {
     pub(crate) at: Option<Point>,
 }
 
+/// How boxes are drawn.
+#[derive(Args)]
+pub(crate) struct Style {
+    /// What labels say: none, or any of ref,role,name
+    #[arg(long, default_value = "ref", value_name = "PARTS")]
+    pub(crate) label: String,
+    /// How long the boxes stay
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    pub(crate) duration: Option<Duration>,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Way {
     Up,
@@ -187,6 +198,26 @@ pub(crate) enum Command {
         /// Text, a number, an option, or true or false
         #[arg(allow_hyphen_values = true)]
         value: String,
+    },
+    /// Select a cell, an item, or some words of a text
+    Select {
+        /// Such as cell:B3, or the words
+        selector: String,
+    },
+    /// Box an element on the screen, for two seconds by default
+    Highlight {
+        /// The element
+        selector: String,
+        #[command(flatten)]
+        style: Style,
+    },
+    /// Box every element of a window on the screen, until hidden or interrupted
+    Overlay {
+        #[command(flatten)]
+        style: Style,
+        /// Take the boxes off, whichever Waypost process shows them
+        #[arg(long, conflicts_with_all = ["label", "duration"])]
+        hide: bool,
     },
     /// Press keys
     Press {

@@ -2,11 +2,11 @@
 
 use clap::CommandFactory;
 use waypost_router::{
-    Aim, Button, Click, Direction, Engine, ErrorCode, Failure, Open, Result, Settings,
-    SnapshotOptions, Target, Until, Waypost,
+    Aim, Button, Click, Direction, Engine, ErrorCode, Failure, Open, Overlay, Result, Settings,
+    SnapshotOptions, Target, Until, Waypost, internal, parse_labels,
 };
 
-use crate::arguments::{Arguments, Command, Place, TargetArguments, Way};
+use crate::arguments::{Arguments, Command, Place, Style, TargetArguments, Way};
 use crate::output::{self, Output};
 use crate::selftest;
 
@@ -33,6 +33,10 @@ fn aim(place: Place) -> Aim {
         .map(Aim::from)
         .or(place.selector.map(Aim::from))
         .unwrap_or("role:window || role:dialog".into())
+}
+
+fn overlay(style: Style) -> Result<Overlay> {
+    Ok(maybe(Overlay::new().labels(parse_labels(&style.label)?), style.duration, Overlay::duration))
 }
 
 /// Runs the command, prints its reply, and gives the exit status.
@@ -109,6 +113,18 @@ pub(crate) async fn run(arguments: Arguments, output: Output) -> Result<u8> {
             };
             waypost.click(Click::new(aim(place)).button(button).count(1 + u8::from(double))).await
         }
+        Command::Overlay { hide: true, .. } => waypost.hide_overlay().await,
+        Command::Overlay { style, .. } => {
+            let status = output.show(&waypost.show_overlay(overlay(style)?).await?);
+            internal::until_hidden(&waypost).await;
+            return Ok(status);
+        }
+        Command::Highlight { selector, style } => {
+            let status = output.show(&waypost.highlight(&selector, overlay(style)?).await?);
+            internal::until_hidden(&waypost).await;
+            return Ok(status);
+        }
+        Command::Select { selector } => waypost.select(&selector).await,
         Command::Invoke { selector } => waypost.invoke(&selector).await,
         Command::Hover(place) => waypost.hover(aim(place)).await,
         Command::Type { selector, text, append: true } => {

@@ -74,6 +74,12 @@ impl Brake {
     }
 }
 
+/// A rectangle of one colour.
+pub type Fill = (Rect, [u8; 3]);
+
+/// A drawing over the screen, which goes when this is dropped.
+pub type Overlay = Box<dyn Send>;
+
 /// The window system. Methods block; the router calls them off the async threads.
 pub trait Desktop: Send + Sync {
     /// Whether it works on this machine.
@@ -99,6 +105,12 @@ pub trait Desktop: Send + Sync {
 
     /// Sends `input`. Whatever happens, no key or button stays held.
     fn send(&self, input: &Input, brake: &Brake) -> Result<()>;
+
+    /// Draws `fills` in order over everything. The drawing takes no input and no focus, and no
+    /// process finds it in `windows`, `window_at` or `capture`.
+    fn overlay(&self, _fills: Vec<Fill>) -> Result<Overlay> {
+        Err(Error::unsupported("there is no live screen to draw on"))
+    }
 
     /// Why a window that the user sees may be missing from `windows`, as under Wayland.
     fn blind_spot(&self) -> Option<String> {

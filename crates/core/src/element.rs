@@ -103,6 +103,9 @@ pub struct Element {
     /// The probes in the hints that hold for this element.
     #[serde(skip)]
     pub proofs: Vec<Probe>,
+    /// It is this run of its parent's text, and has its parent's handle.
+    #[serde(skip)]
+    pub run: Option<crate::Run>,
 }
 
 impl Element {

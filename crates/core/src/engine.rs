@@ -115,6 +115,8 @@ pub struct Hints {
     pub hidden: bool,
     /// `attributes` are wanted, which cost a tree extra calls.
     pub attributes: bool,
+    /// Each [`crate::Run`] of one of `texts` is wanted, as a child of the element that holds it.
+    pub runs: bool,
 }
 
 /// What one engine saw.
@@ -153,6 +155,8 @@ pub enum Action {
     Focus,
     /// Replace its text, number or chosen option.
     SetValue(String),
+    /// Become the selection: a cell, an item or a run of text. Done only if that was read back.
+    Select,
 }
 
 /// What came of an [`Action`].

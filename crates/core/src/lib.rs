@@ -13,13 +13,14 @@ pub mod grant;
 mod keys;
 pub mod matcher;
 pub mod role;
+mod run;
 pub mod selector;
 pub mod text;
 mod window;
 
 pub use capture::{Capture, flatten};
 pub use deadline::{Deadline, MAX_TIMEOUT, parse_duration};
-pub use desktop::{Brake, Button, Desktop, Input};
+pub use desktop::{Brake, Button, Desktop, Fill, Input, Overlay};
 pub use element::{Element, States, Word, ancestors};
 pub use engine::{
     Action, Check, Engine, Hints, Judge, Performed, PixelEngine, Probe, Reading, TreeEngine,
@@ -29,5 +30,6 @@ pub use error::{Error, ErrorCode, Result};
 pub use geometry::{Pixels, Point, Rect, Screen};
 pub use keys::{Chord, Key, Modifiers, parse_keys};
 pub use role::Role;
+pub use run::Run;
 pub use selector::Selector;
 pub use window::{Monitor, Page, Scope, Window, WindowId, WindowKind};

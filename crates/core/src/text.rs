@@ -13,10 +13,22 @@ const NEGATIONS: &[&str] = &[
 
 /// `text` without its case, accents, mnemonics, odd spacing or typographic punctuation.
 pub fn fold(text: &str) -> String {
+    fold_noting(text, |_, _| {})
+}
+
+/// Like [`fold`], and for each byte of the result the offset of its character in `text`.
+pub(crate) fn fold_mapped(text: &str) -> (String, Vec<usize>) {
+    let mut origins = Vec::with_capacity(text.len());
+    (fold_noting(text, |length, origin| origins.resize(length, origin)), origins)
+}
+
+/// Folds `text`, and tells `note` the length so far after each character, with its offset.
+fn fold_noting(text: &str, mut note: impl FnMut(usize, usize)) -> String {
     let mut folded = String::with_capacity(text.len());
-    let mut chars = text.nfkd().peekable();
-    while let Some(c) = chars.next() {
-        let before_letter = chars.peek().is_some_and(|next| next.is_alphabetic());
+    let parts = |(at, c): (usize, char)| c.nfkd().map(move |part| (at, part));
+    let mut chars = text.char_indices().flat_map(parts).peekable();
+    while let Some((at, c)) = chars.next() {
+        let before_letter = chars.peek().is_some_and(|next| next.1.is_alphabetic());
         let word_start = folded.is_empty() || folded.ends_with(' ');
         match c {
             // Accents, but not the breve of Cyrillic й, which is a letter of its own.
@@ -30,7 +42,7 @@ pub fn fold(text: &str) -> String {
             '_' | '~' if before_letter && word_start => {}
             // `E&xit` has a mnemonic; `R&D` has none.
             '&' if before_letter
-                && (word_start || chars.peek().is_some_and(|next| next.is_lowercase())) => {}
+                && (word_start || chars.peek().is_some_and(|next| next.1.is_lowercase())) => {}
             '‘' | '’' | 'ʼ' => folded.push('\''),
             '“' | '”' => folded.push('"'),
             '‐' | '‑' | '–' | '—' | '−' => folded.push('-'),
@@ -38,6 +50,7 @@ pub fn fold(text: &str) -> String {
             c if c.is_whitespace() => folded.extend((!word_start).then_some(' ')),
             c => folded.extend(c.to_lowercase()),
         }
+        note(folded.len(), at);
     }
     folded.truncate(folded.trim_end().len());
     folded

@@ -233,7 +233,7 @@ impl TreeEngine for Dom {
     ) -> Result<Performed> {
         let details = match action {
             // Only the real pointer raises the whole, trusted run of events.
-            Action::Click => return Ok(Performed::Declined),
+            Action::Click | Action::Select => return Ok(Performed::Declined),
             Action::Invoke => json!({ "action": "invoke" }),
             Action::Focus => json!({ "action": "focus" }),
             Action::SetValue(value) => json!({ "action": "set", "value": value }),

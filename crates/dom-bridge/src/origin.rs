@@ -99,12 +99,15 @@ async fn probe(
     })
     .await?;
     let mut last = before.clone();
-loop { tokio::time::sleep(POLL).await; let late = wait.expired(); let now = sightings().await?;
-// A move can be several events, and only the last is at the point.
-if std::mem::replace(&mut last, now.clone()) != now && !late {
-page.ask::<()>(None, json!({ "op": "painted" })).await?;
-continue;
-}
+    loop {
+        tokio::time::sleep(POLL).await;
+        let late = wait.expired();
+        let now = sightings().await?;
+        // A move can be several events, and only the last is at the point.
+        if std::mem::replace(&mut last, now.clone()) != now && !late {
+            page.ask::<()>(None, json!({ "op": "painted" })).await?;
+            continue;
+        }
         let mut frames = trail.steps().zip(now.iter().zip(&before));
         if let Some((step, (now, _))) = frames.find(|(_, (now, then))| now.count != then.count) {
             return Ok(Some(step.placement.lift(Area::new(now.x, now.y, 0.0, 0.0))));

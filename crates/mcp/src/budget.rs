@@ -15,7 +15,7 @@ const ENVELOPE: usize = 500;
 
 /// Whether the tool's reply can be had in parts.
 pub(crate) fn is_paged(tool: &Tool) -> bool {
-    matches!(tool.command, "snapshot" | "read")
+    matches!(tool.command, "snapshot" | "overlay" | "read")
 }
 
 fn weight(value: &Value) -> usize {

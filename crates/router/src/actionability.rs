@@ -9,6 +9,7 @@ use waypost_core::{
 };
 
 use crate::call::Call;
+use crate::runs::Runs;
 use crate::scene::Scene;
 use crate::sight::FRAMES;
 use crate::{Failure, Match, Reply, Result, field};
@@ -139,7 +140,11 @@ fn close_calls(scene: &Scene, selector: &Selector) -> Vec<Element> {
 /// The control that is drawn over the centre of a tree element in the same window, if any.
 fn overlay_on(found: &Found) -> Option<&Element> {
     let (elements, own) = (&found.scene.elements, &found.element);
-    if own.source != Engine::Tree || own.is(States::WEB) || own.role.is_generic() {
+    if own.source != Engine::Tree
+        || own.is(States::WEB)
+        || own.role.is_generic()
+        || own.run.is_some()
+    {
         return None;
     }
     let covers = |(index, other): &(usize, &Element)| {
@@ -325,8 +330,7 @@ impl Call {
     /// Brings the element into view, and checks that the pointer would reach it and nothing else.
     pub(crate) async fn reach(&mut self, mut found: Found) -> Result<Found, Refusal> {
         let window = found.scene.window(found.element.window).clone();
-        let holder =
-            self.engines.holder(found.element.source).filter(|_| !found.element.handle.is_empty());
+        let holder = self.engines.watcher(&found.element);
         if let Some(holder) = holder {
             let mut last = found.element.clone();
             // The DOM may correct a place or aim at a part of it, so its first answer is no movement.
@@ -501,6 +505,9 @@ impl Call {
     /// Waits for the element, and keeps the turn. At the deadline it gives the last refusal.
     pub(crate) async fn acquire(&mut self, selector: &Selector, needs: Needs) -> Result<Found> {
         self.prepare(selector)?;
+        if self.runs == Runs::AfterMiss {
+            self.runs = Runs::IfAsked;
+        }
         let (held, mut pacer, mut calm, mut last) = (self.turn.is_some(), Pacer::new(), None, None);
         loop {
             let began = Instant::now();

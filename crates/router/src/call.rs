@@ -76,6 +76,7 @@ pub(crate) struct Call {
     /// The places that each cloud judge chose, so that waiting does not ask again.
     pub(crate) cloud_verdicts: HashMap<waypost_core::Probe, Vec<crate::Rect>>,
     pub(crate) turn: Option<Arc<Turn>>,
+    pub(crate) runs: crate::runs::Runs,
     pub(crate) watch: crate::changes::Watch,
     /// The window before the first input, once that has been looked at; `None` inside if it failed.
     pub(crate) baseline: Option<Option<crate::scene::Scene>>,
@@ -110,6 +111,7 @@ impl Call {
             cloud_reading: None,
             cloud_verdicts: HashMap::new(),
             turn: None,
+            runs: Default::default(),
             watch: waypost.watch.clone(),
             baseline: None,
             pinned: None,

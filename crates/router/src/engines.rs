@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use waypost_core::{Desktop, Engine, Error, Judge, PixelEngine, Result, TreeEngine};
+use waypost_core::{Desktop, Element, Engine, Error, Judge, PixelEngine, Result, TreeEngine};
 use waypost_dom_bridge::{Dom, Options};
 use waypost_vision::Ocr;
 
@@ -24,6 +24,11 @@ pub(crate) struct Engines {
 }
 
 impl Engines {
+    /// The engine that can look at `element` again. A run of text is found anew instead.
+    pub(crate) fn watcher(&self, element: &Element) -> Option<Arc<dyn TreeEngine>> {
+        self.holder(element.source).filter(|_| !element.handle.is_empty() && element.run.is_none())
+    }
+
     /// The engine that holds the handles of elements from `source`.
     pub(crate) fn holder(&self, source: Engine) -> Option<Arc<dyn TreeEngine>> {
         match source {
@@ -43,6 +48,7 @@ pub(crate) struct Installed {
     pub(crate) web: Arc<Dom>,
     pub(crate) judges: Vec<Arc<dyn Judge>>,
     pub(crate) looks: Looks,
+    pub(crate) shown: crate::ops::overlay::Shown,
     /// Why the chosen reader cannot run, if it cannot.
     reader: Result<()>,
     desktop: Mutex<Option<Arc<dyn Desktop>>>,
@@ -80,6 +86,7 @@ impl Installed {
             looks,
             reader: reader.map(drop),
             desktop: Mutex::default(),
+            shown: Default::default(),
             settings,
         }
     }

@@ -443,6 +443,7 @@ impl Call {
         if !hints.probes.is_empty() {
             self.rematch(&mut scene, selector, &mut judged, true).await?;
         }
+        self.match_runs(&mut scene, selector, &hints).await?;
         self.route.dedup_by(|later, earlier| later.outcome == Outcome::Skipped && later == earlier);
         match self.remembered.keys().find(|reference| {
             !scene.refs.contains_key(reference)

@@ -38,6 +38,7 @@ mod plan;
 mod recording;
 mod refs;
 mod reply;
+mod runs;
 mod scene;
 mod settings;
 mod shortcut;
@@ -53,6 +54,7 @@ pub use ops::doctor::{Diagnosis, WindowList};
 pub use ops::models::{ModelInfo, ModelList, Pulling};
 pub use ops::observe::Until;
 pub use ops::open::Open;
+pub use ops::overlay::{Label, Overlay, parse_labels};
 pub use ops::pointer::{Aim, Click, Direction};
 pub use ops::snapshot::{Classification, Screenshot, Snapshot, SnapshotOptions};
 pub use ops::web::{ConsoleLine, Extension, ScriptReply};
@@ -67,6 +69,7 @@ pub use waypost_core::{Button, Check, Engine, ErrorCode, Monitor, Role, Window, 
 pub mod internal {
     pub use crate::files::{read_text, state_folder, write};
     pub use crate::ops::keyboard::typable;
+    pub use crate::ops::overlay::until_hidden;
 }
 
 /// A position in the system's input units: physical pixels on X11 and Windows, points on macOS.

@@ -99,7 +99,7 @@ impl Call {
 
     /// The element as it is now, where its engine can tell.
     pub(crate) async fn refreshed(&self, scope: &Scope, element: &Element) -> Option<Element> {
-        let holder = self.engines.holder(element.source).filter(|_| !element.handle.is_empty())?;
+        let holder = self.engines.watcher(element)?;
         holder.refresh(scope, element, self.deadline).await.ok()
     }
 

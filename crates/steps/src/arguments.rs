@@ -157,3 +157,29 @@ pub(crate) struct Script {
     /// JSON, seen as `args`
     pub(crate) args: Option<String>,
 }
+
+/// Select a cell (cell:B3), an item, or some words of a document.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct Select {
+    pub(crate) selector: String,
+}
+
+/// Box an element on the user's screen, for 2s by default.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct Highlight {
+    pub(crate) selector: String,
+    pub(crate) label: Option<String>,
+    pub(crate) duration: Option<String>,
+}
+
+/// Box every element on the user's screen until hidden, and outline them.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct ShowOverlay {
+    /// none, or any of ref,role,name
+    pub(crate) label: Option<String>,
+    pub(crate) duration: Option<String>,
+}
+
+/// Take the boxes off the screen.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct HideOverlay {}

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::Value;
 use waypost_router::{
-    Click, Engine, Open, Result, Snapshot, SnapshotOptions, Target, Waypost, parse_duration,
-    parse_via, to_json,
+    Click, Engine, Open, Overlay, Result, Snapshot, SnapshotOptions, Target, Waypost,
+    parse_duration, parse_labels, parse_via, to_json,
 };
 
 use crate::arguments::{Common, Tree};
@@ -73,6 +73,17 @@ async fn snapshot(waypost: &Waypost, tree: &Tree) -> Result<Snapshot> {
     Ok(snapshot)
 }
 
+fn style(label: &Option<String>, duration: &Option<String>) -> Result<Overlay> {
+    let mut style = Overlay::new();
+    if let Some(label) = label {
+        style = style.labels(parse_labels(label)?);
+    }
+    if let Some(duration) = duration {
+        style = style.duration(parse_duration(duration)?);
+    }
+    Ok(style)
+}
+
 impl Request {
     /// Carries the request out. Dropping the future cancels it.
     pub async fn perform(&self, waypost: &Waypost) -> Result<Output> {
@@ -98,6 +109,14 @@ impl Request {
                 let args = it.args.as_deref().and_then(|args| serde_json::from_str(args).ok());
                 return waypost.script(&it.script, &args.unwrap_or_default()).await.map(output);
             }
+            Operation::ShowOverlay(it) => {
+                return waypost.show_overlay(style(&it.label, &it.duration)?).await.map(output);
+            }
+            Operation::HideOverlay(_) => waypost.hide_overlay().await,
+            Operation::Highlight(it) => {
+                waypost.highlight(&it.selector, style(&it.label, &it.duration)?).await
+            }
+            Operation::Select(it) => waypost.select(&it.selector).await,
             Operation::Find(it) => waypost.find(&it.selector).await,
             Operation::Read(it) => match &it.ask {
                 Some(question) => waypost.ask(&it.selector, question, None).await,

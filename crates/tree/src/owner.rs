@@ -17,6 +17,8 @@ pub(crate) const MAX_NODES: usize = 20_000;
 pub(crate) const MAX_DEPTH: usize = 200;
 /// The most elements remembered between calls.
 pub(crate) const MAX_KNOWN: usize = 3 * MAX_NODES;
+/// The most elements whose whole text one reading searches.
+pub(crate) const MAX_SEARCHED_TEXTS: usize = 200;
 /// The pause between two looks at something that an app is about to change.
 pub(crate) const POLL: Duration = Duration::from_millis(50);
 /// The most characters of a value in a reading; `refresh` gives it whole.
@@ -194,6 +196,7 @@ pub(crate) fn read_back(
 ) -> Performed {
     let mut ignored = || match action {
         Action::Focus => !look().is_ok_and(|now| now.is(States::FOCUSED)),
+        Action::Select => !look().is_ok_and(|now| now.is(States::SELECTED)),
         Action::SetValue(wanted) if before.value.as_ref().is_some_and(|old| old != wanted) => {
             before.is(States::EDITABLE) && look().is_ok_and(|now| now.value == before.value)
         }

@@ -100,6 +100,10 @@ impl Desktop for Quartz {
         gesture::play(input, &self.monitors()?, brake, input::inject)
     }
 
+    fn overlay(&self, fills: Vec<waypost_core::Fill>) -> Result<waypost_core::Overlay> {
+        super::overlay::show(&fills, &self.monitors()?)
+    }
+
     fn blind_spot(&self) -> Option<String> {
         ensure_screen_recording()
             .err()

@@ -11,6 +11,8 @@ mod focus;
 #[cfg(target_os = "macos")]
 mod input;
 #[cfg(target_os = "macos")]
+mod overlay;
+#[cfg(target_os = "macos")]
 mod screen;
 
 #[cfg(target_os = "macos")]

@@ -13,7 +13,8 @@ use core_graphics::display::CGDisplay;
 use core_graphics::geometry::{CGPoint, CGRect, CGSize};
 use core_graphics::window::{
     copy_window_info, create_image, kCGNullWindowID, kCGWindowImageBestResolution,
-    kCGWindowListOptionAll, kCGWindowListOptionOnScreenOnly,
+    kCGWindowListOptionAll, kCGWindowListOptionOnScreenBelowWindow,
+    kCGWindowListOptionOnScreenOnly,
 };
 use waypost_core::{Capture, Error, Monitor, Rect, Result, Window};
 
@@ -73,19 +74,27 @@ fn entry(info: &CFDictionary<CFString, CFType>) -> Option<Entry> {
     })
 }
 
+fn list(option: u32) -> Result<Vec<Entry>> {
+    let list = copy_window_info(option, kCGNullWindowID).ok_or_else(no_session)?;
+    let read = |info: *const std::ffi::c_void| {
+        // SAFETY: the list holds dictionaries with string keys, and outlives this borrow.
+        entry(&unsafe { CFDictionary::wrap_under_get_rule(info.cast()) })
+    };
+    Ok(list.get_all_values().into_iter().filter_map(read).collect())
+}
+
 /// The windows on screen from front to back, then the others. Only the first list has an order.
 pub(super) fn entries() -> Result<Vec<Entry>> {
-    let list = |option| -> Result<Vec<Entry>> {
-        let list = copy_window_info(option, kCGNullWindowID).ok_or_else(no_session)?;
-        let read = |info: *const std::ffi::c_void| {
-            // SAFETY: the list holds dictionaries with string keys, and outlives this borrow.
-            entry(&unsafe { CFDictionary::wrap_under_get_rule(info.cast()) })
-        };
-        Ok(list.get_all_values().into_iter().filter_map(read).collect())
-    };
     let mut entries = list(kCGWindowListOptionOnScreenOnly)?;
     entries.extend(list(kCGWindowListOptionAll)?.into_iter().filter(|it| it.window.hidden));
+    entries.retain(|it| it.layer != super::overlay::LEVEL);
     Ok(entries)
+}
+
+/// Waypost's overlays, from front to back.
+pub(super) fn overlays() -> Vec<Window> {
+    let all = list(kCGWindowListOptionOnScreenOnly).unwrap_or_default().into_iter();
+    all.filter(|it| it.layer == super::overlay::LEVEL).map(|it| it.window).collect()
 }
 
 pub(super) fn monitors() -> Result<Vec<Monitor>> {
@@ -102,14 +111,15 @@ pub(super) fn monitors() -> Result<Vec<Monitor>> {
 
 pub(super) fn picture(area: Rect) -> Result<Capture> {
     let bounds = cg_rect(area.x.into(), area.y.into(), area.width.into(), area.height.into());
-    let image = create_image(
-        bounds,
-        kCGWindowListOptionOnScreenOnly,
-        kCGNullWindowID,
-        kCGWindowImageBestResolution,
-    )
-    .filter(|image| image.width() > 0 && image.height() > 0)
-    .ok_or_else(|| Error::failed("macOS gave no picture: the display may be asleep or locked"))?;
+    let (option, above) = match overlays().last() {
+        Some(lowest) => (kCGWindowListOptionOnScreenBelowWindow, lowest.id as u32),
+        None => (kCGWindowListOptionOnScreenOnly, kCGNullWindowID),
+    };
+    let image = create_image(bounds, option, above, kCGWindowImageBestResolution)
+        .filter(|image| image.width() > 0 && image.height() > 0)
+        .ok_or_else(|| {
+            Error::failed("macOS gave no picture: the display may be asleep or locked")
+        })?;
     // Drawing it gives one byte order and no row padding, whatever the display's format.
     let (width, height) = (image.width(), image.height());
     let (colours, format) = (

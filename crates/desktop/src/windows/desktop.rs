@@ -5,8 +5,8 @@ use std::ptr::null_mut;
 use std::time::Duration;
 
 use waypost_core::{
-    Brake, Capture, Check, Deadline, Desktop, Error, ErrorCode, Input, Monitor, Point, Rect,
-    Result, Window, WindowKind,
+    Brake, Capture, Check, Deadline, Desktop, Error, ErrorCode, Fill, Input, Monitor, Overlay,
+    Point, Rect, Result, Window, WindowKind,
 };
 use windows_sys::Win32::Foundation::{HWND, POINT};
 use windows_sys::Win32::UI::HiDpi::{
@@ -16,7 +16,7 @@ use windows_sys::Win32::UI::HiDpi::{
 use windows_sys::Win32::UI::WindowsAndMessaging::*;
 
 use super::events::Event;
-use super::{capture, input, list, process};
+use super::{capture, input, list, overlay, process};
 use crate::gesture::{self, wait};
 use crate::layout;
 
@@ -28,10 +28,10 @@ pub(crate) struct Win32;
 
 /// While it lives, this thread counts in physical pixels on every monitor, as UI Automation does.
 /// The setting is the thread's, because the process's belongs to whichever program embeds Waypost.
-struct PhysicalPixels(DPI_AWARENESS_CONTEXT);
+pub(super) struct PhysicalPixels(DPI_AWARENESS_CONTEXT);
 
 impl PhysicalPixels {
-    fn enter() -> Self {
+    pub(super) fn enter() -> Self {
         let modes =
             [DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2, DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE];
         // SAFETY: the system checks the mode, and gives null for one that it lacks.
@@ -103,7 +103,12 @@ impl Desktop for Win32 {
 
     fn capture(&self, area: Rect) -> Result<Capture> {
         let _pixels = PhysicalPixels::enter();
-        capture::picture(layout::visible(area, &self.monitors()?)?)
+        let area = layout::visible(area, &self.monitors()?)?;
+        overlay::without(|| capture::picture(area))
+    }
+
+    fn overlay(&self, fills: Vec<Fill>) -> Result<Overlay> {
+        overlay::show(fills)
     }
 
     fn window_at(&self, point: Point) -> Result<Option<Window>> {

@@ -45,6 +45,9 @@ pub(super) fn describe(hwnd: HWND) -> Option<Window> {
         }
         InternalGetWindowText(hwnd, title.as_mut_ptr(), title.len() as i32);
         GetClassNameW(hwnd, class.as_mut_ptr(), class.len() as i32);
+        if until_nul(&class) == super::overlay::CLASS {
+            return None;
+        }
         DwmGetWindowAttribute(hwnd, DWMWA_CLOAKED as u32, (&raw mut cloaked).cast(), 4);
         // The window's own rectangle includes invisible borders for resizing.
         let size = size_of::<RECT>() as u32;

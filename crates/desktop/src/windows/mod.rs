@@ -13,6 +13,8 @@ mod input;
 #[cfg(windows)]
 mod list;
 #[cfg(windows)]
+mod overlay;
+#[cfg(windows)]
 mod process;
 
 #[cfg(windows)]

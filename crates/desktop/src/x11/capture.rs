@@ -64,7 +64,8 @@ impl X11 {
         Ok(image)
     }
 
-    /// Paints the windows one over another, for XWayland, whose root window has no pixels.
+    /// Paints the windows one over another: under an overlay, and for XWayland, whose root window
+    /// has no pixels.
     fn composed(&self, area: Rect) -> Result<RgbImage> {
         let mut image = RgbImage::new(area.width as u32, area.height as u32);
         for window in self
@@ -102,7 +103,16 @@ impl X11 {
             .intersection(self.extent()?)
             .ok_or_else(|| Error::invalid(format!("the area {wanted} is outside the screen")))?;
         let xwayland = self.conn.extension_information("XWAYLAND").map_err(failed)?.is_some();
+        // Asked on both sides of the capture, since an overlay may come or go at any time.
+        let overlaid = || {
+            self.top_levels_and_overlays()
+                .map(|tops| tops.iter().any(|top| top.window.app == super::overlay::CLASS))
+        };
+        if overlaid()? {
+            return Ok(Capture::new(self.composed(area)?, area));
+        }
         let image = match self.pixels(self.screen.root, area) {
+            Ok(_) if overlaid()? => self.composed(area)?,
             // XWayland before 23.1 lacks the extension that announces it, and refuses the root.
             whole if xwayland || whole.is_err() && super::under_wayland() => self.composed(area)?,
             whole => whole?,

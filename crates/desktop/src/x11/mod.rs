@@ -4,13 +4,15 @@ mod capture;
 mod focus;
 mod keyboard;
 mod liveness;
+mod overlay;
 mod pointer;
 mod windows;
 
 use std::time::Duration;
 
 use waypost_core::{
-    Brake, Capture, Check, Deadline, Desktop, Error, Input, Monitor, Point, Rect, Result, Window,
+    Brake, Capture, Check, Deadline, Desktop, Error, Fill, Input, Monitor, Overlay, Point, Rect,
+    Result, Window,
 };
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::xproto::{ConnectionExt as _, Screen};
@@ -200,6 +202,10 @@ impl Desktop for X11 {
             Input::Text(text) => keyboard::write(self, text, brake),
         }?;
         self.sync()
+    }
+
+    fn overlay(&self, fills: Vec<Fill>) -> Result<Overlay> {
+        overlay::show(&fills)
     }
 
     fn blind_spot(&self) -> Option<String> {

@@ -65,10 +65,13 @@ impl X11 {
             _ => 1,
         };
         for click in 0..count {
-if click > 0 { self.sync()?; std::thread::sleep(CLICK_PACE); }
-self.tap(logical, 1)?;
-}
-Ok(())
+            if click > 0 {
+                self.sync()?;
+                std::thread::sleep(CLICK_PACE);
+            }
+            self.tap(logical, 1)?;
+        }
+        Ok(())
     }
 
     pub(super) fn scroll(&self, at: Point, dx: i32, dy: i32) -> Result<()> {

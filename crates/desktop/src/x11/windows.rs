@@ -187,6 +187,12 @@ impl X11 {
 
     /// Every top-level window, topmost first and hidden ones last.
     pub(super) fn top_levels(&self) -> Result<Vec<TopLevel>> {
+        let mut tops = self.top_levels_and_overlays()?;
+        tops.retain(|top| top.window.app != super::overlay::CLASS);
+        Ok(tops)
+    }
+
+    pub(super) fn top_levels_and_overlays(&self) -> Result<Vec<TopLevel>> {
         self.drain();
         let root = self.screen.root;
         let (clients, active) = (

@@ -165,6 +165,15 @@ class BaseWaypost(Finder[L], Generic[R, L]):
         return self._reply("scroll", direction=direction, amount=amount, timeout=timeout)
 
 
+    def show_overlay(self, label: str = "ref", *, duration: Timeout = None) -> R:
+        """Boxes every element on the screen. `label` is "none", or any of "ref,role,name"."""
+        return self._reply("overlay", label=label, duration=_duration(duration))
+
+    def hide_overlay(self) -> R:
+        """Takes the boxes off the screen."""
+        return self._reply("hide")
+
+
 class BaseLocator(Generic[R]):
     def __init__(self, waypost: BaseWaypost[R, Any], selector: str) -> None:
         self._waypost = waypost
@@ -291,3 +300,11 @@ class BaseLocator(Generic[R]):
     def drag_to(self, target: Self, *, timeout: Timeout = None) -> R:
         """Drags it onto `target`, in the same window."""
         return self._act("drag", timeout, to=target.selector)
+
+    def select(self, *, timeout: Timeout = None) -> R:
+        """Selects it: a cell, an item, or some words of a text."""
+        return self._act("select", timeout)
+
+    def highlight(self, label: str = "ref", *, duration: Timeout = None) -> R:
+        """Boxes it on the screen, for two seconds by default."""
+        return self._act("highlight", None, label=label, duration=_duration(duration))

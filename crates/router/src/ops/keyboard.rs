@@ -38,7 +38,7 @@ impl Call {
         if has_it || unfocusable { Ok(()) } else { self.raise(window).await }
     }
 
-    async fn chord(&mut self, modifiers: Modifiers, key: Key) -> Result<()> {
+    pub(crate) async fn chord(&mut self, modifiers: Modifiers, key: Key) -> Result<()> {
         self.send(Input::Chord(Chord::new(modifiers, key))).await
     }
 
@@ -107,6 +107,17 @@ impl Call {
                 .and_then(|now| now.value),
             None => None,
         };
+        self.judge_filling(found, before, (old, now), expected).await
+    }
+
+    /// The reply about an element that held `old` and holds `now`, where those could be read.
+    pub(crate) async fn judge_filling(
+        &mut self,
+        found: &Found,
+        before: &Before,
+        (old, now): (Option<String>, Option<String>),
+        expected: impl Fn(&str) -> bool,
+    ) -> Result<Reply> {
         let (effect, text) = match now {
             Some(now) if expected(&now) => (Effect::Confirmed, None),
             Some(now) if Some(&now) == old.as_ref() => {
@@ -138,6 +149,11 @@ impl Call {
         append: bool,
     ) -> Result<Reply> {
         let element = &found.element;
+        if let Some(run) = &element.run {
+            return self
+                .replace_run(found, &format!("{}{text}", if append { &run.text } else { "" }))
+                .await;
+        }
         let surface = element.role.is_generic()
             || matches!(element.role, Role::Terminal | Role::Cell | Role::Table | Role::Image);
         let painted = element.source.reads_pixels() && !element.role.is_control();

@@ -2,10 +2,12 @@
 
 pub(crate) mod ask;
 pub(crate) mod doctor;
+mod documents;
 pub(crate) mod keyboard;
 pub(crate) mod models;
 pub(crate) mod observe;
 pub(crate) mod open;
+pub(crate) mod overlay;
 pub(crate) mod pointer;
 mod press_in;
 pub(crate) mod set;

@@ -99,7 +99,9 @@ impl Call {
         let painted_field = element.source.reads_pixels() && element.role.takes_value();
         let value =
             self.refreshed(&found.scene.scope, &element).await.unwrap_or(element.clone()).value;
-        if let Some(value) = value.filter(|value| !value.is_empty() || element.role.takes_value()) {
+        if let Some(value) = value.filter(|value| {
+            !value.is_empty() || element.role.takes_value() || element.role == Role::Cell
+        }) {
             return Ok(value);
         } else if !is_container && !painted_field && !element.name.is_empty() {
             return self.spelling(&mut found.scene, element).await;

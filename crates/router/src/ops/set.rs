@@ -76,6 +76,8 @@ impl Call {
         let role = found.element.role;
         if matches!(role, Role::Checkbox | Role::Radio) {
             return self.set_checked(&found, value).await;
+        } else if found.element.run.is_some() {
+            return self.replace_run(&found, value).await;
         }
         let number = |text: &str| {
             text.trim()
@@ -104,7 +106,9 @@ impl Call {
         } else if !old.as_deref().is_some_and(expected)
             && self.perform(&found, Action::SetValue(value.into())).await? == Performed::Declined
         {
-            if role != Role::Combobox || found.element.is(States::EDITABLE) {
+            if role == Role::Cell {
+                return self.fill_cell(&found, value).await;
+            } else if role != Role::Combobox || found.element.is(States::EDITABLE) {
                 return self.type_into(&found, value, false).await;
             }
             self.choose(&found, value).await?;

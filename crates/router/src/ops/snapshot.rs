@@ -237,7 +237,7 @@ impl Call {
         Ok(scene)
     }
 
-    async fn snapshot(&mut self, options: SnapshotOptions) -> Result<Snapshot> {
+    pub(crate) async fn snapshot(&mut self, options: SnapshotOptions) -> Result<Snapshot> {
         let hints = Hints { attributes: options.save.is_some(), ..Hints::default() };
         let mut scene = self.read_everything(&options.include, &hints).await?;
         let order = outline(&scene);

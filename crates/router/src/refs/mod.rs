@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use waypost_core::selector::Ref;
-use waypost_core::{Element, Engine, Hints, Rect, Role, States, WindowId, ancestors, text};
+use waypost_core::{Element, Engine, Hints, Probe, Rect, Role, States, WindowId, ancestors, text};
 
 use crate::call::Call;
 use crate::scene::Scene;
@@ -35,6 +35,19 @@ pub(crate) struct Remembered {
     showing: bool,
     /// If it had twins, the text beside it, which tells whose "Delete" it is.
     neighbours: Option<Vec<String>>,
+    /// Whether it is some words of a text. Its handle then ends with their place in that.
+    #[serde(default)]
+    pub(crate) is_run: bool,
+    /// The address of a cell that was found by it.
+    #[serde(default)]
+    cell: Option<String>,
+}
+
+fn identity(element: &Element) -> String {
+    match &element.run {
+        Some(run) => format!("{} {:?}", element.handle, run.chars),
+        None => element.handle.clone(),
+    }
 }
 
 fn short(name: &str) -> String {
@@ -114,7 +127,12 @@ impl Remembered {
             main_window: scene.scope.window.id,
             window: element.window,
             pid: window.pid,
-            handle: element.handle.clone(),
+            handle: identity(element),
+            is_run: element.run.is_some(),
+            cell: element.proofs.iter().find_map(|proof| match proof {
+                Probe::Cell(address) => Some(address.clone()),
+                _ => None,
+            }),
             place: element.bounds.offset(-window.bounds.x, -window.bounds.y),
             showing: element.is_showing(),
             neighbours: has_twins.then(|| neighbours(scene, element)),
@@ -138,9 +156,9 @@ impl Remembered {
         };
         let alike: Vec<_> =
             (0..scene.elements.len()).filter(|&index| alike(&scene.elements[index])).collect();
-        let by_handle = alike
-            .iter()
-            .find(|&&index| !self.handle.is_empty() && scene.elements[index].handle == self.handle);
+        let by_handle = alike.iter().find(|&&index| {
+            !self.handle.is_empty() && identity(&scene.elements[index]) == self.handle
+        });
         // Some toolkits make a new object for a row each time; its name and place must then do.
         let in_place = alike.iter().find(|&&index| {
             let element = &scene.elements[index];
@@ -170,9 +188,11 @@ pub(crate) fn widen(remembered: &HashMap<Ref, Remembered>, hints: &mut Hints) {
     for was in remembered.values() {
         hints.narrow = false;
         hints.hidden |= !was.showing;
-        hints
-            .texts
-            .extend((was.source.reads_pixels() && !was.name.is_empty()).then(|| was.name.clone()));
+        hints.texts.extend(
+            ((was.source.reads_pixels() || was.is_run) && !was.name.is_empty())
+                .then(|| was.name.clone()),
+        );
+        hints.probes.extend(was.cell.clone().map(Probe::Cell));
     }
 }
 

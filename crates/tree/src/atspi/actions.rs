@@ -6,14 +6,16 @@ use atspi::State;
 use waypost_core::{Action, Element, Error, Performed, Result, Role, States};
 
 use super::bus::Toolkit;
+use super::documents;
 use super::link::Fault;
 use super::node::StateBits;
 use super::object::Object;
 
 /// Qt 5 answers an action that opens a modal dialog only when the dialog closes.
 const ANSWER_TIME: Duration = Duration::from_millis(600);
-const FOCUS_TIME: Duration = Duration::from_millis(400);
-const POLL: Duration = Duration::from_millis(10);
+/// How long an app gets to report a new focus or selection.
+pub(super) const SETTLE_TIME: Duration = Duration::from_millis(400);
+pub(super) const POLL: Duration = Duration::from_millis(10);
 
 /// The actions that do what a click does, best first.
 const DEFAULT_ACTIONS: [&str; 10] = [
@@ -50,8 +52,13 @@ async fn invoke(object: &Object) -> Performed {
     performed(brief.call("Action.DoAction", &(index as i32)).await)
 }
 
-async fn focus(object: &Object) -> Performed {
-    let patience = object.deadline.capped(FOCUS_TIME);
+pub(super) async fn has_state(object: &Object, state: State) -> bool {
+    let states = object.call::<Vec<u32>, _>("Accessible.GetState", &()).await;
+    states.is_ok_and(|states| StateBits::new(&states).has(state))
+}
+
+pub(super) async fn focus(object: &Object) -> Performed {
+    let patience = object.deadline.capped(SETTLE_TIME);
     let mut asked = false;
     while let Ok(states) = object.call::<Vec<u32>, _>("Accessible.GetState", &()).await {
         if StateBits::new(&states).has(State::Focused) {
@@ -91,11 +98,16 @@ pub(super) async fn perform(
         // The pointer does what the user's would, and cannot leave the toolkit stuck in a call.
         Action::Click => Performed::Declined,
         Action::Focus => focus(object).await,
+        Action::Select => match &element.run {
+            Some(run) => documents::select_run(object, run).await,
+            None => documents::select_child(object).await,
+        },
         // Firefox answers true to its first action, and to every new text, and does nothing.
         _ if toolkit == Toolkit::Gecko => Performed::Declined,
         Action::Invoke => invoke(object).await,
         Action::SetValue(text) => match element.role {
             _ if element.is(States::WEB) && element.role != Role::Slider => Performed::Declined,
+            _ if let Some(run) = &element.run => documents::replace_run(object, run, text).await,
             Role::Slider | Role::SpinButton | Role::ScrollBar => set_number(object, text).await?,
             Role::Textbox | Role::Text => {
                 match object.call("EditableText.SetTextContents", text).await {

@@ -47,7 +47,11 @@ fn name(element: &mut Element, node: &Node, labels: &HashMap<String, String>) {
     // Each child of a web node stands in its text as U+FFFC.
     let text = node.value.as_ref().map(|text| text.replace('\u{fffc}', ""));
     let own = &node.facts.name;
-    if element.role.takes_value() || matches!(element.role, Role::Terminal | Role::ProgressBar) {
+    if node.unlisted.is_some() {
+        (element.name, element.value) = (own.clone(), text);
+    } else if element.role.takes_value()
+        || matches!(element.role, Role::Terminal | Role::ProgressBar)
+    {
         let chosen = element.role == Role::Combobox && !element.is(States::WEB);
         element.value = if chosen { Some(own.clone()) } else { text };
         element.name = label.unwrap_or(own).clone();
@@ -144,7 +148,9 @@ impl Assembly<'_> {
                 && node.facts.states.has(atspi::State::Visible)
                 && !shut
                 && (self.toolkit == Toolkit::Atk || !whole.is_empty());
-            states |= if reachable && (node.showing || visible.is_none()) {
+            states |= if reachable && (node.showing || visible.is_none())
+                || node.unlisted.is_some() && !context.inherited.contains(States::HIDDEN)
+            {
                 States::OFFSCREEN
             } else {
                 States::HIDDEN
@@ -153,7 +159,10 @@ impl Assembly<'_> {
         if states.contains(States::HIDDEN) {
             states.remove(States::OFFSCREEN);
         }
-        if states.intersects(States::HIDDEN | States::OFFSCREEN) && !self.keep_hidden {
+        if states.intersects(States::HIDDEN | States::OFFSCREEN)
+            && !self.keep_hidden
+            && node.proofs.is_empty()
+        {
             return;
         }
         states.set(States::TRUNCATED, node.truncated);
@@ -176,10 +185,19 @@ impl Assembly<'_> {
         element.attributes = node.attributes.clone();
         element.parent = context.parent;
         element.window = Some(context.window);
-        element.handle = node.object.handle();
+        element.handle = node.unlisted.clone().unwrap_or_else(|| node.object.handle());
+        element.proofs.clone_from(&node.proofs);
         name(&mut element, node, labels);
-        context.parent = Some(self.elements.len());
+        let index = self.elements.len();
+        let runs = node.runs.iter().filter(|_| element.holds_text());
+        let runs: Vec<_> = runs
+            .map(|(run, extents)| {
+                run.clone().element(&element, index, context.placement.apply(*extents))
+            })
+            .collect();
+        context.parent = Some(index);
         self.elements.push(element);
+        self.elements.extend(runs);
 
         context.outer = node.extents.unwrap_or(context.outer);
         // GTK 4 disables a control without telling the label inside it.

@@ -5,6 +5,7 @@ mod actions;
 mod assemble;
 mod bus;
 mod cache;
+mod documents;
 mod frames;
 mod gtk4;
 mod link;
@@ -22,8 +23,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures_util::future::join_all;
 use waypost_core::{
-    Action, Check, Deadline, Element, Error, ErrorCode, Hints, Performed, Reading, Result, Role,
-    Scope, States, TreeEngine,
+    Action, Check, Deadline, Element, Error, ErrorCode, Hints, Performed, Probe, Reading, Result,
+    Role, Scope, States, TreeEngine,
 };
 
 use assemble::Assembly;
@@ -54,7 +55,14 @@ fn gone() -> Error {
 
 /// The object path in an element's handle, which begins with a bus name.
 fn path_of(element: &Element) -> &str {
-    element.handle.find('/').map_or("/", |start| &element.handle[start..])
+    let (handle, _) = split(element);
+    handle.find('/').map_or("/", |start| &handle[start..])
+}
+
+/// The handle of the element or, with the cell's address, of the table that must be asked for it.
+fn split(element: &Element) -> (&str, Option<&str>) {
+    let parts = element.handle.split_once(documents::CELL);
+    parts.map_or((&element.handle, None), |(table, address)| (table, Some(address)))
 }
 
 /// One reading of the windows of `scope` that `app` shows.
@@ -120,12 +128,15 @@ impl Atspi {
         deadline: Deadline,
     ) -> Result<(Arc<App>, Object)> {
         let apps = self.bus.apps(scope.window.pid.ok_or_else(gone)?, deadline).await?;
-        let objects = apps.into_iter().map(|app| (app.root(deadline).at(path_of(element)), app));
-        objects
-            .filter(|(object, _)| object.handle() == element.handle)
-            .map(|(object, app)| (app, object))
-            .next()
-            .ok_or_else(gone)
+        let (handle, address) = split(element);
+        let mut objects =
+            apps.into_iter().map(|app| (app.root(deadline).at(path_of(element)), app));
+        let (object, app) =
+            objects.find(|(object, _)| object.handle() == handle).ok_or_else(gone)?;
+        match address {
+            Some(address) => Ok((app, documents::cell(&object, address).await.ok_or_else(gone)?)),
+            None => Ok((app, object)),
+        }
     }
 
     /// A new reading, and the index of `element` in it. Its bounds and visibility depend on all
@@ -136,10 +147,16 @@ impl Atspi {
         element: &Element,
         deadline: Deadline,
     ) -> Result<(Vec<Element>, usize)> {
-        for hidden in [false, true].into_iter().skip(usize::from(!element.is_showing())) {
-            let elements = read_app(app, scope, &Hints { hidden, ..Hints::default() }, deadline)
-                .await?
-                .elements;
+        for hidden in [false, true]
+            .into_iter()
+            .skip(usize::from(!element.is_showing() && split(element).1.is_none()))
+        {
+            let probes =
+                split(element).1.map(|address| Probe::Cell(address.into())).into_iter().collect();
+            let elements =
+                read_app(app, scope, &Hints { hidden, probes, ..Hints::default() }, deadline)
+                    .await?
+                    .elements;
             deadline.check("reading the element again")?;
             if let Some(index) = elements.iter().position(|other| other.handle == element.handle) {
                 return Ok((elements, index));
@@ -159,6 +176,10 @@ impl TreeEngine for Atspi {
             Err(error) => Err(error),
         };
         vec![Check::of("tree", found)]
+    }
+
+    fn decides(&self, probe: &Probe) -> bool {
+        matches!(probe, Probe::Cell(_))
     }
 
     async fn read(&self, scope: &Scope, hints: &Hints, deadline: Deadline) -> Result<Reading> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use atspi::{Role as Native, State};
-use waypost_core::{Rect, Role, States};
+use waypost_core::{Probe, Rect, Role, Run, States};
 
 use super::object::Object;
 
@@ -48,6 +48,10 @@ pub(super) struct Node {
     pub(super) children: Vec<Node>,
     /// It has children that were not read.
     pub(super) truncated: bool,
+    pub(super) proofs: Vec<Probe>,
+    /// The handle of a cell that its table does not list, and makes anew when asked.
+    pub(super) unlisted: Option<String>,
+    pub(super) runs: Vec<(Run, Rect)>,
 }
 
 impl Facts {

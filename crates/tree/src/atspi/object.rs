@@ -103,8 +103,16 @@ impl Object {
 
     /// Its extents as the toolkit gives them: `None` without geometry, empty when it is nowhere.
     pub(super) async fn extents(&self, coordinates: u32) -> Option<Rect> {
-        let (x, y, width, height): (i32, i32, i32, i32) =
-            self.call("Component.GetExtents", &coordinates).await.ok()?;
+        self.rectangle("Component.GetExtents", &coordinates).await
+    }
+
+    /// The rectangle that `method` gives, as for [`Self::extents`].
+    pub(super) async fn rectangle<B: Serialize + DynamicType>(
+        &self,
+        method: &str,
+        body: &B,
+    ) -> Option<Rect> {
+        let (x, y, width, height): (i32, i32, i32, i32) = self.call(method, body).await.ok()?;
         let sane = [x, y, width, height].iter().all(|value| (-FAR..FAR).contains(value));
         Some(if sane { Rect::new(x, y, width, height) } else { Rect::default() })
     }

@@ -1,7 +1,7 @@
 //! Scrolls an element into view.
 
 use atspi::State;
-use waypost_core::{Element, Role, States, ancestors};
+use waypost_core::{Element, Performed, Role, States, ancestors};
 
 use super::node::StateBits;
 use super::object::{Object, SCREEN};
@@ -73,6 +73,11 @@ pub(super) async fn into_view(object: &Object, elements: &[Element], index: usiz
     // Only browsers implement ScrollTo.
     if elements[index].is(States::WEB) {
         return object.call("Component.ScrollTo", &ANYWHERE).await == Ok(true);
+    }
+    // A sheet's bars count rows, but it follows its cursor.
+    if super::split(&elements[index]).1.is_some() {
+        return !super::actions::has_state(object, State::Selected).await
+            && super::documents::select_child(object).await == Performed::Done;
     }
     move_bar(object, elements, index).await == Some(true)
 }

@@ -200,7 +200,15 @@ impl Walk<'_> {
                 attributes,
                 children,
                 truncated,
+                proofs: Vec::new(),
+                unlisted: None,
+                runs: Vec::new(),
             };
+            if matches!(node.facts.role(), Role::Table | Role::Tree) {
+                Box::pin(self.add_cells(&mut node)).await;
+            } else if self.hints.runs {
+                node.runs = Box::pin(self.runs(&node)).await;
+            }
             if self.toolkit == Toolkit::Gtk4 {
                 gtk4::mend(&mut node).await;
             }

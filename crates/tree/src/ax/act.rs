@@ -41,6 +41,7 @@ impl<A: Accessibility> Ax<A> {
             _ if now.is(States::WEB) => None,
             Action::Click if presses_like_a_click(now.role) => first_offered(&["AXPress"]),
             Action::Click => None,
+            Action::Select => Some(Request::Set("AXSelected", Value::Bool(true))),
             Action::Invoke => {
                 first_offered(&["AXPress", "AXConfirm", "AXPick", "AXOpen"]).or_else(|| {
                     let selects = matches!(now.role, Role::Row | Role::TreeItem | Role::ListItem);

@@ -3,6 +3,7 @@
 mod act;
 mod describe;
 mod handles;
+mod runs;
 pub mod seam;
 #[cfg(target_os = "macos")]
 mod system;
@@ -105,7 +106,11 @@ impl<A: Accessibility> Backend for Ax<A> {
         if self.known.len() > MAX_KNOWN {
             self.known.clear();
         }
-        self.walk_awake(scope, hints, deadline)
+        let mut reading = self.walk_awake(scope, hints, deadline)?;
+        if hints.runs {
+            self.add_runs(&mut reading, hints, deadline);
+        }
+        Ok(reading)
     }
 
     fn refresh(&mut self, scope: &Scope, element: &Element, by: Deadline) -> Result<Element> {
@@ -125,6 +130,9 @@ impl<A: Accessibility> Backend for Ax<A> {
         permit: &Permit,
         deadline: Deadline,
     ) -> Result<Performed> {
-        self.act(scope, element, action, permit, deadline)
+        match &element.run {
+            Some(run) => self.act_on_run(scope, (element, run), action, permit, deadline),
+            None => self.act(scope, element, action, permit, deadline),
+        }
     }
 }

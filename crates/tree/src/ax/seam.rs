@@ -36,6 +36,10 @@ pub enum Value<E> {
     Text(String),
     /// A boxed `CGPoint` or `CGSize`.
     Pair(f64, f64),
+    /// A boxed `CGRect`: its origin and size.
+    Rect([f64; 4]),
+    /// A boxed `CFRange`: its location and length.
+    Range(usize, usize),
     /// An `AXUIElement`.
     Element(E),
     /// A `CFArray`.

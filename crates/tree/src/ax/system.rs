@@ -69,7 +69,7 @@ fn decode(object: CFType) -> Value<Node> {
         return number.to_f64().map_or(Value::Absent, Value::Number);
     }
     // SAFETY: an array's items are borrowed objects; the types of the rest are checked first, and
-    // `CGPoint` and `CGSize` are both two doubles.
+    // each buffer has the layout of its boxed type.
     unsafe {
         if let Some(list) = object.downcast::<CFArray>() {
             let item = |item: CFTypeRef| {
@@ -84,7 +84,15 @@ fn decode(object: CFType) -> Value<Node> {
             return Value::Element(Node(object));
         } else if object.type_of() == AXValueGetTypeID() {
             let (boxed, mut pair) = (object.as_CFTypeRef() as AXValueRef, [0.0_f64; 2]);
-            let kind = AXValueGetType(boxed);
+            let (kind, mut rect, mut range) = (AXValueGetType(boxed), [0.0_f64; 4], [0_usize; 2]);
+            if kind == kAXValueTypeCGRect && AXValueGetValue(boxed, kind, rect.as_mut_ptr().cast())
+            {
+                return Value::Rect(rect);
+            } else if kind == kAXValueTypeCFRange
+                && AXValueGetValue(boxed, kind, range.as_mut_ptr().cast())
+            {
+                return Value::Range(range[0], range[1]);
+            }
             if [kAXValueTypeCGPoint, kAXValueTypeCGSize].contains(&kind)
                 && AXValueGetValue(boxed, kind, pair.as_mut_ptr().cast())
             {
@@ -119,6 +127,14 @@ fn encode(value: &Value<Node>) -> Answer<CFType> {
             CFArray::from_CFTypes(&items.iter().map(encode).collect::<Answer<Vec<_>>>()?)
                 .into_CFType()
         }
+        // SAFETY: a `CFRange` is two words, and a `Create` call leaves its caller one reference.
+        &Value::Range(location, length) => unsafe {
+            let boxed = AXValueCreate(kAXValueTypeCFRange, [location, length].as_ptr().cast());
+            if boxed.is_null() {
+                return Err(code::FAILURE);
+            }
+            CFType::wrap_under_create_rule(boxed.cast())
+        },
         _ => return Err(code::ILLEGAL_ARGUMENT),
     })
 }

@@ -100,6 +100,9 @@ impl<A: Automation> Uia<A> {
         let method = match action {
             Action::Click => cached.click_method(&now),
             Action::Invoke => cached.default_method(),
+            Action::Select => {
+                cached.is(Property::IsSelectionItemPatternAvailable).then_some(Method::Select)
+            }
             Action::Focus => now.is(States::FOCUSABLE).then_some(Method::SetFocus),
             Action::SetValue(text) if ranged => Some(Method::SetRangeValue(number(text)?)),
             Action::SetValue(text) => {

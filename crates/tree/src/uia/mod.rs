@@ -3,6 +3,7 @@
 mod act;
 mod describe;
 mod lookup;
+mod runs;
 pub mod seam;
 #[cfg(windows)]
 mod system;
@@ -110,6 +111,9 @@ impl<A: Automation> Backend for Uia<A> {
         }
         let mut reading = self.walk(scope, hints.hidden, deadline)?;
         self.add_cells(&mut reading, hints, deadline);
+        if hints.runs {
+            self.add_runs(&mut reading, hints, deadline);
+        }
         if hints.hidden {
             self.add_virtual_items(&mut reading, hints, deadline);
         }
@@ -135,6 +139,9 @@ impl<A: Automation> Backend for Uia<A> {
         if scope.window.elevated {
             return Err(elevated());
         }
-        self.act(scope, element, action, permit, deadline)
+        match &element.run {
+            Some(run) => self.act_on_run(scope, (element, run), action, permit, deadline),
+            None => self.act(scope, element, action, permit, deadline),
+        }
     }
 }

@@ -115,6 +115,8 @@ pub enum Method {
     ScrollIntoView,
     Realize,
     SetFocus,
+    /// `Select` on the range that [`Automation::text_rectangles`] would find.
+    SelectText(String, usize),
 }
 
 /// The result of a call.
@@ -151,6 +153,16 @@ pub trait Automation {
     ) -> Answer<Option<Self::Element>>;
     /// `GetText` on the Text pattern's `DocumentRange`.
     fn document_text(&self, element: &Self::Element) -> Answer<String>;
+    /// `GetBoundingRectangles` of the range that `FindText` gives after `earlier` like ones: left,
+    /// top, width and height for each line in view.
+    fn text_rectangles(
+        &self,
+        element: &Self::Element,
+        text: &str,
+        earlier: usize,
+    ) -> Answer<Variant>;
+    /// `GetText` on the first range of the Text pattern's `GetSelection`.
+    fn selected_text(&self, element: &Self::Element) -> Answer<String>;
     /// Calls a pattern's method.
     fn call(&self, element: &Self::Element, method: &Method) -> Answer<()>;
     /// Sends `WM_GETOBJECT` with `object_id` to each child window of `class`, and counts them.

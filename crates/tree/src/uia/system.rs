@@ -8,7 +8,9 @@ use windows::Win32::Foundation::{HWND, LPARAM, POINT, WPARAM};
 use windows::Win32::System::Com::{
     CLSCTX_INPROC_SERVER, COINIT_MULTITHREADED, CoCreateInstance, CoInitializeEx, SAFEARRAY,
 };
-use windows::Win32::System::Ole::{SafeArrayGetElement, SafeArrayGetLBound, SafeArrayGetUBound};
+use windows::Win32::System::Ole::{
+    SafeArrayDestroy, SafeArrayGetElement, SafeArrayGetLBound, SafeArrayGetUBound,
+};
 use windows::Win32::System::Variant::{VARENUM, VARIANT, VT_ARRAY, VT_BOOL, VT_BSTR, VT_I4, VT_R8};
 use windows::Win32::UI::Accessibility::*;
 use windows::Win32::UI::HiDpi::{
@@ -73,6 +75,30 @@ fn variant(value: &VARIANT) -> Variant {
             _ => Variant::Empty,
         }
     }
+}
+
+/// The range of `text`, in the same case, after `earlier` others.
+fn find_text(
+    element: &IUIAutomationElement,
+    text: &str,
+    earlier: usize,
+) -> Answer<IUIAutomationTextRange> {
+    let (document, text) =
+        (pattern::<IUIAutomationTextPattern>(element, UIA_TextPatternId)?, BSTR::from(text));
+    // SAFETY: plain calls on live objects.
+    let find = || unsafe {
+        let rest = document.DocumentRange()?;
+        for _ in 0..earlier {
+            let passed = rest.FindText(&text, false, false)?;
+            rest.MoveEndpointByRange(
+                TextPatternRangeEndpoint_Start,
+                &passed,
+                TextPatternRangeEndpoint_End,
+            )?;
+        }
+        rest.FindText(&text, false, false)
+    };
+    find().map_err(hresult)
 }
 
 impl Com {
@@ -179,6 +205,29 @@ impl Automation for Com {
         text.map(|text| String::from_utf16_lossy(&text)).map_err(hresult)
     }
 
+    fn text_rectangles(
+        &self,
+        element: &Self::Element,
+        text: &str,
+        earlier: usize,
+    ) -> Answer<Variant> {
+        let range = find_text(element, text, earlier)?;
+        // SAFETY: the result is an array of doubles, which the caller owns.
+        unsafe {
+            let array = range.GetBoundingRectangles().map_err(hresult)?;
+            let rectangles = numbers::<f64>(array);
+            SafeArrayDestroy(array).ok();
+            Ok(rectangles)
+        }
+    }
+
+    fn selected_text(&self, element: &Self::Element) -> Answer<String> {
+        let text: IUIAutomationTextPattern = pattern(element, UIA_TextPatternId)?;
+        // SAFETY: plain calls on live objects.
+        let text = unsafe { text.GetSelection().and_then(|all| all.GetElement(0)?.GetText(-1)) };
+        text.map(|text| String::from_utf16_lossy(&text)).map_err(hresult)
+    }
+
     fn call(&self, it: &Self::Element, method: &Method) -> Answer<()> {
         let expander =
             || pattern::<IUIAutomationExpandCollapsePattern>(it, UIA_ExpandCollapsePatternId);
@@ -215,6 +264,7 @@ impl Automation for Com {
                 )?
                 .Realize(),
                 Method::SetFocus => it.SetFocus(),
+                Method::SelectText(text, earlier) => find_text(it, text, *earlier)?.Select(),
             }
         }
         .map_err(hresult)

@@ -39,6 +39,7 @@ fn attribute(app: &App, index: usize, name: &str) -> Value<usize> {
         "AXIdentifier" => Value::Text(node.id.clone()),
         "AXValue" if node.kind == CHECKBOX => Value::Number(u8::from(node.checked).into()),
         "AXValue" => Value::Text(node.value.clone()),
+        "AXSelectedText" => Value::Text(node.units(node.selection.clone())),
         "AXPosition" => Value::Pair(node.bounds.x.into(), node.bounds.y.into()),
         "AXSize" => Value::Pair(node.bounds.width.into(), node.bounds.height.into()),
         "AXFocused" => Value::Bool(node.focused),
@@ -107,6 +108,9 @@ impl Accessibility for Ax {
 
     fn parameterized(&self, &index: &usize, name: &str, at: &Value<usize>) -> Answer<Value<usize>> {
         let app = self.enter(index)?;
+        if let ("AXBoundsForRange", &Value::Range(start, length)) = (name, at) {
+            return Ok(Value::Rect(app.nodes[index].place(start..start + length)));
+        }
         let parameter = |(column, row): (i32, i32)| {
             Value::List(vec![Value::Number(column.into()), Value::Number(row.into())])
         };
@@ -133,6 +137,14 @@ impl Accessibility for Ax {
         match (name, value) {
             ("AXValue", Value::Text(text)) => app.write(index, text.clone()),
             ("AXValue", Value::Number(number)) => app.write(index, number.to_string()),
+            ("AXSelectedTextRange", &Value::Range(start, length)) if !app.nodes[index].inert => {
+                app.nodes[index].selection = start..start + length
+            }
+            ("AXSelectedText", Value::Text(text)) => {
+                let node = &mut app.nodes[index];
+                let old = std::mem::take(&mut node.selection);
+                node.value = node.units(..old.start) + text + &node.units(old.end..);
+            }
             ("AXFocused", _) => app.nodes[index].focused = !app.nodes[index].inert,
             // Older Electron wakes, and reports an error.
             ("AXManualAccessibility", Value::Bool(true)) => {
@@ -194,6 +206,19 @@ async fn a_button_out_of_view_is_scrolled_to() {
             .unwrap()
             .is_showing()
     );
+}
+
+#[tokio::test]
+async fn a_run_of_text_is_replaced() {
+    let stage = Modelled::<Ax>::open(Scene::Form);
+    stage.0.lock().node("Email").value = "😀 red fox".into();
+    let (_, form) =
+        stage.read(Hints { texts: vec!["red".into()], runs: true, ..Hints::default() }).await;
+    stage
+        .perform(named(&form, "red"), waypost_core::Action::SetValue("grey".into()))
+        .await
+        .unwrap();
+    assert_eq!(stage.0.lock().node("Email").value, "😀 grey fox");
 }
 
 #[tokio::test]

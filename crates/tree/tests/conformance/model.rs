@@ -46,6 +46,20 @@ pub struct Node {
     pub virtualised: bool,
     /// A cell's column and row.
     pub position: Option<(i32, i32)>,
+    /// The selected UTF-16 units of its value.
+    pub selection: std::ops::Range<usize>,
+}
+
+impl Node {
+    pub fn units(&self, range: impl std::slice::SliceIndex<[u16], Output = [u16]>) -> String {
+        String::from_utf16_lossy(&self.value.encode_utf16().collect::<Vec<_>>()[range])
+    }
+
+    /// Each unit is four wide.
+    pub fn place(&self, units: std::ops::Range<usize>) -> [f64; 4] {
+        [self.bounds.x + 4 * units.start as i32, self.bounds.y, 4 * units.len() as i32, 20]
+            .map(f64::from)
+    }
 }
 
 #[derive(Default)]

@@ -22,6 +22,7 @@ macro_rules! seam_suite {
             a_slider_takes_only_numbers
             a_call_that_ran_out_of_time_never_acts_later
             a_bottomless_tree_is_cut_off
+            a_run_of_text_is_placed_and_selected
         );
     };
     ($seam:ty: $($case:ident)*) => {$(
@@ -147,4 +148,16 @@ pub async fn a_bottomless_tree_is_cut_off<S: Seam>() {
     (0..1000).fold(MAIN, |parent, _| stage.0.lock().add(parent, GROUP, ""));
     let (_, window) = stage.read(Hints::default()).await;
     assert!(window.truncated && window.elements.last().unwrap().is(States::TRUNCATED));
+}
+
+pub async fn a_run_of_text_is_placed_and_selected<S: Seam>() {
+    let stage = Modelled::<S>::open(Scene::Form);
+    stage.0.lock().node("Email").value = "😀 foxes, a fox".into();
+    let texts = ["FOX", "old", "hunter2"].map(String::from).into();
+    let (_, form) = stage.read(Hints { texts, runs: true, ..Hints::default() }).await;
+    assert_eq!(form.elements.iter().filter(|it| it.run.is_some()).count(), 2);
+    assert_eq!(named(&form, "fox").bounds.x, named(&form, "Email").bounds.x + 48);
+    assert_eq!(stage.perform(named(&form, "fox"), Action::Select).await, Ok(Performed::Done));
+    assert_eq!(stage.0.lock().node("Email").selection, 12..15);
+    assert_eq!(stage.perform(named(&form, "old"), Action::Select).await, Ok(Performed::Declined));
 }

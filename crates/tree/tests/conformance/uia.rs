@@ -35,6 +35,12 @@ impl Seam for Uia {
     }
 }
 
+fn find_text(node: &Node, text: &str, earlier: usize) -> Answer<std::ops::Range<usize>> {
+    let (at, _) = node.value.match_indices(text).nth(earlier).ok_or(code::UIA_E_NOTSUPPORTED)?;
+    let start = node.value[..at].encode_utf16().count();
+    Ok(start..start + text.encode_utf16().count())
+}
+
 impl Uia {
     fn enter(&self, index: usize) -> Answer<MutexGuard<'_, App>> {
         self.app.call(index, code::UIA_E_TIMEOUT, code::UIA_E_ELEMENTNOTAVAILABLE)
@@ -97,7 +103,7 @@ impl Automation for Uia {
             IsOffscreen => Variant::Bool(node.virtualised),
             IsInvokePatternAvailable => is(BUTTON),
             IsTogglePatternAvailable => is(CHECKBOX),
-            IsValuePatternAvailable => is(FIELD),
+            IsValuePatternAvailable | IsTextPatternAvailable => is(FIELD),
             IsRangeValuePatternAvailable => is(SLIDER),
             IsGridPatternAvailable => is(TABLE),
             IsItemContainerPatternAvailable => is(LIST),
@@ -155,6 +161,16 @@ impl Automation for Uia {
         Ok(self.enter(element.index)?.nodes[element.index].value.clone())
     }
 
+    fn text_rectangles(&self, element: &Element, text: &str, earlier: usize) -> Answer<Variant> {
+        let node = &self.enter(element.index)?.nodes[element.index];
+        Ok(Variant::Numbers(node.place(find_text(node, text, earlier)?).into()))
+    }
+
+    fn selected_text(&self, element: &Element) -> Answer<String> {
+        let node = &self.enter(element.index)?.nodes[element.index];
+        Ok(node.units(node.selection.clone()))
+    }
+
     fn call(&self, &Element { index, .. }: &Element, method: &Method) -> Answer<()> {
         let mut app = self.enter(index)?;
         match method {
@@ -162,6 +178,9 @@ impl Automation for Uia {
             Method::SetValue(text) => app.write(index, text.clone()),
             Method::SetRangeValue(number) => app.write(index, number.to_string()),
             Method::SetFocus => app.nodes[index].focused = !app.nodes[index].inert,
+            Method::SelectText(text, earlier) if !app.nodes[index].inert => {
+                app.nodes[index].selection = find_text(&app.nodes[index], text, *earlier)?
+            }
             Method::Realize => app.nodes[index].virtualised = false,
             _ => return Err(code::UIA_E_NOTSUPPORTED),
         }

@@ -1,0 +1,145 @@
+//! Cells and runs of text, through the Table and Text interfaces.
+
+use atspi::State;
+use waypost_core::{Hints, Performed, Probe, Rect, Role, Run};
+
+use super::MAX_TEXT;
+use super::actions::{focus, has_state};
+use super::link::Fault;
+use super::node::Node;
+use super::object::{Object, Reference};
+use super::walk::Walk;
+use crate::grid;
+
+/// What stands between a table's handle and an address in the handle of a cell that it does not list.
+pub(super) const CELL: &str = " cell ";
+
+/// The cell of `table` at an upper-case address.
+pub(super) async fn cell(table: &Object, address: &str) -> Option<Object> {
+    let (column, row) = grid::position(address)?;
+    let (rows, columns) =
+        tokio::join!(table.get::<i32>("Table.NRows"), table.get::<i32>("Table.NColumns"));
+    // GTK 3 wraps a column that is out of range into the next row.
+    (row < rows.ok()? && column < columns.ok()?).then_some(())?;
+    table.follow(&table.call::<Reference, _>("Table.GetAccessibleAt", &(row, column)).await.ok()?)
+}
+
+fn below<'a>(node: &'a mut Node, path: &str) -> Option<&'a mut Node> {
+    if node.object.path == path {
+        Some(node)
+    } else {
+        node.children.iter_mut().find_map(|child| below(child, path))
+    }
+}
+
+impl Walk<'_> {
+    /// Marks the cells of `table` that `cell:` terms name, and adds those that it does not list.
+    pub(super) async fn add_cells(&self, table: &mut Node) {
+        for probe in &self.hints.probes {
+            let Probe::Cell(address) = probe else { continue };
+            let Some(object) = cell(&table.object, address).await else { continue };
+            if let Some(listed) = below(table, &object.path) {
+                listed.proofs.push(probe.clone());
+                continue;
+            }
+            let hints = Hints { hidden: true, ..Hints::default() };
+            let walk = Walk {
+                toolkit: self.toolkit,
+                hints: &hints,
+                cache: Default::default(),
+                seen: Default::default(),
+            };
+            let Some(mut node) = walk.node(object, 0).await else { continue };
+            // LibreOffice 7 names a cell after its address, and keeps its content as text.
+            node.value = node.object.text(MAX_TEXT).await.or(node.value);
+            node.proofs.push(probe.clone());
+            node.unlisted = Some(format!("{}{CELL}{address}", table.object.handle()));
+            table.children.push(node);
+        }
+    }
+
+    /// The sought runs in the text of `node`, each with its extents.
+    pub(super) async fn runs(&self, node: &Node) -> Vec<(Run, Rect)> {
+        let holds = matches!(
+            node.facts.role(),
+            Role::Textbox | Role::Terminal | Role::Text | Role::Heading
+        );
+        if !holds || !node.facts.has_text || node.facts.role == atspi::Role::PasswordText {
+            return Vec::new();
+        }
+        let mut runs = Vec::new();
+        for run in
+            Run::all(&node.object.text(MAX_TEXT).await.unwrap_or_default(), &self.hints.texts)
+        {
+            let (start, end) = offsets(&run);
+            let range = (start, end, self.toolkit.coordinates());
+            runs.push((
+                run,
+                node.object.rectangle("Text.GetRangeExtents", &range).await.unwrap_or_default(),
+            ));
+        }
+        runs
+    }
+}
+
+fn offsets(run: &Run) -> (i32, i32) {
+    (run.chars.start as i32, run.chars.end as i32)
+}
+
+/// Whether `run` is still where it was found.
+async fn is_unmoved(holder: &Object, run: &Run) -> bool {
+    holder.call::<String, _>("Text.GetText", &offsets(run)).await.is_ok_and(|now| now == run.text)
+}
+
+pub(super) async fn select_run(holder: &Object, run: &Run) -> Performed {
+    let (start, end) = offsets(run);
+    // GTK 3 selects a whole entry as it gives it the focus, so that comes first.
+    focus(holder).await;
+    let _ = holder.message("Text.SetCaretOffset", &start).await;
+    let selected =
+        async || holder.call::<(i32, i32), _>("Text.GetSelection", &0).await == Ok((start, end));
+    let patience = holder.deadline.capped(super::actions::SETTLE_TIME);
+    let _ = holder.message("Text.SetSelection", &(0, start, end)).await;
+    if !selected().await {
+        let _ = holder.message("Text.AddSelection", &(start, end)).await;
+    }
+    while !selected().await {
+        if patience.expired() {
+            return Performed::Declined;
+        }
+        tokio::time::sleep(super::actions::POLL).await;
+    }
+    if is_unmoved(holder, run).await { Performed::Done } else { Performed::Declined }
+}
+
+pub(super) async fn replace_run(holder: &Object, run: &Run, text: &str) -> Performed {
+    let (start, end) = offsets(run);
+    if !is_unmoved(holder, run).await {
+        return Performed::Declined;
+    }
+    // The new text goes in first, so that it takes the old one's formatting and nothing is lost.
+    // ATK counts the length in bytes; Qt 5 takes at most that many characters.
+    match holder.call("EditableText.InsertText", &(end, text, text.len() as i32)).await {
+        Ok(true) if holder.call("EditableText.DeleteText", &(start, end)).await == Ok(true) => {
+            Performed::Done
+        }
+        Ok(false) | Err(Fault::Refused(_)) => Performed::Declined,
+        _ => Performed::Unanswered,
+    }
+}
+
+/// Makes a cell or item its container's only selection.
+pub(super) async fn select_child(child: &Object) -> Performed {
+    if focus(child).await == Performed::Done && has_state(child, State::Selected).await {
+        return Performed::Done;
+    }
+    let parent =
+        child.get::<Reference>("Accessible.Parent").await.ok().and_then(|it| child.follow(&it));
+    if let (Some(parent), Ok(index @ 0..)) =
+        (parent, child.call::<i32, _>("Accessible.GetIndexInParent", &()).await)
+    {
+        let _ = parent.message("Selection.ClearSelection", &()).await;
+        let _ = parent.message("Selection.SelectChild", &index).await;
+    }
+    if has_state(child, State::Selected).await { Performed::Done } else { Performed::Declined }
+}
