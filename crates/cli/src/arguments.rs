@@ -294,6 +294,8 @@ pub(crate) enum Command {
     Run(crate::run::RunArguments),
     /// Serve the Model Context Protocol, on stdio or loopback HTTP
     Mcp(crate::mcp::McpArguments),
+    /// Compare the grounding modes on annotated images, recordings or a live suite
+    Bench(crate::bench::BenchArguments),
     /// Print a completion script for a shell
     Completions {
         /// The shell

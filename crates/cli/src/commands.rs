@@ -55,7 +55,7 @@ pub(crate) async fn run(arguments: Arguments, output: Output) -> Result<u8> {
         settings.cloud |= via.0 == Some(Engine::Gemini);
     }
     let timeout = settings.timeout;
-    let waypost = Waypost::with_settings(settings).on(target(arguments.target));
+    let waypost = Waypost::with_settings(settings.clone()).on(target(arguments.target));
     let reply = match arguments.command {
         Command::Completions { .. } => return Ok(0),
         Command::Doctor { specimen: true, .. } => return selftest::show_specimen(),
@@ -72,6 +72,7 @@ pub(crate) async fn run(arguments: Arguments, output: Output) -> Result<u8> {
             return Ok(output.show(&diagnosis).max(u8::from(!diagnosis.ready)));
         }
         Command::Run(arguments) => return crate::run::run(arguments, &waypost, output).await,
+        Command::Bench(arguments) => return crate::bench::run(arguments, settings, output).await,
         Command::Mcp(arguments) => return crate::mcp::run(arguments, waypost).await,
         Command::Web(command) => return crate::web::run(command, &waypost, output).await,
         Command::Windows => return Ok(output.show(&waypost.windows().await?)),

@@ -3,6 +3,7 @@
 //! Internal to Waypost, with no stable API: the program's arguments and output are what is stable.
 
 mod arguments;
+mod bench;
 mod commands;
 mod mcp;
 mod models;

@@ -108,6 +108,18 @@ pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     distances.filter(|(distance, _)| *distance <= allowed).min().map(|(_, name)| name)
 }
 
+/// `text` as HTML text, with whatever could reorder or hide its neighbours spelled out.
+pub fn html(text: &str) -> String {
+    let escaped = |c: char| match c {
+        '&' | '<' | '>' | '"' | '\'' => format!("&#{};", u32::from(c)),
+        '\n' | '\t' => c.into(),
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => c.escape_unicode().collect(),
+        _ if c.is_control() => c.escape_unicode().collect(),
+        _ => c.into(),
+    };
+    text.chars().map(escaped).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

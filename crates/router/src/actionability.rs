@@ -4,14 +4,12 @@ use std::time::{Duration, Instant};
 
 use waypost_core::matcher::{Hit, Layer, Quality};
 use waypost_core::{
-    Deadline, Element, Engine, ErrorCode, Hints, Input, Rect, Role, Selector, States, WindowKind,
-    ancestors, text,
+    Deadline, Element, Engine, ErrorCode, Hints, Rect, Role, Selector, States, WindowKind, text,
 };
 
 use crate::call::Call;
 use crate::runs::Runs;
 use crate::scene::Scene;
-use crate::sight::FRAMES;
 use crate::{Failure, Match, Reply, Result, field};
 
 /// The most candidates that an error lists.
@@ -33,15 +31,18 @@ pub(crate) struct Needs {
     pub(crate) field: bool,
     /// It is a whole match in an open list.
     pub(crate) option: bool,
+    /// It may yet appear, or be enabled.
+    pub(crate) patient: bool,
 }
 
 #[rustfmt::skip]
 impl Needs {
-    pub(crate) const CLICK: Self  = Self { reachable: true,  enabled: true,  field: false, option: false };
-    pub(crate) const POINT: Self  = Self { reachable: true,  enabled: false, field: false, option: false };
-    pub(crate) const INVOKE: Self = Self { reachable: false, enabled: true,  field: false, option: false };
-    pub(crate) const FILL: Self   = Self { reachable: true,  enabled: true,  field: true,  option: false };
-    pub(crate) const CHOOSE: Self = Self { reachable: true,  enabled: true,  field: false, option: true };
+    pub(crate) const CLICK: Self  = Self { reachable: true,  enabled: true,  field: false, option: false, patient: true };
+    pub(crate) const POINT: Self  = Self { reachable: true,  enabled: false, field: false, option: false, patient: true };
+    pub(crate) const INVOKE: Self = Self { reachable: false, enabled: true,  field: false, option: false, patient: true };
+    pub(crate) const FILL: Self   = Self { reachable: true,  enabled: true,  field: true,  option: false, patient: true };
+    pub(crate) const CHOOSE: Self = Self { reachable: true,  enabled: true,  field: false, option: true,  patient: true };
+    pub(crate) const REHEARSE: Self = Self { patient: false, ..Self::CLICK };
 }
 
 /// The one element that a selector names, in the scene that shows it.
@@ -68,8 +69,14 @@ impl Refusal {
         }
     }
 
+    /// Whether only the app, and no more looking, could change it.
+    fn is_settled(&self) -> bool {
+        !matches!(self.failure.code, ErrorCode::Timeout | ErrorCode::Covered)
+            && self.candidates.as_ref().is_none_or(|seen| !seen.0.loading)
+    }
+
     /// A refusal of the element that was found.
-    fn of(found: Found, code: ErrorCode, why: impl std::fmt::Display) -> Self {
+    pub(crate) fn of(found: Found, code: ErrorCode, why: impl std::fmt::Display) -> Self {
         Self::new(
             code,
             format!("the {} {:?} {why}", found.element.role, found.element.name),
@@ -135,28 +142,6 @@ fn close_calls(scene: &Scene, selector: &Selector) -> Vec<Element> {
         .filter(|(index, element)| element.doubtful && could_win(*index, element))
         .map(|(_, element)| element.clone())
         .collect()
-}
-
-/// The control that is drawn over the centre of a tree element in the same window, if any.
-fn overlay_on(found: &Found) -> Option<&Element> {
-    let (elements, own) = (&found.scene.elements, &found.element);
-    if own.source != Engine::Tree
-        || own.is(States::WEB)
-        || own.role.is_generic()
-        || own.run.is_some()
-    {
-        return None;
-    }
-    let covers = |(index, other): &(usize, &Element)| {
-        let solid = other.role.is_control() && other.role != Role::Cell
-            || matches!(other.role, Role::Dialog | Role::Canvas);
-        let over = other.source == Engine::Tree
-            && other.window == own.window
-            && other.is_showing()
-            && other.bounds.contains(own.bounds.center());
-        solid && over && !ancestors(elements, *index).any(|above| above == found.hit.index)
-    };
-    elements.iter().enumerate().skip(found.hit.index + 1).find(covers).map(|(_, other)| other)
 }
 
 impl Call {
@@ -304,126 +289,6 @@ impl Call {
         Ok(found)
     }
 
-    /// Whether the painted element is where it was: the same pixels or, over a moving
-    /// background, the same reading.
-    async fn is_still_painted(&mut self, found: &Found) -> Result<bool> {
-        let (line, Some(then)) = (&found.scene.elements[found.hit.index], &found.scene.capture)
-        else {
-            return Ok(false);
-        };
-        let around = line.bounds.grow(line.bounds.height);
-        let now = self.grab(around).await?;
-        if !now.differs_within(then, line.bounds) {
-            return Ok(true);
-        }
-        let Some(reader) = self.engines.pixels.first().filter(|_| line.source == Engine::Ocr)
-        else {
-            return Ok(false);
-        };
-        let hints = Hints { texts: vec![line.name.clone()], ..Hints::default() };
-        let reading = reader.detect(now.into(), &[around], &hints, self.deadline).await?;
-        Ok(reading.elements.iter().any(|again| {
-            again.name == line.name && !again.doubtful && again.bounds.iou(line.bounds) > 0.8
-        }))
-    }
-
-    /// Brings the element into view, and checks that the pointer would reach it and nothing else.
-    pub(crate) async fn reach(&mut self, mut found: Found) -> Result<Found, Refusal> {
-        let window = found.scene.window(found.element.window).clone();
-        let holder = self.engines.watcher(&found.element);
-        if let Some(holder) = holder {
-            let mut last = found.element.clone();
-            // The DOM may correct a place or aim at a part of it, so its first answer is no movement.
-            let mut correctable = last.source == Engine::Dom;
-            let steady = loop {
-                tokio::time::sleep(FRAMES / 2).await;
-                let now = match holder.reveal(&found.scene.scope, &last, self.deadline).await {
-                    Err(error) if error.code == ErrorCode::StaleRef => {
-                        return Err(Refusal::of(found, ErrorCode::NotFound, "went away"));
-                    }
-                    Err(error) if error.code == ErrorCode::Covered => {
-                        return Err(Refusal::of(found, error.code, format!("is covered: {error}")));
-                    }
-                    now => now?,
-                };
-                // Only an element that has just been scrolled to may be somewhere new.
-                let corrected = std::mem::take(&mut correctable) && now.bounds != last.bounds;
-                if last.is_showing() && !corrected || !now.is_showing() {
-                    let renamed = now.name != last.name && !now.name.is_empty();
-                    break (now.bounds == last.bounds && !renamed).then_some(now);
-                }
-                last = Element { name: last.name, ..now };
-            };
-            let Some(now) = steady else {
-                return Err(Refusal::of(found, ErrorCode::Timeout, "keeps moving"));
-            };
-            (found.element.bounds, found.element.states) = (now.bounds, now.states);
-        } else if found.element.source.reads_pixels() {
-            tokio::time::sleep(FRAMES).await;
-            if !self.is_still_painted(&found).await? {
-                return Err(Refusal::of(found, ErrorCode::Timeout, "keeps moving or changing"));
-            }
-        }
-        if !found.element.is_showing() {
-            return Err(Refusal::of(
-                found,
-                ErrorCode::NotFound,
-                "is not on the screen, and could not be scrolled to",
-            ));
-        } else if found.element.is(States::MISPLACED) {
-            return Err(Refusal::of(
-                found,
-                ErrorCode::Unsupported,
-                "is reported in the wrong place by its toolkit; use invoke",
-            ));
-        } else if let Some(over) = overlay_on(&found)
-            .map(|over| format!("is covered by the {} {:?}", over.role, over.name))
-        {
-            return Err(Refusal::of(found, ErrorCode::Covered, over));
-        }
-        let point = found.element.bounds.center();
-        match self.desktop(move |desktop| desktop.window_at(point)).await? {
-            Some(top) if top.id == window.id && top.bounds == window.bounds => Ok(found),
-            Some(top) if top.id == window.id => {
-                Err(Refusal::of(found, ErrorCode::Timeout, "keeps moving with its window"))
-            }
-            // On macOS an app's menu bar lies outside its windows.
-            Some(top)
-                if top.kind == WindowKind::Shell
-                    && found.element.native_role == "AXMenuBarItem" =>
-            {
-                Ok(found)
-            }
-            Some(top) => {
-                match top.kind {
-                    // A tooltip goes when the pointer moves.
-                    WindowKind::Tooltip => {
-                        self.send(Input::Move(
-                            window
-                                .frame
-                                .union(window.bounds)
-                                .intersection(Rect::new(window.bounds.x, window.bounds.y, 2, 2))
-                                .map_or(point, Rect::center),
-                        ))
-                        .await?
-                    }
-                    WindowKind::Normal | WindowKind::Dialog
-                        if !window.active && top.owner != Some(window.id) =>
-                    {
-                        self.raise(&window).await?
-                    }
-                    _ => {}
-                }
-                Err(Refusal::of(
-                    found,
-                    ErrorCode::Covered,
-                    format!("is covered by the window {:?}", top.title),
-                ))
-            }
-            None => Err(Refusal::of(found, ErrorCode::Covered, "is outside the screen")),
-        }
-    }
-
     /// Takes the turn, and makes sure that the app is alive and its window in front.
     pub(crate) async fn come_forward(&mut self) -> Result<()> {
         self.take_turn().await?;
@@ -524,7 +389,10 @@ impl Call {
             }
             // Other calls may act while this one waits.
             self.turn = self.turn.take().filter(|_| held);
-            if !refusal.passing || !pacer.again(self.deadline).await {
+            if !refusal.passing
+                || !needs.patient && refusal.is_settled()
+                || !pacer.again(self.deadline).await
+            {
                 return Err(self.refuse(refusal));
             }
             last = Some((refusal, self.route.clone(), self.surface));

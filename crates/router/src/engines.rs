@@ -54,18 +54,20 @@ pub(crate) struct Installed {
     desktop: Mutex<Option<Arc<dyn Desktop>>>,
 }
 
-fn reader(settings: &Settings) -> Result<Ocr> {
+/// The first reader; `None` stands for PP-OCRv6, which comes from the model store.
+fn reader(settings: &Settings) -> Result<Option<Ocr>> {
     match settings.ocr.as_str() {
-        "builtin" => Ok(Ocr::builtin()),
+        "builtin" => Ok(Some(Ocr::builtin())),
+        "ppocr" => Ok(None),
         #[cfg(feature = "tesseract")]
-        "tesseract" => Ok(Ocr::tesseract()),
+        "tesseract" => Ok(Some(Ocr::tesseract())),
         #[cfg(not(feature = "tesseract"))]
         "tesseract" => Err(Error::unavailable(
             "this build has no Tesseract: build with `--features tesseract`",
         )),
-        other => {
-            Err(Error::invalid(format!("unknown OCR reader {other:?}: use builtin or tesseract")))
-        }
+        other => Err(Error::invalid(format!(
+            "unknown OCR reader {other:?}: use builtin, ppocr or tesseract"
+        ))),
     }
 }
 
@@ -77,7 +79,8 @@ impl Installed {
             desktop: waypost_desktop::system,
         }));
         let reader = reader(&settings);
-        let looks = Looks::new(&settings.vision, reader.clone().unwrap_or_else(|_| Ocr::builtin()));
+        let looks =
+            Looks::new(&settings.vision, reader.clone().unwrap_or_else(|_| Some(Ocr::builtin())));
         Self {
             tree: waypost_tree::system(),
             dom: Some(web.clone()),

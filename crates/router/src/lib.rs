@@ -35,6 +35,7 @@ mod merge;
 mod ops;
 mod picture;
 mod plan;
+mod reach;
 mod recording;
 mod refs;
 mod reply;
@@ -70,6 +71,8 @@ pub mod internal {
     pub use crate::files::{read_text, state_folder, write};
     pub use crate::ops::keyboard::typable;
     pub use crate::ops::overlay::until_hidden;
+    pub use crate::ops::rehearse::rehearse;
+    pub use crate::picture::image_size;
 }
 
 /// A position in the system's input units: physical pixels on X11 and Windows, points on macOS.

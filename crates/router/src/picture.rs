@@ -11,8 +11,25 @@ pub(crate) const MAX_FILE: u64 = 256 << 20;
 const MAX_SIDE: u32 = 16_384;
 const MAX_PIXELS: u64 = 64_000_000;
 
-/// Decodes PNG, JPEG, WebP or BMP by content. Transparent parts lie on white.
-pub(crate) fn decode(bytes: &[u8]) -> Result<RgbImage, String> {
+/// The width and height of the image file at `path`, as it is shown, without decoding it.
+pub fn image_size(path: &std::path::Path) -> Result<(u32, u32)> {
+    let bytes = crate::files::read(path, "image", MAX_FILE)?;
+    let mut decoder = decoder(&bytes).map_err(|why| {
+        Error::invalid(format!("cannot read the image {}: {why}", path.display()))
+    })?;
+    let (width, height) = decoder.dimensions();
+    use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+    let turned =
+        matches!(decoder.orientation(), Ok(Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH));
+    Ok(if turned { (height, width) } else { (width, height) })
+}
+
+fn damaged(error: image::ImageError) -> String {
+    format!("it is damaged or cut short: {error}")
+}
+
+/// A decoder for a picture within the limits.
+fn decoder(bytes: &[u8]) -> Result<impl ImageDecoder, String> {
     let mut reader = ImageReader::new(Cursor::new(bytes))
         .with_guessed_format()
         .map_err(|error| error.to_string())?;
@@ -20,8 +37,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<RgbImage, String> {
         return Err("it is not a PNG, JPEG, WebP or BMP image".into());
     }
     reader.limits(Limits::no_limits());
-    let damaged = |error| format!("it is damaged or cut short: {error}");
-    let mut decoder = reader.into_decoder().map_err(damaged)?;
+    let decoder = reader.into_decoder().map_err(damaged)?;
     let (width, height) = decoder.dimensions();
     if width.max(height) > MAX_SIDE
         || u64::from(width) * u64::from(height) > MAX_PIXELS
@@ -32,6 +48,12 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<RgbImage, String> {
             MAX_PIXELS / 1_000_000
         ));
     }
+    Ok(decoder)
+}
+
+/// Decodes PNG, JPEG, WebP or BMP by content. Transparent parts lie on white.
+pub(crate) fn decode(bytes: &[u8]) -> Result<RgbImage, String> {
+    let mut decoder = decoder(bytes)?;
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
     image.apply_orientation(orientation);

@@ -9,7 +9,7 @@ use waypost_core::{Element, Engine, Role, States, Window};
 use crate::{Point, Rect};
 
 /// How a region of a window can be read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, serde::Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Surface {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::Value;
+use waypost_core::text::html as escape;
 use waypost_router::{Result, Screenshot, Waypost, internal};
 
 use crate::{StepReport, schema};
@@ -15,18 +16,6 @@ const MAX_SIZE: usize = 128 << 20;
 /// The file is rewritten whole, so not after every quick step.
 const WRITE_EVERY: Duration = Duration::from_secs(1);
 const HEAD: &str = include_str!("trace.html");
-
-/// `text` as HTML text, with whatever could reorder or hide its neighbours spelled out.
-fn escape(text: &str) -> String {
-    let escaped = |c: char| match c {
-        '&' | '<' | '>' | '"' | '\'' => format!("&#{};", u32::from(c)),
-        '\n' | '\t' => c.into(),
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => c.escape_unicode().collect(),
-        _ if c.is_control() => c.escape_unicode().collect(),
-        _ => c.into(),
-    };
-    text.chars().map(escaped).collect()
-}
 
 fn text(value: &Value) -> String {
     escape(&schema::text(value).unwrap_or_default())

@@ -36,6 +36,12 @@ impl Text {
         Self { models, alone: first, backed, stronger }
     }
 
+    /// With PP-OCRv6 reading everything.
+    pub fn by_ppocr(models: Arc<Models>) -> Self {
+        let ocr = Ocr::with_reader(Arc::new(Paddle(models.clone())));
+        Self { models, alone: ocr.clone(), backed: ocr.clone(), stronger: ocr }
+    }
+
     /// Whether the stronger reader is installed.
     pub fn is_backed(&self) -> bool {
         self.models.require::<Recogniser>().is_ok()

@@ -45,7 +45,8 @@ pub(crate) struct Looks {
 }
 
 impl Looks {
-    pub(crate) fn new(settings: &BTreeMap<String, String>, reader: Ocr) -> Self {
+    /// With no `reader`, PP-OCRv6 reads everything.
+    pub(crate) fn new(settings: &BTreeMap<String, String>, reader: Option<Ocr>) -> Self {
         let setting = |name: &str| settings.get(name).cloned();
         let path = |name: &str| {
             let path = PathBuf::from(setting(name)?);
@@ -68,7 +69,11 @@ impl Looks {
             openai_key: variable("WAYPOST_OPENAI_KEY"),
             openai_coordinates: setting("openai_coordinates"),
         });
-        Self { text: Arc::new(Text::new(reader, models.clone())), models, cloud: Arc::new(cloud) }
+        let text = match reader {
+            Some(reader) => Text::new(reader, models.clone()),
+            None => Text::by_ppocr(models.clone()),
+        };
+        Self { text: Arc::new(text), models, cloud: Arc::new(cloud) }
     }
 
     /// The pixel engines as they are installed now, cheapest first.

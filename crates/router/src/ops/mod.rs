@@ -10,6 +10,7 @@ pub(crate) mod open;
 pub(crate) mod overlay;
 pub(crate) mod pointer;
 mod press_in;
+pub(crate) mod rehearse;
 pub(crate) mod set;
 pub(crate) mod snapshot;
 pub(crate) mod web;

@@ -1,0 +1,199 @@
+"""One peer, by name. For each question on stdin it prints what it reads in that window."""
+
+import functools
+import itertools
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from stage import box_of
+
+Item = dict[str, Any]
+CONTROLS = re.compile("button|check|radio|link|tab$|menu|cell|item")
+# Asking Calc's sheet for its two billion children would hang it.
+MOST_CHILDREN = 10_000
+
+
+def item(text: str | None, role: str, box: Any, enabled: bool = True) -> Item:
+    control = bool(CONTROLS.search(role.lower()))
+    return {"text": text or "", "control": control, "box": [*map(round, box)], "enabled": enabled}
+
+
+def pyatspi(question: Item) -> Iterator[Item]:
+    """A walk that skips hidden subtrees."""
+    import pyatspi as spi
+
+    def walk(node: Any) -> Iterator[Item]:
+        state = node.getState()
+        # GTK 4 calls nothing "showing".
+        if state.contains(spi.STATE_VISIBLE if gtk4 else spi.STATE_SHOWING):
+            box = node.get_extents(spi.DESKTOP_COORDS)
+            place = box.x, box.y, box.width, box.height
+            yield item(node.name, node.getRoleName(), place, state.contains(spi.STATE_SENSITIVE))
+            for child in filter(None, node if node.childCount < MOST_CHILDREN else []):
+                yield from walk(child)
+
+    for app in spi.Registry.getDesktop(0):
+        if app and app.get_process_id() == question["pid"]:
+            app.clear_cache()
+            gtk4 = app.toolkitName.upper() == "GTK" and app.toolkitVersion.startswith("4")
+            for frame in filter(None, app):
+                yield from walk(frame)
+
+
+def xa11y(question: Item) -> Iterator[Item]:
+    from xa11y import App
+
+    for it in App.by_pid(question["pid"], timeout=0.5).locator("*").elements():
+        if (box := it.bounds) and it.visible:
+            yield item(it.name, it.role, (box.x, box.y, box.width, box.height), it.enabled)
+
+
+@functools.cache
+def cua_server() -> Callable[..., Any]:
+    quiet = {"CUA_DRIVER_RS_TELEMETRY_ENABLED": "false", "CUA_DRIVER_RS_UPDATE_CHECK": "false"}
+    command = [str(Path(sys.executable).with_name("cua-driver")), "mcp", "--direct"]
+    pipe, env = subprocess.PIPE, {**os.environ, **quiet}
+    server = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=env, text=True)
+
+    def call(method: str, **params: Any) -> Any:
+        assert server.stdin and server.stdout
+        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        print(json.dumps(message), file=server.stdin, flush=True)
+        return next(it for it in map(json.loads, server.stdout) if "method" not in it)["result"]
+
+    client = {"name": "suite", "version": "1"}
+    call("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+    return call
+
+
+def cua_driver(question: Item) -> Iterator[Item]:
+    arguments = {"pid": question["pid"], "window_id": question["window"]}
+    arguments |= {"include_screenshot": False, "timeout_ms": 20_000}
+    state = cua_server()("tools/call", name="get_window_state", arguments=arguments)
+    print(json.dumps(state)[:2500], file=sys.stderr)
+    for it in state["structuredContent"].get("elements", []):
+        if box := it.get("frame"):
+            place = box["x"], box["y"], box["w"], box["h"]
+            yield item(it.get("label"), it["role"], place, it.get("enabled", True))
+
+
+def phrases(question: Item, lines: list[list[tuple[str, Any]]]) -> Iterator[Item]:
+    """Joins each line's words, given with their edges, into phrases that end at wide gaps."""
+    x, y, _, _ = box_of(question["window"])
+    for line in filter(None, lines):
+        height = max(edges[3] - edges[1] for _, edges in line)
+        gaps = (b[0] - a[2] > height for (_, a), (_, b) in itertools.pairwise(line))
+        starts = [0, *(at + 1 for at, wide in enumerate(gaps) if wide), len(line)]
+        for words in (line[start:end] for start, end in itertools.pairwise(starts)):
+            left, top, right, bottom = words[0][1][0], words[0][1][1], *words[-1][1][2:]
+            text = " ".join(word for word, _ in words)
+            yield item(text, "text", (x + left, y + top, right - left, bottom - top))
+
+
+@functools.cache
+def rapid_engine() -> Any:
+    from rapidocr import RapidOCR
+
+    return RapidOCR()
+
+
+def rapidocr(question: Item) -> Iterator[Item]:
+    result = rapid_engine()(question["picture"])
+    found = zip(result.txts, result.boxes, strict=True) if result.txts else []
+    lines = [[(text, [*map(float, (*box.min(0), *box.max(0)))])] for text, box in found]
+    return phrases(question, lines)
+
+
+def tesseract(question: Item) -> Iterator[Item]:
+    """As its manual advises for screens: enlarged, dark on light, and as sparse text."""
+    import pytesseract
+    from PIL import ImageOps, ImageStat
+
+    picture = question["picture"].convert("L")
+    if ImageStat.Stat(picture).median[0] < 128:
+        picture = ImageOps.invert(picture)
+    os.environ["OMP_THREAD_LIMIT"] = "1"
+    read = pytesseract.image_to_data(ImageOps.scale(picture, 3), config="--psm 11", output_type="dict")
+    lines: dict[tuple[int, int], list[tuple[str, Any]]] = {}
+    for at, word in enumerate(read["text"]):
+        left, top, width, height = (read[key][at] / 3 for key in ("left", "top", "width", "height"))
+        if word.strip():
+            line = lines.setdefault((read["block_num"][at], read["line_num"][at]), [])
+            line.append((word, (left, top, left + width, top + height)))
+    return phrases(question, list(lines.values()))
+
+
+@functools.cache
+def driver() -> Any:
+    from playwright.sync_api import sync_playwright
+
+    return sync_playwright().start()
+
+
+@functools.lru_cache(1)
+def page_at(port: int) -> Any:
+    return driver().chromium.connect_over_cdp(f"http://127.0.0.1:{port}").contexts[0].pages[0]
+
+
+def playwright(question: Item) -> Iterator[Item]:
+    """By role, and else by text. It is given the port of every Chromium."""
+    if not question["page"]:
+        raise LookupError("not a Chromium page")
+    (port, x, y, scale), text = question["page"], question["text"]
+    page = page_at(port)
+    roles = (page.get_by_role(it, name=text, exact=True) for it in ("button", "link", "checkbox"))
+    locator = functools.reduce(lambda one, other: one.or_(other), roles)
+    for match in locator.all() or page.get_by_text(text, exact=True).all():
+        if box := match.bounding_box():
+            left, top, width, height = (box[key] * scale for key in ("x", "y", "width", "height"))
+            yield item(text, "button", (x + left, y + top, width, height), match.is_enabled())
+
+
+def prepare(name: str, question: Item) -> None:
+    """What is not counted in a peer's time: loading, connecting and the screenshot."""
+    if name in ("RapidOCR", "Tesseract"):
+        from PIL import Image
+
+        shot = subprocess.check_output(["import", "-window", str(question["window"]), "ppm:-"])
+        question["picture"] = Image.open(BytesIO(shot)).convert("RGB")
+    if name == "RapidOCR":
+        rapid_engine()
+    elif name == "cua-driver":
+        cua_server()
+    elif name == "Playwright" and question["page"]:
+        page_at(question["page"][0])
+
+
+READERS = {
+    "pyatspi": pyatspi,
+    "xa11y": xa11y,
+    "cua-driver": cua_driver,
+    "RapidOCR": rapidocr,
+    "Tesseract": tesseract,
+    "Playwright": playwright,
+}
+
+
+def main() -> None:
+    for question in map(json.loads, sys.stdin):
+        answer: Item = {"items": []}
+        began = time.perf_counter()
+        try:
+            prepare(sys.argv[1], question)
+            began = time.perf_counter()
+            answer["items"] = list(READERS[sys.argv[1]](question))
+        except Exception as error:  # Whatever a peer raises is its refusal.
+            answer["error"] = f"{type(error).__name__}: {error}"[:200]
+        print(json.dumps({**answer, "ms": round((time.perf_counter() - began) * 1000, 1)}), flush=True)
+
+
+if __name__ == "__main__":
+    main()
