@@ -67,7 +67,7 @@ class Handler(SimpleHTTPRequestHandler):
 
     def do_POST(self) -> None:
         """Takes the page's answer, if it has one, and gives it the next question."""
-        if answer := json.loads(self.rfile.read(int(self.headers["Content-Length"]))):
+        if (answer := json.loads(self.rfile.read(int(self.headers["Content-Length"])))) is not None:
             self.server.answers.put(answer)
         try:
             self.reply(self.server.questions.get(timeout=2).encode())

@@ -234,6 +234,14 @@ impl Scene {
             }) {
                 continue;
             }
+            // Where the tree holds a document's text, its words are found there, and only when asked for.
+            let holds_text = |host: &Element| {
+                let written = host.value.as_ref().is_some_and(|text| !text.trim().is_empty());
+                under(host) && host.source == Engine::Tree && host.is(States::EDITABLE) && written
+            };
+            if seen.source == Engine::Ocr && self.elements[..known].iter().any(holds_text) {
+                continue;
+            }
             let disabled = hosts().any(|host| host.is(States::DISABLED));
             let control = hosts()
                 .filter(|host| host.role.is_control() && !host.role.takes_value())

@@ -1,7 +1,8 @@
 //! Whether the pointer would reach an element: it is in view, holds still, and nothing is over it.
 
 use waypost_core::{
-    Element, Engine, ErrorCode, Hints, Input, Rect, Role, States, WindowKind, ancestors,
+    Element, Engine, ErrorCode, Hints, Input, Key, Modifiers, Rect, Role, States, WindowKind,
+    ancestors,
 };
 
 use crate::Result;
@@ -29,6 +30,14 @@ fn overlay_on(found: &Found) -> Option<&Element> {
         solid && over && !ancestors(elements, *index).any(|above| above == found.hit.index)
     };
     elements.iter().enumerate().skip(found.hit.index + 1).find(covers).map(|(_, other)| other)
+}
+
+/// Whether the element is a sheet's current cell, to which the sheet has not scrolled.
+fn is_cursor_out_of_view(found: &Found) -> bool {
+    let (cell, elements) = (&found.element, &found.scene.elements);
+    let in_sheet =
+        cell.parent.and_then(|at| elements.get(at)).is_some_and(|it| it.is(States::TRUNCATED));
+    in_sheet && cell.role == Role::Cell && cell.states.contains(States::OFFSCREEN | States::FOCUSED)
 }
 
 impl Call {
@@ -92,7 +101,12 @@ impl Call {
                 return Err(Refusal::of(found, ErrorCode::Timeout, "keeps moving or changing"));
             }
         }
-        if !found.element.is_showing() {
+        if is_cursor_out_of_view(&found) {
+            // In Calc, as in Excel, this scrolls to the cursor.
+            self.give_keyboard(&found.scene.scope, &window).await?;
+            self.chord(Modifiers::PRIMARY, Key::Backspace).await?;
+            return Err(Refusal::of(found, ErrorCode::Covered, "has yet to scroll into view"));
+        } else if !found.element.is_showing() {
             return Err(Refusal::of(
                 found,
                 ErrorCode::NotFound,

@@ -20,6 +20,9 @@ use super::{X11, failed};
 /// How long an app that takes no pings gets to read its keys before their keycodes change again.
 const BLIND_WAIT: Duration = Duration::from_millis(250);
 
+/// How many keys may wait for a slow app, which would go on typing them after a cancellation.
+const MOST_AHEAD: usize = 100;
+
 /// Where a keysym is on the keyboard.
 #[derive(Clone, Copy)]
 struct Stroke {
@@ -156,18 +159,19 @@ impl<'a> Keyboard<'a> {
         self.lend(loans).map(|()| count)
     }
 
+    /// Waits until the app has handled the keys so far, if it takes pings.
+    fn catch_up(&self) -> Result<Pong> {
+        let active = self.x11.top_levels()?.into_iter().find(|top| top.window.active);
+        active.map_or(Ok(Pong::NotOffered), |top| ping(top.window.id as u32, self.brake))
+    }
+
     /// Changes what the spare keys type, once the app has read those typed so far: it looks a
     /// keycode up only when it gets to the event.
     fn lend(&mut self, loans: Vec<(Keysym, Keycode)>) -> Result<()> {
         if loans == self.borrowed {
             return Ok(());
-        } else if !self.borrowed.is_empty() {
-            let active = self.x11.top_levels()?.into_iter().find(|top| top.window.active);
-            let pong =
-                active.map_or(Ok(Pong::NotOffered), |top| ping(top.window.id as u32, self.brake));
-            if pong == Ok(Pong::NotOffered) {
-                std::thread::sleep(BLIND_WAIT);
-            }
+        } else if !self.borrowed.is_empty() && self.catch_up() == Ok(Pong::NotOffered) {
+            std::thread::sleep(BLIND_WAIT);
         }
         self.assign(loans)
     }
@@ -268,6 +272,9 @@ pub(super) fn write(x11: &X11, text: &str, brake: &Brake) -> Result<()> {
             brake.check(&format!("typing, after {typed} of {} characters", syms.len()))?;
             keyboard.strike(&[sym])?;
             typed += 1;
+            if typed % MOST_AHEAD == 0 {
+                keyboard.catch_up()?;
+            }
         }
     }
     Ok(())

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use waypost_core::{Brake, Button, Error, Point, Result};
+use waypost_core::{Brake, Button, Deadline, Error, Point, Result};
 use x11rb::protocol::xproto::{
-    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, MOTION_NOTIFY_EVENT,
+    BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, KeyButMask, MOTION_NOTIFY_EVENT,
 };
 
 use super::{X11, failed};
@@ -15,6 +15,9 @@ const DRAG_PACE: Duration = Duration::from_millis(16);
 
 /// Chromium 156 takes two presses in the same millisecond for one event, and so for no double click.
 const CLICK_PACE: Duration = Duration::from_millis(8);
+
+/// How long a window manager may hold a click back.
+const THAWING: Duration = Duration::from_secs(1);
 
 const WHEEL_UP: u8 = 4;
 const WHEEL_DOWN: u8 = 5;
@@ -70,6 +73,28 @@ impl X11 {
                 std::thread::sleep(CLICK_PACE);
             }
             self.tap(logical, 1)?;
+        }
+        self.until_released()
+    }
+
+    /// A window manager freezes the pointer while it looks at a press, but not the keyboard, so keys
+    /// sent next could overtake the click. A button counts as down until its release is let through.
+    fn until_released(&self) -> Result<()> {
+        let (patience, buttons) = (
+            Deadline::after(THAWING),
+            KeyButMask::BUTTON1 | KeyButMask::BUTTON2 | KeyButMask::BUTTON3,
+        );
+        while !patience.expired()
+            && self
+                .conn
+                .query_pointer(self.screen.root)
+                .map_err(failed)?
+                .reply()
+                .map_err(failed)?
+                .mask
+                .intersects(buttons)
+        {
+            std::thread::sleep(Duration::from_millis(1));
         }
         Ok(())
     }

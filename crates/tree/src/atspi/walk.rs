@@ -181,9 +181,19 @@ impl Walk<'_> {
             if facts.name.is_empty() && facts.description.is_none() && facts.role().is_control() {
                 facts.description = object.get("Accessible.Description").await.ok();
             }
-            let (extents, children, value, label, attributes) = tokio::join!(
-                object.extents(self.toolkit.coordinates()),
-                self.children(&object, &facts, depth),
+            let place_and_children = async {
+                let extents = object.extents(self.toolkit.coordinates());
+                if self.toolkit != Toolkit::Gtk4 || self.hints.hidden {
+                    return tokio::join!(extents, self.children(&object, &facts, depth));
+                }
+                // GTK 4.8 calls a page that was never shown VISIBLE; only its empty extents tell.
+                match extents.await {
+                    Some(nowhere) if nowhere.is_empty() => (Some(nowhere), Some(Vec::new())),
+                    extents => (extents, self.children(&object, &facts, depth).await),
+                }
+            };
+            let ((extents, children), value, label, attributes) = tokio::join!(
+                place_and_children,
                 self.value(&object, &facts),
                 self.label(&object, &facts),
                 self.attributes(&object, &facts),
