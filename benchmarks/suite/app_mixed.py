@@ -5,7 +5,7 @@ from typing import Any
 
 import gi
 
-gi.require_version("Gtk", "3.0")
+gi.require_versions({"Gdk": "3.0", "Gtk": "3.0"})
 from gi.repository import Gdk, Gtk  # noqa: E402
 
 WIDTH, HEIGHT, ACROSS = 190, 56, 4

@@ -78,7 +78,7 @@ def cua_driver(question: Item) -> Iterator[Item]:
     arguments = {"pid": question["pid"], "window_id": question["window"]}
     arguments |= {"include_screenshot": False, "timeout_ms": 20_000}
     state = cua_server()("tools/call", name="get_window_state", arguments=arguments)
-    print(json.dumps(state)[:2500], file=sys.stderr)
+    print(json.dumps(state.get("structuredContent"))[:2500], file=sys.stderr)
     for it in state["structuredContent"].get("elements", []):
         if box := it.get("frame"):
             place = box["x"], box["y"], box["w"], box["h"]
