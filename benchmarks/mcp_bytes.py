@@ -1,8 +1,6 @@
 """The bytes that filling one form costs through Waypost, Playwright MCP and cua-driver.
 
-npm install --prefix PEERS @playwright/mcp@0.0.86
-python3 -m venv PEERS/cua && PEERS/cua/bin/pip install cua-driver==0.37.0
-scripts/desktop python3 benchmarks/mcp_bytes.py target/debug/waypost PEERS [--verbose]
+scripts/desktop python3 benchmarks/mcp_bytes.py target/release/waypost .cache/peers [--verbose]
 
 Each server gets a new Chromium that shows the form, and the shortest calls that we found for it:
 one look without a picture, then batches where it has them. A run counts only if the web server
@@ -210,7 +208,7 @@ def main() -> None:
     measure("Waypost, by label with no look", url, ours, lambda meter, _: waypost_by_label(meter))
     measure("Waypost, a call for each field", url, ours, lambda meter, _: waypost_singly(meter))
     measure("Playwright MCP", url, theirs, lambda meter, _: playwright(meter))
-    measure("cua-driver", url, [f"{peers}/cua/bin/cua-driver", "mcp", "--direct"], cua)
+    measure("cua-driver", url, [f"{peers}/bin/cua-driver", "mcp", "--direct"], cua)
 
 
 main()

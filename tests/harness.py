@@ -93,7 +93,9 @@ class App:
             assert self.process.poll() in (None, 0), self.log.with_suffix(".err").read_text()
             by_title = xdotool("search", "--onlyvisible", "--name", self.title)
             # xdotool cannot read the title that SDL sets.
-            return (by_title or xdotool("search", "--onlyvisible", "--class", f"^{self.title}$")).split()
+            return (
+                by_title or xdotool("search", "--onlyvisible", "--class", f"^{self.title}$")
+            ).split()
 
         return until(shown, f"the window {self.title!r}")[0]
 

@@ -7,13 +7,15 @@ from harness import PATIENCE, SYSTEM_PYTHON, until
 
 SETTINGS = """<?xml version="1.0"?>
 <oor:items xmlns:oor="http://openoffice.org/2001/registry">
-<item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
+<item oor:path="/org.openoffice.Office.Common/Misc">
+<prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
 </oor:items>"""
 QUESTION = """
 import sys, uno
 local = uno.getComponentContext()
 resolver = local.ServiceManager.createInstance("com.sun.star.bridge.UnoUrlResolver")
-context = resolver.resolve(f"uno:socket,host=127.0.0.1,port={sys.argv[1]};urp;StarOffice.ComponentContext")
+address = f"uno:socket,host=127.0.0.1,port={sys.argv[1]};urp;StarOffice.ComponentContext"
+context = resolver.resolve(address)
 document = context.ServiceManager.createInstance("com.sun.star.frame.Desktop").CurrentComponent
 print(eval(sys.argv[2]), end="")
 """

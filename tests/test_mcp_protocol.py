@@ -103,7 +103,9 @@ def test_malformed_requests_get_errors_that_name_the_fault():
             ),
         ]:
             error = server.ask(message)["error"]
-            assert error["code"] == code and named in f"{error['message']} {error.get('data')}", error
+            assert error["code"] == code and named in f"{error['message']} {error.get('data')}", (
+                error
+            )
         for arguments, named in [
             ({"selecter": "a"}, "`selecter`"),
             ({"x": "far", "y": 1}, "`x`"),

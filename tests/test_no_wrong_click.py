@@ -1,4 +1,4 @@
-"""A wrong click is worse than no click: each of these ends in an error, and the app sees nothing."""
+"""A wrong click is worse than no click: each case ends in an error, and the app sees nothing."""
 
 import os
 import signal

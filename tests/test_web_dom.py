@@ -80,14 +80,19 @@ def test_closed_shadow_roots_and_their_slots_are_read(tab, shop):
 
 
 def test_a_frame_in_a_shadow_root_is_entered(tab, shop):
-    shop.ask("void document.querySelector('#open').shadowRoot.append(document.querySelector('iframe'))")
+    shop.ask(
+        "void document.querySelector('#open').shadowRoot.append(document.querySelector('iframe'))"
+    )
     tab.do("click", "Inner frame")
     shop.wait("seen.includes('click inner')")
 
 
 def test_a_large_page_is_narrowed_without_losing_matches(tab, shop):
     rows = "<p>Order <i>${n}</i> <button data-say='edit ${n}'>Edit</button></p>"
-    shop.ask(f"void document.body.insertAdjacentHTML('beforeend', Array.from(Array(400), (_, n) => `{rows}`).join(''))")
+    shop.ask(
+        f"void document.body.insertAdjacentHTML('beforeend', "
+        f"Array.from(Array(400), (_, n) => `{rows}`).join(''))"
+    )
     for name in ("Order 317", "cafe menu", "Confirm order", "Slotted label", "Delivery day", "old"):
         assert tab.do("find", f'name:"{name}"')["match"] == "whole"
     third = tab.do("find", "Edit", "--all")["elements"][2]["ref"]

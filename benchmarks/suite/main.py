@@ -103,13 +103,19 @@ def main() -> None:
     asked = parser.parse_args()
     names = QUICK if asked.quick else asked.scene
     scenes = [scene for scene in THEIRS + OURS if not names or scene[0] in names]
-    with contextlib.closing(staged(scenes, asked.seed)) as cases, contextlib.closing(Peers()) as peers:
+    with (
+        contextlib.closing(staged(scenes, asked.seed)) as cases,
+        contextlib.closing(Peers()) as peers,
+    ):
         current = None
         for question in map(json.loads, sys.stdin):
             answer: Any = None
             if question["ask"] == "hello":
                 answer = {"version": 1, "title": f"The live suite, seed {asked.seed}"}
-                answer |= {"total": sum(it[1] for it in scenes), "peers": peers.listed() * asked.peers}
+                answer |= {
+                    "total": sum(it[1] for it in scenes),
+                    "peers": peers.listed() * asked.peers,
+                }
             elif question["ask"] == "next":
                 current = next(cases, None)
                 answer = current and described(*current)

@@ -94,7 +94,9 @@ def witnessed(stage: Stage, count: int, app: App, surface: str, scale: int = 1) 
     }
     if surface == DENIED:
         stage.deny()
-    program = stage.start(app.command.split(), env | (OFF_THE_BUS if surface in (CANVAS, DENIED) else {}))
+    program = stage.start(
+        app.command.split(), env | (OFF_THE_BUS if surface in (CANVAS, DENIED) else {})
+    )
     if app.keys:
         first = stage.window(app.first)
         until_still(first)
@@ -161,13 +163,15 @@ def sheet(stage: Stage, count: int) -> Iterator[Screen]:
     chrome = ["Save", "Open", "Print", "Copy", "Edit", "Filter", "Hide", "Delete", "Export", "Send"]
     chrome += ["Sign", "Merge", "Refresh", "Rename", "Move", "Share", "Add", "Import", "Restore"]
     cases = [Label(text, CANVAS) for text in texts]
-    yield Screen(window, count, cases, takes, [], chrome)
+    yield Screen(window, count, cases, takes, [], chrome, hung_by="xa11y")
 
 
 def mixed(stage: Stage, count: int, scale: int = 1) -> Iterator[Screen]:
     """GTK buttons above a canvas. One label is in both."""
     texts = labels(stage.rng, 24)
-    program = stage.start([SYSTEM_PYTHON, HERE / "app_mixed.py", stage.font, *texts], dressed(stage, scale))
+    program = stage.start(
+        [SYSTEM_PYTHON, HERE / "app_mixed.py", stage.font, *texts], dressed(stage, scale)
+    )
     window = stage.window("Mixed")
     until_still(window)
     x, y, width, height = box_of(window)

@@ -31,9 +31,11 @@ const witness = {
   },
 
   async serve() {
-    for (let answer = null; ; ) {
+    for (let answer = null; ;) {
       /** @type {string} */
-      const code = await (await fetch("/", { method: "POST", body: JSON.stringify(answer) })).text();
+      const code = await (
+        await fetch("/", { method: "POST", body: JSON.stringify(answer) })
+      ).text();
       try {
         answer = code ? { value: await (0, eval)(code) } : null;
       } catch (error) {

@@ -57,26 +57,44 @@ class Peers:
         if name not in self.workers:
             command, pipe = [sys.executable, str(HERE / "readers.py"), name], subprocess.PIPE
             self.workers[name] = subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True, process_group=0
+                command,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=subprocess.DEVNULL,
+                text=True,
+                process_group=0,
             )
         worker = self.workers[name]
         assert worker.stdin and worker.stdout
         pid = int(output("xdotool", "getwindowpid", screen.window) or 0)
         question = {"window": screen.window, "pid": pid, "page": screen.page, "text": text}
         print(json.dumps(question), file=worker.stdin, flush=True)
-        if select.select([worker.stdout], [], [], PATIENCE)[0] and (line := worker.stdout.readline()):
+        if select.select([worker.stdout], [], [], PATIENCE)[0] and (
+            line := worker.stdout.readline()
+        ):
             return dict(json.loads(line))
         self.end(name)
         return {"items": [], "ms": PATIENCE * 1000, "error": f"no answer in {PATIENCE} s"}
 
     def aim(self, name: str, screen: Screen, text: str) -> dict[str, Any]:
         """A tool that reads a whole window does so once, and each case is charged that time."""
-        if name == "Playwright" or name not in self.readings or self.readings[name][0] is not screen:
+        if name == screen.hung_by:
+            return {"point": None, "ms": 0, "detail": "not asked, since its reading hangs this app"}
+        if (
+            name == "Playwright"
+            or name not in self.readings
+            or self.readings[name][0] is not screen
+        ):
             self.readings[name] = screen, self.read(name, screen, text)
         reading = self.readings[name][1]
         point, why = choose(reading["items"], text, screen)
         size = len(json.dumps(reading["items"], separators=(",", ":")))
-        return {"point": point, "ms": reading["ms"], "bytes": size, "detail": reading.get("error", why)}
+        return {
+            "point": point,
+            "ms": reading["ms"],
+            "bytes": size,
+            "detail": reading.get("error", why),
+        }
 
     def end(self, name: str) -> None:
         with self.workers.pop(name) as worker, contextlib.suppress(ProcessLookupError):

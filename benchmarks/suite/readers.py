@@ -8,11 +8,12 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+from client import Server
 from stage import box_of
 
 Item = dict[str, Any]
@@ -57,29 +58,19 @@ def xa11y(question: Item) -> Iterator[Item]:
 
 
 @functools.cache
-def cua_server() -> Callable[..., Any]:
-    quiet = {"CUA_DRIVER_RS_TELEMETRY_ENABLED": "false", "CUA_DRIVER_RS_UPDATE_CHECK": "false"}
+def cua_server() -> Server:
     command = [str(Path(sys.executable).with_name("cua-driver")), "mcp", "--direct"]
-    pipe, env = subprocess.PIPE, {**os.environ, **quiet}
-    server = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=env, text=True)
-
-    def call(method: str, **params: Any) -> Any:
-        assert server.stdin and server.stdout
-        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        print(json.dumps(message), file=server.stdin, flush=True)
-        return next(it for it in map(json.loads, server.stdout) if "method" not in it)["result"]
-
-    client = {"name": "suite", "version": "1"}
-    call("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
-    return call
+    return Server(
+        command, CUA_DRIVER_RS_TELEMETRY_ENABLED="false", CUA_DRIVER_RS_UPDATE_CHECK="false"
+    )
 
 
 def cua_driver(question: Item) -> Iterator[Item]:
     arguments = {"pid": question["pid"], "window_id": question["window"]}
-    arguments |= {"include_screenshot": False, "timeout_ms": 20_000}
-    state = cua_server()("tools/call", name="get_window_state", arguments=arguments)
-    print(json.dumps(state.get("structuredContent"))[:2500], file=sys.stderr)
-    for it in state["structuredContent"].get("elements", []):
+    arguments |= {"include_screenshot": False, "tree_format": "elements"}
+    arguments |= {"max_elements": 5000, "timeout_ms": 20_000}
+    state = cua_server().call("get_window_state", **arguments)[0]
+    for it in state.get("elements", []):
         if box := it.get("frame"):
             place = box["x"], box["y"], box["w"], box["h"]
             yield item(it.get("label"), it["role"], place, it.get("enabled", True))
@@ -93,7 +84,7 @@ def phrases(question: Item, lines: list[list[tuple[str, Any]]]) -> Iterator[Item
         gaps = (b[0] - a[2] > height for (_, a), (_, b) in itertools.pairwise(line))
         starts = [0, *(at + 1 for at, wide in enumerate(gaps) if wide), len(line)]
         for words in (line[start:end] for start, end in itertools.pairwise(starts)):
-            left, top, right, bottom = words[0][1][0], words[0][1][1], *words[-1][1][2:]
+            (left, top, _, _), (_, _, right, bottom) = words[0][1], words[-1][1]
             text = " ".join(word for word, _ in words)
             yield item(text, "text", (x + left, y + top, right - left, bottom - top))
 
@@ -121,7 +112,9 @@ def tesseract(question: Item) -> Iterator[Item]:
     if ImageStat.Stat(picture).median[0] < 128:
         picture = ImageOps.invert(picture)
     os.environ["OMP_THREAD_LIMIT"] = "1"
-    read = pytesseract.image_to_data(ImageOps.scale(picture, 3), config="--psm 11", output_type="dict")
+    read = pytesseract.image_to_data(
+        ImageOps.scale(picture, 3), config="--psm 11", output_type="dict"
+    )
     lines: dict[tuple[int, int], list[tuple[str, Any]]] = {}
     for at, word in enumerate(read["text"]):
         left, top, width, height = (read[key][at] / 3 for key in ("left", "top", "width", "height"))
@@ -192,7 +185,9 @@ def main() -> None:
             answer["items"] = list(READERS[sys.argv[1]](question))
         except Exception as error:  # Whatever a peer raises is its refusal.
             answer["error"] = f"{type(error).__name__}: {error}"[:200]
-        print(json.dumps({**answer, "ms": round((time.perf_counter() - began) * 1000, 1)}), flush=True)
+        print(
+            json.dumps({**answer, "ms": round((time.perf_counter() - began) * 1000, 1)}), flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -49,6 +49,8 @@ class Screen:
     takes: Callable[[Point, Label], bool]
     regions: list[tuple[Point, str]]
     other_text: list[str] = field(default_factory=list)
+    hung_by: str | None = None
+    """A peer that hangs this app, which would fail everyone after it."""
     cdp: int | None = None
     """A debugging port that Waypost is told of."""
     page: tuple[int, float, float, float] | None = None
@@ -99,6 +101,13 @@ def free_port() -> int:
 def listening(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def switch_accessibility(on: bool) -> str:
+    """Gives the bus's answer, which is empty if there was none."""
+    switch = "dbus-send --session --print-reply --dest=org.a11y.Bus /org/a11y/bus "
+    switch += "org.freedesktop.DBus.Properties.Set string:org.a11y.Status string:IsEnabled"
+    return output(*switch.split(), f"variant:boolean:{str(on).lower()}")
 
 
 def until_still(window: int) -> None:
@@ -169,7 +178,5 @@ class Stage(contextlib.ExitStack):
 
     def deny(self) -> None:
         """Switches accessibility off until the scene ends."""
-        switch = "dbus-send --session --print-reply --dest=org.a11y.Bus /org/a11y/bus "
-        switch += "org.freedesktop.DBus.Properties.Set string:org.a11y.Status string:IsEnabled"
-        output(*switch.split(), "variant:boolean:false")
-        self.callback(output, *switch.split(), "variant:boolean:true")
+        switch_accessibility(False)
+        self.callback(switch_accessibility, True)

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from cases import fold, labels
@@ -42,12 +42,25 @@ QUIET = (
 )
 
 
-def chromium(stage: Stage, url: str, scale: float = 1, env: dict[str, str] | None = None) -> int:
+def chromium(
+    stage: Stage,
+    url: str,
+    scale: float = 1,
+    env: dict[str, str] | None = None,
+    flags: Sequence[str] = (),
+) -> int:
     """Starts Chromium as an Electron app would start, and gives its debugging port."""
     port = free_port()
-    command = ["chromium", f"--user-data-dir={stage.folder}/profile", *QUIET.split(), f"--app={url}"]
+    command = [
+        "chromium",
+        f"--user-data-dir={stage.folder}/profile",
+        *QUIET.split(),
+        f"--app={url}",
+    ]
     command += [f"--remote-debugging-port={port}", f"--force-device-scale-factor={scale}"]
-    stage.start([*command, "--window-size=860,560", *["--no-sandbox"] * (os.geteuid() == 0)], env)
+    stage.start(
+        [*command, *flags, "--window-size=860,560", *["--no-sandbox"] * (os.geteuid() == 0)], env
+    )
     return port
 
 
@@ -61,6 +74,7 @@ class Page:
         firefox: bool = False,
         scale: float = 1,
         env: dict[str, str] | None = None,
+        flags: Sequence[str] = (),
     ) -> None:
         site = stage.enter_context(Site())
         self.ask, self.scale, self.port = site.ask, scale, None
@@ -70,7 +84,7 @@ class Page:
             (stage.folder / "user.js").write_bytes(settings)
             stage.start(["firefox-esr", "--profile", stage.folder, url])
         else:
-            self.port = chromium(stage, url, scale, env)
+            self.port = chromium(stage, url, scale, env, flags)
         self.ask("document.title = 'Suite page'")
         if path == "suite/blank.html":
             look = {"fontFamily": stage.font, "fontSize": f"{stage.rng.randrange(12, 18)}px"}
@@ -80,7 +94,7 @@ class Page:
         until_still(self.window)
         x, y = middle(box_of(self.window))
         wiggle = ("xdotool", "mousemove", x + 6, y + 6, "mousemove", x, y)
-        origin = until(lambda: output(*wiggle) or self.ask("witness.origin"), "the pointer")
+        origin: Any = until(lambda: output(*wiggle) or self.ask("witness.origin"), "the pointer")
         self.origin = origin[0] * scale, origin[1] * scale
         output("xdotool", "mousemove", 0, 0)
 
@@ -104,17 +118,24 @@ class Page:
         other = self.ask("witness.survey()")
         self.ask("new Promise((done) => requestAnimationFrame(() => setTimeout(done, 150)))")
         found = [
-            Label(it["text"], painted if it["painted"] else shown, self.on_screen(it["rect"]), it["enabled"])
+            Label(
+                it["text"],
+                painted if it["painted"] else shown,
+                self.on_screen(it["rect"]),
+                it["enabled"],
+            )
             for it in self.ask("witness.offers.map((it) => ({...it, node: null}))")
         ]
         places = {it.surface: middle(it.box) for it in found if it.box}
         regions = [(point, surface) for surface, point in places.items()]
         page = (self.port, *self.origin, self.scale) if self.port else None
         told = self.port if cdp else None
-        return Screen(self.window, count, found, self.takes, regions, other, told, page)
+        return Screen(self.window, count, found, self.takes, regions, other, cdp=told, page=page)
 
 
-def shop(stage: Stage, count: int, denied: bool = False, cdp: bool = False, **browser: Any) -> Iterator[Screen]:
+def shop(
+    stage: Stage, count: int, denied: bool = False, cdp: bool = False, **browser: Any
+) -> Iterator[Screen]:
     """Controls above a canvas. One label is in both."""
     if denied:
         stage.deny()
@@ -133,7 +154,9 @@ def manual(stage: Stage, count: int, firefox: bool = False) -> Iterator[Screen]:
     """A long page that we did not write: xterm's FAQ, at a place that has links."""
     page = Page(stage, "manual/xterm.faq.html", firefox)
     while True:
-        page.ask(f"witness.offers = []; scrollTo(0, {stage.rng.random()} * document.body.scrollHeight)")
+        page.ask(
+            f"witness.offers = []; scrollTo(0, {stage.rng.random()} * document.body.scrollHeight)"
+        )
         screen = page.screen(count, HEALTHY, CANVAS, cdp=False)
         said = [fold(text) for text in [*screen.other_text, *(it.text for it in screen.labels)]]
         if sum(said.count(fold(it.text)) == 1 for it in screen.labels) >= count // 2:
@@ -194,7 +217,9 @@ def terminal(stage: Stage, count: int) -> Iterator[Screen]:
 
     screen = page.screen(count, CANVAS, CANVAS, cdp=False)
     screen.labels, screen.takes = [Label(word, CANVAS) for word in words], takes
-    screen.regions = [(middle(page.on_screen({"x": 0, "y": 0, "width": 400, "height": 200})), CANVAS)]
+    screen.regions = [
+        (middle(page.on_screen({"x": 0, "y": 0, "width": 400, "height": 200})), CANVAS)
+    ]
     yield screen
 
 

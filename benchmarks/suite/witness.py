@@ -72,6 +72,8 @@ def gtk(version: str) -> Iterator[Row]:
         left, top, width, _ = place(view)
 
         def visit(model: Any, path: Any, at: Any) -> None:
+            if (above := model.iter_parent(at)) and not view.row_expanded(model.get_path(above)):
+                return
             for column in view.get_columns():
                 column.cell_set_cell_data(model, at, False, False)
                 area = view.get_background_area(path, column)
@@ -96,7 +98,9 @@ def gtk(version: str) -> Iterator[Row]:
             box = in_view(widget, place(control)) if whole else None
             yield widget.get_text(), box, widget.is_sensitive()
         elif isinstance(widget, Gtk.Entry):
-            yield from ((it, None, True) for it in (widget.get_text(), widget.props.placeholder_text))
+            yield from (
+                (it, None, True) for it in (widget.get_text(), widget.props.placeholder_text)
+            )
         elif isinstance(widget, Gtk.TextView):
             yield from ((it, None, True) for it in widget.get_buffer().props.text.splitlines())
         elif isinstance(widget, Gtk.CellView):
@@ -136,7 +140,12 @@ def qt() -> Iterator[Row]:
             yield from ((plain(text()), None, True) for text in says)
         for text, rect in parts:
             corner, scale = widget.mapTo(window, rect.topLeft()), widget.devicePixelRatio()
-            box = corner.x() * scale, corner.y() * scale, rect.width() * scale, rect.height() * scale
+            box = (
+                corner.x() * scale,
+                corner.y() * scale,
+                rect.width() * scale,
+                rect.height() * scale,
+            )
             whole = widget.visibleRegion().boundingRect().contains(rect.adjusted(2, 2, -2, -2))
             yield plain(text), box if whole else None, widget.isEnabled()
 

@@ -86,7 +86,8 @@ def draw(svg: str) -> NDArray[np.uint8]:
     picture = np.asarray(Image.open(io.BytesIO(bytes(png))).convert("LA"), np.float32)
     ink = (picture[..., 1] * np.clip((255 - picture[..., 0]) / 128, 0, 1)).astype(np.uint8)
     rows, columns = np.flatnonzero(ink.max(1) > 40), np.flatnonzero(ink.max(0) > 40)
-    return ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] if rows.size else ink[:0]
+    inked = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1] if rows.size else ink[:0]
+    return np.asarray(inked, np.uint8)
 
 
 def load(cache: Path) -> list[Icon]:

@@ -19,7 +19,7 @@ FONTS = Path("/usr/share/fonts/truetype")
 def both_ways(*pairs: str) -> dict[str, str]:
     """Each `a|b` as a to b, and b to a."""
     halves = [pair.split("|") for pair in pairs]
-    return {a: b for a, b in halves} | {b: a for a, b in halves}
+    return dict(halves) | {b: a for a, b in halves}
 
 
 MIRRORED = both_ways(

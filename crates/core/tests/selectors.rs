@@ -156,6 +156,30 @@ fn any_rect() -> impl Strategy<Value = Rect> {
         .prop_map(|(x, y, width, height)| Rect::new(x, y, width, height))
 }
 
+#[path = "../../../tests/mutation.rs"]
+mod mutation;
+
+#[test]
+fn fuzzed_selectors_match_or_are_refused() {
+    let seeds = [
+        r#"role:button name:"Save, Close" && !enabled:false || #id >> .. nth:-1"#,
+        r"name:/^De(le)+te$/ rightof:(name=Pear has:(role:text)) near:(button|Save (2))",
+        "css:div > a[href='x'] >> attr:k=v cell:AF900 color:red icon:save @o7 describe:'it'",
+    ];
+    let pieces =
+        ["(", ")", "\"", "\\", "/", "!", " >> ", " || ", "has:(", "nth:", "-2147483648", "İ"];
+    let mut parsed = 0;
+    for mut mutator in mutation::Mutator::rounds(2000) {
+        let seed = seeds[mutator.below(seeds.len())];
+        let source = mutator.text(seed, &pieces);
+        if Selector::parse(&source).is_ok() {
+            assert!(hits(&form(), &[], &source).iter().all(|hit| hit.index < form().len()));
+            parsed += 1;
+        }
+    }
+    assert!(parsed > 200, "only {parsed} parsed");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
 

@@ -13,6 +13,9 @@ mod engine;
 mod extension;
 mod handshake;
 mod launch;
+#[cfg(test)]
+#[path = "../../../tests/mutation.rs"]
+mod mutation;
 mod origin;
 mod page;
 mod pairing;

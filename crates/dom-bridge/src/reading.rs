@@ -201,3 +201,52 @@ impl Joiner<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::driver::Tab;
+    use crate::mutation::Mutator;
+    use crate::rpc::parse;
+
+    #[test]
+    fn fuzzed_answers_are_joined_or_refused() {
+        let node = |id: usize, inset: Value| {
+            json!({
+                "id": id, "parent": id.checked_sub(1), "role": "button", "name": "Save", "value": "1",
+                "rect": [10, 20, 300, 400], "states": "FOCUSABLE", "attributes": { "id": "a" },
+                "proofs": [0], "inset": inset,
+            })
+        };
+        let inset = json!({ "frame": "7", "content": [12, 22, 200, 300], "scale": [1, 1], "twisted": false });
+        let sample = json!({
+            "doc": "d", "nodes": [node(0, Value::Null), node(1, inset), node(2, Value::Null)], "loading": false,
+            "view": { "window": [0, 0, 800, 600], "inner": [800, 520], "ratio": 1, "pinch": [0, 0, 1], "origin": [0, 80] },
+        });
+        let mut joined = 0;
+        for mut mutator in Mutator::rounds(2000) {
+            let text = mutator.json(&sample);
+            let frame = |inner| parse(&text).map(|document| Frame { document, inner });
+            let Ok(top) = frame(HashMap::new()).and_then(|inner| frame([(1, inner)].into())) else {
+                continue;
+            };
+            let viewport = Viewport::locate(&top.document.view, &Tab::default(), &[]);
+            let mut joiner = Joiner {
+                viewport,
+                probes: Vec::new(),
+                roles: HashMap::new(),
+                reading: Reading::default(),
+            };
+            joiner.add(top, Placement::top(), "", None);
+            for (index, element) in joiner.reading.elements.iter().enumerate() {
+                assert!(element.parent.is_none_or(|parent| parent < index), "{text}");
+                assert!(
+                    element.bounds.is_empty() || element.bounds.contains(element.bounds.center()),
+                    "{text}"
+                );
+            }
+            joined += 1;
+        }
+        assert!(joined > 200, "only {joined} were readable");
+    }
+}

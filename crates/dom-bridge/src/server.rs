@@ -259,3 +259,34 @@ async fn relay(socket: Socket, role: Peer, board: &Mutex<Switchboard>) {
         let _ = tokio::time::timeout(HANDSHAKE_LIMIT, sink.send(word)).await;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mutation::Mutator;
+
+    #[test]
+    fn fuzzed_messages_never_reach_a_bystander() {
+        let sample = json!({ "id": 1, "browser": 2, "op": "tabs", "result": { "tabs": [] } });
+        let mut relayed = 0;
+        for mut mutator in Mutator::rounds(2000) {
+            let mut board = Switchboard::new();
+            let [_, mut browser, mut bystander] =
+                [(101, Peer::Client), (2, Peer::Browser), (103, Peer::Client)].map(
+                    |(number, role)| {
+                        let (outbox, inbox) = mpsc::unbounded_channel();
+                        board.peers.insert(number, (role, outbox));
+                        inbox
+                    },
+                );
+            let mut message =
+                || rpc::parse::<Value>(&mutator.json(&sample)).ok().filter(Value::is_object);
+            message().into_iter().for_each(|request| board.request(101, request));
+            message().into_iter().for_each(|answer| board.answer(2, answer));
+            board.leave(2);
+            relayed += usize::from(browser.try_recv().is_ok());
+            assert!(bystander.try_recv().is_err() && board.relayed.is_empty());
+        }
+        assert!(relayed > 200, "only {relayed} were relayed");
+    }
+}

@@ -1,4 +1,4 @@
-//! Times fresh readings of a window's tree, for `benchmarks/tree.py`.
+//! Times fresh readings of a window's tree, for `benchmarks/suite/tree_speed.py`.
 //!
 //! For each line on stdin it reads the window whose title is its argument, and prints the
 //! milliseconds taken and the number of elements.

@@ -32,6 +32,9 @@ mod ground;
 mod judging;
 mod looks;
 mod merge;
+#[cfg(test)]
+#[path = "../../../tests/mutation.rs"]
+mod mutation;
 mod ops;
 mod picture;
 mod plan;

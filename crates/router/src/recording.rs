@@ -241,3 +241,43 @@ impl TreeEngine for Recorded {
         Err(not_live())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use waypost_core::{Engine, Selector};
+
+    use crate::call::run;
+    use crate::mutation::Mutator;
+    use crate::{Result, Settings, Target, Waypost};
+
+    async fn look(waypost: &Waypost, selector: &Selector) -> Result<()> {
+        run!(waypost, |call| call.look(selector, true).await.map(drop))
+    }
+
+    #[tokio::test]
+    async fn fuzzed_recordings_are_searched_or_refused() {
+        let sample = include_str!("../../../tests/samples/recording-v1.json");
+        let whole: serde_json::Value = serde_json::from_str(sample).unwrap();
+        let mut bare = whole.clone();
+        bare["picture"].take();
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let waypost =
+            Waypost::with_settings(Settings::default()).on(Target::new().recording(file.path()));
+        let selector =
+            Selector::parse("(role:button rightof:(Email)) || (role:group >> Save >> ..)").unwrap();
+        let (mut searched, mut refused) = (0, 0);
+        for mut mutator in Mutator::rounds(300) {
+            let (sample, via) =
+                if mutator.below(10) == 0 { (&whole, None) } else { (&bare, Some(Engine::Tree)) };
+            std::fs::write(file.path(), mutator.json(sample)).unwrap();
+            match look(&waypost.via(via), &selector).await {
+                Ok(()) => searched += 1,
+                Err(failure) => {
+                    assert!(!failure.message.contains("panicked"), "{failure}");
+                    refused += 1;
+                }
+            }
+        }
+        assert!(searched > 30 && refused > 30, "{searched} searched, {refused} refused");
+    }
+}

@@ -97,7 +97,11 @@ impl Field<'_> {
             }),
             Term::Role(role, spelling) => {
                 let hit = |(index, element): (usize, &Element)| {
-                    if element.source.reads_pixels() && element.role != *role {
+                    // What a page has made clickable by script looks like a button or a link.
+                    let improvised = matches!(role, Role::Button | Role::Link)
+                        && element.is(States::CLICKABLE)
+                        && !element.role.is_control();
+                    if (improvised || element.source.reads_pixels()) && element.role != *role {
                         return Some(Hit {
                             role_unconfirmed: true,
                             labels_field: role.takes_value(),

@@ -164,7 +164,6 @@ class BaseWaypost(Finder[L], Generic[R, L]):
         """Turns the wheel by `amount` notches over the middle of the window."""
         return self._reply("scroll", direction=direction, amount=amount, timeout=timeout)
 
-
     def show_overlay(self, label: str = "ref", *, duration: Timeout = None) -> R:
         """Boxes every element on the screen. `label` is "none", or any of "ref,role,name"."""
         return self._reply("overlay", label=label, duration=_duration(duration))
