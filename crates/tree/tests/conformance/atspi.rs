@@ -10,7 +10,7 @@ use waypost_core::{Scope, TreeEngine};
 
 use crate::cases::{Scene, Stage, patience};
 
-crate::suite!(Live, #[ignore = "needs a private desktop: run scripts/checks.d/conformance"]);
+crate::suite!(Live, #[ignore = "needs a private desktop: run scripts/checks/conformance"]);
 
 const TITLE: &str = "Conformance";
 

@@ -2,7 +2,7 @@
 //! recorded from an app.
 //!
 //! UI Automation and AX run through their seams, over a model of an app. AT-SPI runs against live
-//! GTK and Chromium windows; those tests are ignored unless `scripts/checks.d/conformance` runs them.
+//! GTK and Chromium windows; those tests are ignored unless `scripts/checks/conformance` runs them.
 #![allow(clippy::unwrap_used, clippy::panic, clippy::expect_used)]
 
 #[cfg(target_os = "linux")]
