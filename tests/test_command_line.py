@@ -72,6 +72,17 @@ def test_every_image_format_gives_the_same_answer(picture, name):
     assert abs(first["x"] - second["x"]) + abs(first["y"] - second["y"]) <= 3
 
 
+def test_a_label_on_two_lines_is_found_and_two_rows_of_a_list_are_not(tmp_path):
+    path, look = tmp_path / "ribbon.png", ("-font", "DejaVu-Sans", "-pointsize", "14")
+    labels = ("-gravity", "north", "-annotate", "-90+30", "Conditional\nFormatting")
+    rows = ("-gravity", "northwest", "-annotate", "+280+30", "Save\nAll files\nPrint")
+    convert("-size", "400x140", "xc:white", *look, *labels, *rows, path)
+    point = ok("find", "Conditional Formatting", "--image", path)["element"]["point"]
+    assert 90 < point["x"] < 130 and 35 < point["y"] < 60
+    for absent in ("Save All files", "All files Print", "Conditional Formatted"):
+        refused("not_found", "find", absent, "--image", path, timeout="40s")
+
+
 def test_read_gives_the_text_in_reading_order(picture):
     assert (
         "Export  Save  Rename\nInvoice 1042  Unlock  Archive"

@@ -175,8 +175,8 @@ impl Viewport {
         }
         let [x, y, width, height] = area.0;
         // A page can put things anywhere; within this, sums of coordinates cannot overflow.
-const FAR: f64 = (1 << 28) as f64;
-let pixel = |corner: [f64; 2]| corner.map(|edge| edge.round().clamp(-FAR, FAR) as i32);
+        const FAR: f64 = (1 << 28) as f64;
+        let pixel = |corner: [f64; 2]| corner.map(|edge| edge.round().clamp(-FAR, FAR) as i32);
         let [left, top] = pixel(self.corner(area));
         let [right, bottom] = pixel(self.corner(Area::new(x + width, y + height, 0.0, 0.0)));
         Rect::new(left, top, right.saturating_sub(left).max(1), bottom.saturating_sub(top).max(1))

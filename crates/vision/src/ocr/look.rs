@@ -12,6 +12,7 @@ use super::overlap::{is_covered, is_part, settle};
 use super::phrase::Phrase;
 use super::sought::{Finding, Sought};
 use super::source::Source;
+use super::wrapped;
 
 /// The most boxes read in one look; a screen full of small text has under a thousand.
 const MAX_BOXES: usize = 8000;
@@ -53,8 +54,11 @@ impl Look {
         reading.truncated |= cut;
         let mut phrases = settle(phrases);
         phrases.retain(|phrase| self.areas.iter().any(|a| a.contains(phrase.bounds.center())));
+        let mut missed = true;
         for phrase in &mut phrases {
-            phrase.doubtful = weigh(&sought, phrase) == Finding::Doubtful;
+            let finding = weigh(&sought, phrase);
+            missed &= finding == Finding::Absent;
+            phrase.doubtful = finding == Finding::Doubtful;
             if phrase.doubtful {
                 self.look_again(source, &sought, phrase)?;
             }
@@ -64,7 +68,34 @@ impl Look {
         }
         reading.notes.dedup();
         reading.elements = phrases.iter().map(|phrase| self.element(phrase)).collect();
+        if missed && !reading.truncated {
+            reading.elements.extend(self.wrapped(source, &first.boxes)?);
+        }
         Ok(reading)
+    }
+
+    /// The sought texts where they stand on two lines.
+    fn wrapped(&self, source: &Source, known: &Boxes) -> Result<Vec<Element>> {
+        let breaks: Vec<_> =
+            self.hints.texts.iter().flat_map(|text| wrapped::breaks(text)).collect();
+        if breaks.is_empty() {
+            return Ok(Vec::new());
+        }
+        // Every box counts, however narrow: it could be a third line.
+        let mut boxes = self.boxes(known, &[]);
+        boxes.truncate(MAX_BOXES);
+        let (phrases, false) = self.read(source, boxes)? else { return Ok(Vec::new()) };
+        let phrases = settle(phrases);
+        let join = |pair: [Phrase; 2]| {
+            let [upper, lower] = pair.map(|line| self.element(&line));
+            Element {
+                name: format!("{} {}", upper.name, lower.name),
+                bounds: upper.bounds.union(lower.bounds),
+                words: [upper.words, lower.words].concat(),
+                ..upper
+            }
+        };
+        Ok(breaks.iter().flat_map(|lines| wrapped::find(&phrases, lines)).map(join).collect())
     }
 
     /// Reads outer boxes first: what lies inside clear text is a letter's hole or a part of a word.

@@ -12,6 +12,7 @@ mod sought;
 mod source;
 #[cfg(feature = "tesseract")]
 mod tesseract;
+mod wrapped;
 
 use std::sync::Arc;
 use std::time::Duration;
