@@ -80,7 +80,7 @@ def test_a_wrong_click_is_counted_and_pictured_and_its_text_stays_text(folder):
         ({"bbox": "1,2,3,4"}, 'entry 1: its "bbox"'),
         ({"img_filename": "gone.png"}, "gone.png"),
         ({"img_filename": "cases.json"}, "not a PNG"),
-        ({"selector": "name:("}, "column"),
+        ({"selector": "role:buton"}, "column"),
         ({"waypost_version": 2}, "version 2"),
     ],
 )

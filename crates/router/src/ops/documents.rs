@@ -111,9 +111,9 @@ impl Call {
         self.send(Input::Text(text.into())).await?;
         // This empties the cell or, after text, drops what the sheet has offered to complete it with.
         self.chord(Modifiers::empty(), Key::Delete).await?;
-        if !text.is_empty() {
-            self.chord(Modifiers::empty(), Key::Enter).await?;
-        }
+        // LibreOffice 7 reports an emptied cell's old text until the cursor leaves it.
+        self.chord(Modifiers::empty(), if text.is_empty() { Key::Down } else { Key::Enter })
+            .await?;
         // A formula or a formatted number reads back as something else, perhaps as it did before.
         let shown_as_typed = !text.starts_with('=') && text.parse::<f64>().is_err();
         let now = self

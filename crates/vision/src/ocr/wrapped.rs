@@ -20,7 +20,8 @@ fn follows(upper: &Phrase, lower: &Phrase) -> bool {
     let letters = (upper.letters.len() + lower.letters.len()).max(1) as i32;
     let (upper, lower) = (upper.bounds, lower.bounds);
     let height = upper.height.max(lower.height);
-    let aligned = (upper.center().x - lower.center().x).abs() <= height || (upper.x - lower.x).abs() <= height / 4;
+    let aligned = (upper.center().x - lower.center().x).abs() <= height
+        || (upper.x - lower.x).abs() <= height / 4;
     // Lines of one label are under three letters' widths apart, and a menu's rows nearer four.
     let furthest = ((upper.width + lower.width) * 16 / (5 * letters)).min(2 * height);
     aligned && (height * 3 / 4..=furthest).contains(&(lower.center().y - upper.center().y))
@@ -41,9 +42,7 @@ pub(super) fn find(phrases: &[Phrase], lines: &[String; 2]) -> Vec<[Phrase; 2]> 
     let pair = |upper: Phrase| {
         let mut below = phrases.iter().filter(|other| follows(&upper, other));
         let lower = below.find_map(|other| saying(other, &lines[1]))?;
-        let goes_on = |other: &Phrase| {
-            follows(other, &upper) || follows(&lower, other)
-        };
+        let goes_on = |other: &Phrase| follows(other, &upper) || follows(&lower, other);
         (!words().any(goes_on)).then_some([upper, lower])
     };
     phrases.iter().filter_map(|phrase| saying(phrase, &lines[0])).filter_map(pair).collect()
