@@ -81,8 +81,15 @@ pub fn word_spans<'a>(name: &'a str, wanted: &'a str) -> impl Iterator<Item = Ra
         move |span| {
             let (before, after) = (&name[..span.start], &name[span.end..]);
             let signed = before.ends_with('-') && wanted.starts_with(|c: char| c.is_ascii_digit());
+            let is_digit = |c: char| c.is_ascii_digit();
+            // ".2" is no part of "1.2", nor is "1.".
+            let inside_number = before.ends_with(is_digit)
+                && wanted.strip_prefix(['.', ',']).is_some_and(|rest| rest.starts_with(is_digit))
+                || after.starts_with(is_digit)
+                    && wanted.strip_suffix(['.', ',']).is_some_and(|rest| rest.ends_with(is_digit));
             !span.is_empty()
                 && !signed
+                && !inside_number
                 && !continues(wanted.chars().next(), before.chars().rev())
                 && !continues(wanted.chars().next_back(), after.chars())
         },
@@ -150,6 +157,8 @@ mod tests {
             ("pay 10.50", "pay 10"),
             ("auto-save", "save"),
             ("-5", "5"),
+            ("1.2.1 time", ".2.1 time"),
+            ("total 1.5", "total 1."),
             ("a.txt.bak", "a.txt"),
         ] {
             assert!(!holds(name, wanted), "{wanted} in {name}");

@@ -8,8 +8,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
+use waypost_core::matcher::place_of;
 use waypost_core::text::{bare, fold, word_spans};
-use waypost_core::{Capture, Deadline, Element, Hints, PixelEngine};
+use waypost_core::{Capture, Deadline, Hints, PixelEngine};
 use waypost_vision::{Ocr, edges};
 
 #[tokio::main(flavor = "current_thread")]
@@ -34,17 +35,17 @@ async fn main() -> Result<(), Box<dyn Error>> {
         let sought = hints.texts.first().map(|text| fold(text));
         let (mut matches, mut doubts) = (Vec::new(), Vec::new());
         for element in &reading.elements {
-            let Element { name, bounds, confidence, words, .. } = element;
-            let folded = fold(name);
+            let (name, folded) = (&element.name, fold(&element.name));
             let whole = sought.as_ref().is_some_and(|text| bare(text) == bare(&folded));
-            let entry = json!({
-                "name": name, "bounds": bounds, "confidence": confidence, "words": words,
-                "whole": whole,
-            });
-            if element.doubtful {
-                doubts.push(entry);
-            } else if sought.as_ref().is_none_or(|t| word_spans(&folded, bare(t)).count() > 0) {
-                matches.push(entry);
+            let entry = |bounds| json!({ "name": name, "bounds": bounds, "whole": whole });
+            match &sought {
+                _ if element.doubtful => doubts.push(entry(element.bounds)),
+                // A part of a line is clicked at its own words.
+                Some(text) => matches.extend(
+                    word_spans(&folded, bare(text))
+                        .map(|span| entry(place_of(element, &span).unwrap_or(element.bounds))),
+                ),
+                None => matches.push(entry(element.bounds)),
             }
         }
         let boxes = sought.is_none().then(|| edges::lines(&capture.image, capture.frame()));

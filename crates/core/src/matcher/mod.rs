@@ -4,6 +4,8 @@ mod choose;
 mod position;
 mod terms;
 
+pub use terms::place_of;
+
 use std::collections::{HashMap, HashSet};
 
 use crate::selector::{Expr, Ref};

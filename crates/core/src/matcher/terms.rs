@@ -10,7 +10,7 @@ pub(super) fn is_frame(element: &Element) -> bool {
 }
 
 /// The place of the words that make up `span` of the folded name.
-fn place_of(element: &Element, span: &std::ops::Range<usize>) -> Option<Rect> {
+pub fn place_of(element: &Element, span: &std::ops::Range<usize>) -> Option<Rect> {
     let (mut start, mut place) = (0, Rect::default());
     for word in &element.words {
         let end = start + text::fold(&word.text).len();
