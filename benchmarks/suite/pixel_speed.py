@@ -12,7 +12,7 @@ from readers import rapid_engine
 from stage import OFF_THE_BUS, Stage, output, until_still
 
 ROUNDS = 7
-LABEL = "Page 2"
+LABEL = "Sans Regular"
 
 
 def main() -> None:

@@ -26,6 +26,9 @@ const DETAILED: i32 = 8;
 /// How the names of the concepts that need no detail begin.
 const PLAIN: [&str; 6] = ["arrow", "check", "chevron", "italic", "minus", "more"];
 
+/// A concept, and its probability.
+type Named = (&'static str, f32);
+
 /// An icon that has been recognised.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Icon {
@@ -72,7 +75,7 @@ pub fn find(capture: &Capture, areas: &[Rect], deadline: Deadline) -> Result<Vec
     let mut names = names.into_iter();
     let outermost = |glyphs: Vec<Glyph>| {
         let named: Vec<_> = glyphs.into_iter().zip(&mut names).collect();
-        let icon = |(at, &(glyph, name)): (usize, &(Glyph, Option<(&'static str, f32)>))| {
+        let icon = |(at, &(glyph, name)): (usize, &(Glyph, Option<Named>))| {
             let (concept, confidence) = name?;
             let is_slight = glyph.bounds.width.min(glyph.bounds.height) < DETAILED;
             if is_slight && !PLAIN.iter().any(|plain| concept.starts_with(plain)) {

@@ -57,6 +57,7 @@ impl Onnx {
             .map(|session| Box::new(Loaded(Mutex::new(session))) as _)
     }
 
+    #[allow(clippy::result_large_err, reason = "the errors of ort carry its builder")]
     fn session(&self, bytes: &[u8]) -> Result<Session> {
         let failed = |error: &dyn Display| Error::failed(format!("ONNX Runtime failed: {error}"));
         let provider = dispatch(&self.provider)?;
