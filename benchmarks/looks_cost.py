@@ -44,7 +44,7 @@ def choosing() -> bool:
     for _ in range(ROUNDS):
         for name, arguments in CALLS.items():
             reply, _memory = waypost(*arguments, *APP)
-            assert reply["elements"], reply
+            assert reply.get("elements"), reply
             attempt = next(attempt for attempt in reply["route"] if attempt["engine"] == "ocr")
             times[name].append(attempt["ms"])
             notes[name] = attempt.get("reason", "")

@@ -234,6 +234,12 @@ def reasons(reply):
     return " ".join(attempt.get("reason", "") for attempt in reply["route"])
 
 
+def test_forced_ocr_answers_when_the_detector_has_nothing_to_add(paddle):
+    forced = ("--via", "ocr", "--recording", ROOT / "tests/samples/recording-v1.json")
+    assert "Apply" in [it["name"] for it in ok("snapshot", *forced, env=paddle)["elements"]]
+    refused("not_found", "find", "Frobnicate", *forced, env=paddle, timeout="40s")
+
+
 def test_both_runtimes_transcribe_a_real_window_alike(paddle, fixture_app):
     app = fixture_app("looks", "canvas")
     replies = {

@@ -170,6 +170,12 @@ impl Call {
             }
             Err(error) => {
                 let unavailable = error.code == ErrorCode::EngineUnavailable;
+                // A second reader with nothing to add leaves the first one's answer standing.
+                let spare = unavailable
+                    && self
+                        .route
+                        .iter()
+                        .any(|ran| ran.engine == engine && ran.outcome != Outcome::Skipped);
                 self.log(
                     engine,
                     if unavailable { Outcome::Skipped } else { Outcome::Failed },
@@ -180,7 +186,11 @@ impl Call {
                     error.code,
                     ErrorCode::Timeout | ErrorCode::InvalidSelector | ErrorCode::InvalidInput
                 ) || engine == Engine::Ocr && !unavailable;
-                if fatal || self.via == Some(engine) { Err(error.into()) } else { Ok(Vec::new()) }
+                if fatal || self.via == Some(engine) && !spare {
+                    Err(error.into())
+                } else {
+                    Ok(Vec::new())
+                }
             }
         }
     }

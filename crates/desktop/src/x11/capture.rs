@@ -1,11 +1,19 @@
 //! Reads pixels from the server.
 
+use std::io::Read;
+
 use image::RgbImage;
 use waypost_core::{Capture, Error, Rect, Result};
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::xproto::{ConnectionExt as _, ImageFormat, ImageOrder};
 
+use super::shared::{Filled, Segment};
 use super::{X11, failed};
+
+/// A capture of fewer pixels is as quick through the socket.
+const LARGE: i64 = 200_000;
+/// Rows converted at a time, so that they stay in the processor's cache.
+const BAND: usize = 16;
 
 /// Scales the bits of `pixel` under `mask` to a byte.
 fn channel(pixel: u32, mask: u32) -> u8 {
@@ -15,6 +23,16 @@ fn channel(pixel: u32, mask: u32) -> u8 {
 impl X11 {
     /// The pixels of `part` of a window, in that window's coordinates.
     fn pixels(&self, window: u32, part: Rect) -> Result<RgbImage> {
+        if part.area() >= LARGE
+            && let Ok(mut kept) = self.segment.try_lock()
+        {
+            *kept = Segment::fitting(kept.take(), &self.conn, part.area() as usize * 4);
+            if let Some(segment) = &*kept
+                && let Some(filled) = segment.fill(&self.conn, window, part)
+            {
+                return self.converted(part, filled, |offset, band| segment.read(offset, band));
+            }
+        }
         let (width, height) = (part.width as usize, part.height as usize);
         let request = self.conn.get_image(
             ImageFormat::Z_PIXMAP,
@@ -26,6 +44,20 @@ impl X11 {
             !0,
         );
         let reply = request.map_err(failed)?.reply().map_err(failed)?;
+        let filled = Filled { visual: reply.visual, depth: reply.depth, size: reply.data.len() };
+        self.converted(part, filled, |offset, band| {
+            reply.data.get(offset..).unwrap_or_default().read_exact(band)
+        })
+    }
+
+    /// The server's pixels as RGB. `read` fills a buffer with its bytes from an offset.
+    fn converted(
+        &self,
+        part: Rect,
+        reply: Filled,
+        read: impl Fn(usize, &mut [u8]) -> std::io::Result<()>,
+    ) -> Result<RgbImage> {
+        let (width, height) = (part.width as usize, part.height as usize);
         let setup = self.conn.setup();
         let mut visuals = self.screen.allowed_depths.iter().flat_map(|depth| &depth.visuals);
         let masks = visuals
@@ -33,7 +65,7 @@ impl X11 {
             .map(|visual| [visual.red_mask, visual.green_mask, visual.blue_mask]);
         let format = setup.pixmap_formats.iter().find(|format| format.depth == reply.depth);
         let size = format.map_or(0, |format| usize::from(format.bits_per_pixel) / 8);
-        let stride = reply.data.len() / height.max(1);
+        let stride = reply.size / height.max(1);
         let Some(masks) = masks.filter(|_| (2..=4).contains(&size) && stride >= width * size)
         else {
             return Err(Error::unsupported(format!(
@@ -43,7 +75,12 @@ impl X11 {
         };
         let little = setup.image_byte_order == ImageOrder::LSB_FIRST;
         let mut image = RgbImage::new(width as u32, height as u32);
-        for (from, to) in reply.data.chunks_exact(stride).zip(image.chunks_exact_mut(width * 3)) {
+        let mut band = vec![0; stride * BAND];
+        for (row, to) in image.chunks_exact_mut(width * 3).enumerate() {
+            if row % BAND == 0 {
+                read(row * stride, &mut band[..stride * BAND.min(height - row)]).map_err(failed)?;
+            }
+            let from = &band[row % BAND * stride..][..stride];
             let to = to.as_chunks_mut::<3>().0;
             if little && size == 4 && masks == [0xff_0000, 0xff00, 0xff] {
                 for (&[blue, green, red, _], to) in from.as_chunks::<4>().0.iter().zip(to) {

@@ -6,6 +6,7 @@ mod keyboard;
 mod liveness;
 mod overlay;
 mod pointer;
+mod shared;
 mod windows;
 
 use std::time::Duration;
@@ -59,6 +60,7 @@ pub struct X11 {
     conn: RustConnection,
     screen: Screen,
     atoms: Atoms,
+    segment: std::sync::Mutex<Option<shared::Segment>>,
 }
 
 /// Names the X server as the cause of a failed request.
@@ -90,7 +92,7 @@ impl X11 {
         let screen =
             conn.setup().roots.get(number).cloned().ok_or_else(|| failed("no such screen"))?;
         let atoms = Atoms::new(&conn).map_err(failed)?.reply().map_err(failed)?;
-        Ok(Self { conn, screen, atoms })
+        Ok(Self { conn, screen, atoms, segment: Default::default() })
     }
 
     /// The whole screen as it is now: RandR may have resized it since the connection began.

@@ -61,13 +61,19 @@ impl Walk<'_> {
             object.get("Accessible.ChildCount")
         );
         let role = Native::try_from(role.ok()?).unwrap_or(Native::Unknown);
+        let name: String = name.unwrap_or_default();
+        // GTK 3 logs a warning for each question about text that a cell does not have.
+        let textless = role == Native::TableCell && name.is_empty() && {
+            let interfaces = object.call::<Vec<String>, _>("Accessible.GetInterfaces", &()).await;
+            interfaces.is_ok_and(|all| all.iter().all(|it| it != "org.a11y.atspi.Text"))
+        };
         Some(Facts {
             states,
             role,
-            name: name.unwrap_or_default(),
+            name,
             description: None,
             child_count: count.ok(),
-            has_text: true,
+            has_text: !textless,
         })
     }
 
