@@ -382,14 +382,15 @@ impl Call {
             };
             // A look that the deadline cut short says less than the whole one before it.
             let cut_short = self.deadline.remaining() < began.elapsed().max(LONGEST_PAUSE)
-                && matches!(refusal.failure.code, ErrorCode::Timeout | ErrorCode::Unresponsive);
+                && (matches!(refusal.failure.code, ErrorCode::Timeout | ErrorCode::Unresponsive)
+                    || refusal.candidates.as_ref().is_some_and(|seen| seen.0.truncated));
             if let Some((earlier, route, surface)) = last.take().filter(|_| cut_short) {
                 (self.route, self.surface) = (route, surface);
                 return Err(self.refuse(earlier));
             }
             // Other calls may act while this one waits.
             self.turn = self.turn.take().filter(|_| held);
-            if !refusal.passing
+            if !(refusal.passing || self.unseen)
                 || !needs.patient && refusal.is_settled()
                 || !pacer.again(self.deadline).await
             {

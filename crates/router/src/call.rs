@@ -80,6 +80,8 @@ pub(crate) struct Call {
     pub(crate) watch: crate::changes::Watch,
     /// The window before the first input, once that has been looked at; `None` inside if it failed.
     pub(crate) baseline: Option<Option<crate::scene::Scene>>,
+    /// The latest look found no such window, where some windows cannot be seen. It may yet open.
+    pub(crate) unseen: bool,
     /// The chosen window, which stays chosen when its title changes.
     pinned: Option<WindowId>,
     cancel: Cancel,
@@ -114,6 +116,7 @@ impl Call {
             runs: Default::default(),
             watch: waypost.watch.clone(),
             baseline: None,
+            unseen: false,
             pinned: None,
             cancel: Cancel(Brake::new(deadline)),
         })
@@ -215,6 +218,7 @@ impl Call {
     /// The call's windows as they are now, and every window on the screen, topmost first.
     pub(crate) async fn scope(&mut self) -> Result<(Scope, Vec<Window>)> {
         let windows = self.desktop(|desktop| desktop.windows()).await?;
+        self.unseen = false;
         let main = match self.pinned.map(|id| windows.iter().find(|window| window.id == id)) {
             Some(Some(window)) => window,
             Some(None) if !self.remembered.is_empty() => {
@@ -226,6 +230,7 @@ impl Call {
             _ => self.target.choose(&windows).map_err(|error| {
                 match self.engines.desktop.blind_spot() {
                     Some(reason) if error.code == ErrorCode::NotFound => {
+                        self.unseen = true;
                         Error::unsupported(format!("{error}; {reason}"))
                     }
                     _ => error,

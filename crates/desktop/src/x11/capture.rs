@@ -23,7 +23,10 @@ fn channel(pixel: u32, mask: u32) -> u8 {
 impl X11 {
     /// The pixels of `part` of a window, in that window's coordinates.
     fn pixels(&self, window: u32, part: Rect) -> Result<RgbImage> {
+        // Through shared memory, XWayland gives a black root where it would otherwise refuse.
+        let pixelless = window == self.screen.root && super::under_wayland();
         if part.area() >= LARGE
+            && !pixelless
             && let Ok(mut kept) = self.segment.try_lock()
         {
             *kept = Segment::fitting(kept.take(), &self.conn, part.area() as usize * 4);

@@ -136,7 +136,16 @@ impl<'a> Keyboard<'a> {
             (map.min_key_code, map.max_key_code, SetMapAux::new().syms(keys));
         #[rustfmt::skip]
         let sent = conn.xkb_set_map(device, Default::default(), least, most, 0, 0, first, count, total, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, no_mods, &values);
-        sent.map_err(failed)?.check().map_err(failed)?;
+        // XWayland 22.1 refuses that request, so there the keys go one by one.
+        if sent.map_err(failed)?.check().is_err() {
+            let returned = self.borrowed.iter().map(|&(_, code)| (Keysym::NoSymbol, code));
+            for (sym, code) in returned.chain(loans.iter().copied()) {
+                conn.change_keyboard_mapping(1, code, 2, &[sym.raw(); 2])
+                    .map_err(failed)?
+                    .check()
+                    .map_err(failed)?;
+            }
+        }
         self.borrowed = loans;
         Ok(())
     }

@@ -159,7 +159,12 @@ impl Call {
                     return Ok(self.reply());
                 }
                 Err(failure) if failure.code == ErrorCode::Timeout && last.is_some() => break,
-                Err(failure) if failure.code == ErrorCode::NotFound => Err(failure),
+                Err(failure)
+                    if failure.code == ErrorCode::NotFound
+                        || self.unseen && until != Until::Gone =>
+                {
+                    Err(failure)
+                }
                 seen => Ok(seen?),
             };
             if let Ok(scene) = &seen {
