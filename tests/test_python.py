@@ -29,7 +29,7 @@ def venv(tmp_path_factory):
         "build",
         "--profile",
         "dev",
-        "--offline",
+        "--locked",
         "--out",
         folder,
     ]
