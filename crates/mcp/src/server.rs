@@ -265,19 +265,11 @@ impl ServerHandler for Server {
         request: CustomRequest,
         _: Context,
     ) -> Result<CustomResult, ErrorData> {
-        let params = request.params.unwrap_or_default();
-        let why = match request.method.as_str() {
-            "tools/call" if !params["name"].is_string() => "`name` must be a tool's name",
-            "tools/call" if !params["arguments"].is_object() => "`arguments` must be an object",
-            "tools/call" | "tools/list" | "initialize" => "`params` has the wrong shape",
-            _ => {
-                return Err(ErrorData::new(
-                    rmcp::model::ErrorCode::METHOD_NOT_FOUND,
-                    request.method,
-                    None,
-                ));
+        Err(match request.method.as_str() {
+            "tools/list" | "initialize" => {
+                ErrorData::invalid_params("`params` has the wrong shape", None)
             }
-        };
-        Err(ErrorData::invalid_params(why, None))
+            _ => ErrorData::new(rmcp::model::ErrorCode::METHOD_NOT_FOUND, request.method, None),
+        })
     }
 }

@@ -36,9 +36,25 @@ fn inspect(line: &[u8]) -> Result<Value, Value> {
         () if !message["params"].is_object() && !message["params"].is_null() => {
             "`params` must be an object"
         }
-        () => return Ok(message),
+        () => return inspect_call(message),
     };
     Err(error(&message["id"], -32600, why))
+}
+
+/// rmcp refuses these too, but names no field.
+fn inspect_call(message: Value) -> Result<Value, Value> {
+    let params = &message["params"];
+    let why = match () {
+        () if message["method"] != "tools/call" || message.get("id").is_none() => {
+            return Ok(message);
+        }
+        () if !params["name"].is_string() => "`name` must be a tool's name",
+        () if params.get("arguments").is_some_and(|it| !it.is_object()) => {
+            "`arguments` must be an object"
+        }
+        () => return Ok(message),
+    };
+    Err(error(&message["id"], -32602, why))
 }
 
 /// Passes well-formed lines of stdin to the server, and answers the others.
