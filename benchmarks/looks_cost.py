@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -16,6 +17,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = os.environ.get("WAYPOST_PROGRAM", str(ROOT / "target" / "debug" / "waypost"))
 APP = ("--app", "gtk3-widget-factory")
+FULL_HD = "windowmove 0 0 windowsize 1920 1080"
 ROUNDS = 9
 CALLS = {
     "read the whole screen": ("snapshot", "--via", "ocr"),
@@ -38,16 +40,16 @@ def waypost(*arguments: str, env: dict[str, str] | None = None) -> tuple[dict[st
 
 
 def choosing() -> bool:
-    """Times the first look at pixels in each call, in turns and each in a fresh process."""
+    """Times all work on pixels in each call, in turns and each in a fresh process."""
     times = {name: list[int]() for name in CALLS}
     notes = {}
     for _ in range(ROUNDS):
         for name, arguments in CALLS.items():
             reply, _memory = waypost(*arguments, *APP)
             assert reply.get("elements"), reply
-            attempt = next(attempt for attempt in reply["route"] if attempt["engine"] == "ocr")
-            times[name].append(attempt["ms"])
-            notes[name] = attempt.get("reason", "")
+            attempts = [attempt for attempt in reply["route"] if attempt["engine"] == "ocr"]
+            times[name].append(sum(attempt["ms"] for attempt in attempts))
+            notes[name] = "; ".join(f"{it['ms']} ms {it.get('reason', '')}" for it in attempts)
     whole, *choices = (median(each) for each in times.values())
     for name, each in times.items():
         print(f"{name:<24}{median(each):>6} ms  {median(each) / whole:6.1%}  {notes[name]}")
@@ -79,10 +81,12 @@ def memory(folder: str) -> bool:
 
 
 def main() -> int:
-    """Runs both on GTK's widget factory, which fills the screen."""
+    """Runs both on GTK's widget factory, stretched to 1920x1080."""
     with subprocess.Popen([APP[1]], stderr=subprocess.DEVNULL) as app:
         try:
             waypost("wait", "role:button", *APP)
+            subprocess.run(["xdotool", "getactivewindow", *FULL_HD.split()], check=True)
+            time.sleep(2)
             with tempfile.TemporaryDirectory() as folder:
                 return 0 if all([choosing(), memory(folder)]) else 1
         finally:

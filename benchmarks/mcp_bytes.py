@@ -148,7 +148,7 @@ def cua(meter: Meter, pid: int) -> None:
 
     steps = [step("set_value", "entry", name, value=value) for name, value in VALUES.items()]
     steps += [step("click", "check box", BOX), step("click", r"[\w ]*button", BUTTON)]
-    meter.call("run_steps", steps=steps)
+    meter.call("run_steps", steps=steps, foreground_fallback=True)
 
 
 def measure(name: str, url: str, command: list[str], fill: Callable[[Meter, int], None]) -> None:

@@ -56,6 +56,11 @@ def export(model: nn.Sequential, path: Path) -> None:
                     assert norm is layers[at + 1] or bool((norm.weight > 0).all())
                     layer = fuse_conv_bn_eval(layer, norm)
             assert layer.bias is not None
+            if layer.padding == (0, 0):
+                # Its output is one cell, which a matrix product gives for a whole batch at once.
+                matrix = constant(layer.weight.flatten(1).T.contiguous())
+                x = node("Add", node("MatMul", node("Flatten", x), matrix), constant(layer.bias))
+                continue
             x = node(
                 "Conv",
                 *(x, constant(layer.weight), constant(layer.bias)),
@@ -67,7 +72,7 @@ def export(model: nn.Sequential, path: Path) -> None:
             x = node("MaxPool", x, kernel_shape=[2, 2], strides=[2, 2])
         elif isinstance(layer, nn.ReLU):
             x = node("Relu", x)
-    x = node("Softmax", node("Flatten", x), axis=1)
+    x = node("Softmax", x, axis=1)
     inputs = [helper.make_tensor_value_info("icons", TensorProto.FLOAT, ["n", 1, SIDE, SIDE])]
     outputs = [helper.make_tensor_value_info(x, TensorProto.FLOAT, ["n", len(classes())])]
     graph = helper.make_graph(nodes, "icons", inputs, outputs, weights)

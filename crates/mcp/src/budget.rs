@@ -129,7 +129,7 @@ impl Budget {
             return self.page(reply, ("text", "characters"), letters.len(), part);
         }
         let elements = reply.as_object_mut().and_then(|reply| reply.shift_remove("elements"));
-        let lines = render::outline(&elements.unwrap_or_default());
+        let lines = render::tree(&elements.unwrap_or_default());
         if let Some(regions) = reply["regions"].as_array_mut() {
             regions.retain(|region| region["surface"] != "healthy_tree");
             regions.truncate(8);

@@ -6,6 +6,8 @@ use serde_json::Value;
 
 /// The most characters of a name or value in a list.
 const LONGEST: usize = 120;
+/// The most removed elements that the text names. Nothing can be done with them any more.
+const REMOVED: usize = 5;
 
 pub(crate) fn items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
@@ -72,8 +74,20 @@ pub(crate) fn element(element: &Value) -> String {
     line
 }
 
-/// A line for each element of a snapshot, indented by its depth.
-pub(crate) fn outline(elements: &Value) -> Vec<String> {
+/// Whether `it` only shows the name of the field that comes next.
+fn labels(it: &Value, next: &Value) -> bool {
+    let is_field = matches!(word(&next["role"]), "textbox" | "combobox" | "spinbutton" | "slider");
+    is_field && it["role"] == "text" && ["name", "parent"].iter().all(|key| it[key] == next[key])
+}
+
+/// A snapshot's lines, in which a field stands for its label.
+pub(crate) fn tree(elements: &Value) -> Vec<String> {
+    let said = items(elements).enumerate().filter(|(at, it)| !labels(it, &elements[at + 1]));
+    outline(said.map(|(_, it)| it))
+}
+
+/// A line for each element, indented by its depth.
+fn outline<'a>(elements: impl Iterator<Item = &'a Value>) -> Vec<String> {
     let mut depths = HashMap::new();
     let line = |it| {
         let it: &Value = it;
@@ -82,7 +96,17 @@ pub(crate) fn outline(elements: &Value) -> Vec<String> {
             .extend(Some((word(&it["ref"]), depth)).filter(|(reference, _)| !reference.is_empty()));
         format!("{}{}", " ".repeat(depth.min(40)), element(it))
     };
-    items(elements).map(line).collect()
+    elements.map(line).collect()
+}
+
+fn changes(changes: &Value) -> Vec<String> {
+    let (gone, there): (Vec<_>, Vec<_>) = items(changes).partition(|it| it["kind"] == "removed");
+    let sign = |change: &Value| if change["kind"] == "added" { '+' } else { '~' };
+    let mut lines: Vec<_> =
+        there.iter().map(|it| format!("{} {}", sign(it), element(it))).collect();
+    lines.extend(gone.iter().take(REMOVED).map(|it| format!("- {}", element(it))));
+    lines.extend((gone.len() > REMOVED).then(|| format!("- and {} more", gone.len() - REMOVED)));
+    lines
 }
 
 fn area(bounds: &Value) -> String {
@@ -151,7 +175,7 @@ pub(crate) fn text(reply: &Value, names_target: bool) -> String {
         )
     }));
     lines.extend(reply["tree"].as_str().map(str::to_owned));
-    lines.extend(outline(&reply["elements"]));
+    lines.extend(outline(items(&reply["elements"])));
     lines.extend(items(&reply["steps"]).map(|step| word(step).to_owned()));
     lines.extend(reply.get("text").map(|text| format!("text {}", quoted(text, usize::MAX))));
     lines
@@ -159,14 +183,7 @@ pub(crate) fn text(reply: &Value, names_target: bool) -> String {
     lines.extend(items(&reply["console"]).map(|it| {
         format!("console {} {}", prose(word(&it["level"])), quoted(&it["text"], usize::MAX))
     }));
-    lines.extend(items(&reply["changes"]).map(|change| {
-        let sign = match word(&change["kind"]) {
-            "added" => '+',
-            "removed" => '-',
-            _ => '~',
-        };
-        format!("{sign} {}", element(change))
-    }));
+    lines.extend(changes(&reply["changes"]));
     let flags = ["loading", "truncated"].into_iter().filter(|flag| reply[flag] == true);
     lines.extend(flags.map(|flag| format!("note: the tree is {flag}")));
     let notes = items(&reply["notes"]).chain(reply.get("remedy")).chain(reply.get("omitted"));
@@ -192,6 +209,22 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_field_stands_for_its_own_label_only() {
+        let node = |role, name| json!({"role": role, "name": name});
+        let form =
+            [("text", "City"), ("textbox", "City"), ("text", "Optional"), ("textbox", "Zip")];
+        let lines = tree(&form.map(|(role, name)| node(role, name)).into());
+        assert_eq!(lines, ["textbox \"City\"", "text \"Optional\"", "textbox \"Zip\""]);
+    }
+
+    #[test]
+    fn removals_past_the_first_few_are_counted_and_additions_are_all_named() {
+        let seven = |kind| vec![json!({"kind": kind, "role": "cell"}); 7];
+        let lines = changes(&[seven("added"), seven("removed")].concat().into());
+        assert_eq!(lines, [&["+ cell"; 7][..], &["- cell"; 5], &["- and 2 more"]].concat());
+    }
 
     #[test]
     fn screen_text_cannot_start_a_line_or_leave_its_quotes() {

@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use image::RgbImage;
+use rayon::prelude::*;
 use waypost_core::{Capture, Error, Rect, Result};
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::xproto::{ConnectionExt as _, ImageFormat, ImageOrder};
@@ -18,6 +19,22 @@ const BAND: usize = 16;
 /// Scales the bits of `pixel` under `mask` to a byte.
 fn channel(pixel: u32, mask: u32) -> u8 {
     (u64::from(pixel & mask) * 255 / u64::from(mask.max(1))) as u8
+}
+
+/// The usual format, blue first with a spare byte, as RGB. Whole words go several times as fast.
+fn unpack(from: &[u8], to: &mut [u8]) {
+    let (from, to) = (from.as_chunks::<4>().0, to.as_chunks_mut::<3>().0);
+    let (fours, rest) = to.as_chunks_mut::<4>();
+    let done = fours.len() * 4;
+    for (from, to) in from.as_chunks::<4>().0.iter().zip(fours) {
+        let [a, b, c, d] = from.map(|pixel| u64::from(u32::from_be_bytes(pixel) >> 8));
+        let (low, high) = to.as_flattened_mut().split_at_mut(8);
+        low.copy_from_slice(&(a | b << 24 | c << 48).to_le_bytes());
+        high.copy_from_slice(&((c >> 16 | d << 8) as u32).to_le_bytes());
+    }
+    for (&[blue, green, red, _], to) in from.iter().skip(done).zip(rest) {
+        *to = [red, green, blue];
+    }
 }
 
 impl X11 {
@@ -58,7 +75,7 @@ impl X11 {
         &self,
         part: Rect,
         reply: Filled,
-        read: impl Fn(usize, &mut [u8]) -> std::io::Result<()>,
+        read: impl Fn(usize, &mut [u8]) -> std::io::Result<()> + Sync,
     ) -> Result<RgbImage> {
         let (width, height) = (part.width as usize, part.height as usize);
         let setup = self.conn.setup();
@@ -77,21 +94,11 @@ impl X11 {
             )));
         };
         let little = setup.image_byte_order == ImageOrder::LSB_FIRST;
-        let mut image = RgbImage::new(width as u32, height as u32);
-        let mut band = vec![0; stride * BAND];
-        for (row, to) in image.chunks_exact_mut(width * 3).enumerate() {
-            if row % BAND == 0 {
-                read(row * stride, &mut band[..stride * BAND.min(height - row)]).map_err(failed)?;
-            }
-            let from = &band[row % BAND * stride..][..stride];
-            let to = to.as_chunks_mut::<3>().0;
+        let convert = |from: &[u8], to: &mut [u8]| {
             if little && size == 4 && masks == [0xff_0000, 0xff00, 0xff] {
-                for (&[blue, green, red, _], to) in from.as_chunks::<4>().0.iter().zip(to) {
-                    *to = [red, green, blue];
-                }
-                continue;
+                return unpack(from, to);
             }
-            for (bytes, to) in from.chunks_exact(size).zip(to) {
+            for (bytes, to) in from.chunks_exact(size).zip(to.as_chunks_mut::<3>().0) {
                 let append = |pixel: u32, &byte: &u8| pixel << 8 | u32::from(byte);
                 let pixel = if little {
                     bytes.iter().rev().fold(0, append)
@@ -100,7 +107,18 @@ impl X11 {
                 };
                 *to = masks.map(|mask| channel(pixel, mask));
             }
-        }
+        };
+        let mut image = RgbImage::new(width as u32, height as u32);
+        image.par_chunks_mut(width * 3 * BAND).enumerate().try_for_each_init(
+            || vec![0; stride * BAND],
+            |band, (number, rows)| {
+                let band = &mut band[..rows.len() / (width * 3) * stride];
+                read(number * BAND * stride, band).map_err(failed)?;
+                let pairs = band.chunks_exact(stride).zip(rows.chunks_exact_mut(width * 3));
+                pairs.for_each(|(from, to)| convert(from, to));
+                Ok::<_, Error>(())
+            },
+        )?;
         Ok(image)
     }
 
@@ -158,5 +176,18 @@ impl X11 {
             whole => whole?,
         };
         Ok(Capture::new(image, area))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn rows_of_every_width_keep_their_colours() {
+        for width in 1..=9 {
+            let from: Vec<u8> = (0..width * 4).map(|byte| byte * 7).collect();
+            let mut to = vec![0; usize::from(width) * 3];
+            super::unpack(&from, &mut to);
+            assert_eq!(to, from.chunks(4).flat_map(|it| [it[2], it[1], it[0]]).collect::<Vec<_>>());
+        }
     }
 }

@@ -1,11 +1,12 @@
 //! The small embedded network that names a glyph.
 
-use std::sync::OnceLock;
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use image::RgbImage;
 use waypost_core::{Error, Pixels, Rect, Result};
 
-use super::concepts;
+use super::{Named, concepts};
 use crate::edges::{colour, difference};
 use crate::runtime::{Rten, Tensor, run_checked};
 
@@ -19,6 +20,15 @@ const SURE: f32 = 0.8;
 const CERTAIN: f32 = 0.999;
 /// Many sets draw these alike, as equal bars, so they share their probability.
 const TWINS: [&str; 2] = ["menu", "align justify"];
+/// The most bytes of ink whose names are remembered.
+const REMEMBERED: usize = 1 << 20;
+
+/// Names by ink, since a screen repeats its glyphs and a later look meets most of them again.
+#[derive(Default)]
+struct Memory {
+    names: HashMap<Ink, Option<Named>>,
+    bytes: usize,
+}
 
 fn network() -> Result<&'static Rten> {
     static LOADED: OnceLock<Result<Rten>> = OnceLock::new();
@@ -26,12 +36,26 @@ fn network() -> Result<&'static Rten> {
 }
 
 /// The concept of each glyph with its probability, or `None` where it is none of them.
-pub(super) fn classify(
-    image: &RgbImage,
-    glyphs: &[Rect<Pixels>],
-) -> Result<Vec<Option<(&'static str, f32)>>> {
+pub(super) fn classify(image: &RgbImage, glyphs: &[Rect<Pixels>]) -> Result<Vec<Option<Named>>> {
+    static MEMORY: LazyLock<Mutex<Memory>> = LazyLock::new(Mutex::default);
+    let mut memory = MEMORY.lock().unwrap_or_else(PoisonError::into_inner);
+    if memory.bytes > REMEMBERED {
+        *memory = Memory::default();
+    }
+    let inks: Vec<Ink> = glyphs.iter().map(|&glyph| Ink::of(image, glyph)).collect();
+    let mut unseen: Vec<&Ink> = inks.iter().filter(|ink| !memory.names.contains_key(ink)).collect();
+    unseen.sort_unstable();
+    unseen.dedup();
+    for (&ink, name) in unseen.iter().zip(name(&unseen)?) {
+        memory.bytes += ink.values.len();
+        memory.names.insert(ink.clone(), name);
+    }
+    Ok(inks.iter().map(|ink| memory.names.get(ink).copied().flatten()).collect())
+}
+
+fn name(glyphs: &[&Ink]) -> Result<Vec<Option<Named>>> {
     let names: Vec<_> = concepts::names().collect();
-    let inputs: Vec<Vec<f32>> = glyphs.iter().map(|&glyph| Ink::of(image, glyph).input()).collect();
+    let inputs: Vec<Vec<f32>> = glyphs.iter().map(|ink| ink.input()).collect();
     let mut scores = run(inputs.concat(), names.len())?;
     // A likeness that is only chance seldom survives bolder and thinner strokes; a real one does.
     let is_open = |&at: &usize| (3.0 * SURE - 2.0..CERTAIN).contains(&best(&scores[at], &names).1);
@@ -72,6 +96,7 @@ fn best(scores: &[f32], names: &[&'static str]) -> (&'static str, f32) {
 }
 
 /// How far each pixel of a glyph is from its background, so that every theme looks alike.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Ink {
     values: Vec<u8>,
     width: i32,
