@@ -14,7 +14,7 @@ const WEIGHTS: &[u8] = include_bytes!("../../../../models/icons/icons.onnx");
 /// The input's side, and how much of it a glyph fills; as in models/icons/samples.py.
 const SIDE: usize = 32;
 const FILL: f32 = 28.0;
-/// Chosen on the validation sets: under 2% of the icons there that resemble no concept reach it.
+/// The least probability that names an icon; chosen on the validation sets.
 const SURE: f32 = 0.8;
 /// A first look as sure as this needs no second.
 const CERTAIN: f32 = 0.999;

@@ -32,7 +32,9 @@ impl Pool {
             )
         })?;
         tesseract.set_page_seg_mode(PageSegMode::PsmSingleLine);
-        tesseract.set_variable("tessedit_do_invert", "0").map_err(failed)
+        // It would print statistics on stderr. It knows this name on Windows too.
+        let quiet = tesseract.set_variable("debug_file", "/dev/null").map_err(failed)?;
+        quiet.set_variable("tessedit_do_invert", "0").map_err(failed)
     }
 
     fn give_back(&self, tesseract: Tesseract) {
