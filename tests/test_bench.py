@@ -115,10 +115,11 @@ def test_a_suite_that_breaks_leaves_the_report_so_far_and_nothing_is_clicked(fol
 
 def test_a_slice_of_the_live_suite(folder):
     suite = [sys.executable, ROOT / "benchmarks/suite/main.py", "--quick"]
-    command = [PROGRAM, "bench", "--timeout", "40s", "--modes", "auto,tree", "--", *suite]
+    command = [PROGRAM, "bench", "--timeout", "40s", "--modes", "auto,tree,gemini", "--", *suite]
     subprocess.run(command, check=True, timeout=600)
     result = report(folder)
-    auto, tree = result["modes"]
+    auto, tree, gemini = result["modes"]
+    assert "WAYPOST_CLOUD" in gemini["not_run"]
     missed = [case for case in result["cases"] if case["tries"][0]["verdict"] == "refused"]
     assert auto["overall"]["wrong_clicks"]["count"] == 0, result["cases"]
     assert auto["overall"]["hits"]["rate"] >= 0.9, missed

@@ -1,5 +1,6 @@
 """One peer, by name. For each question on stdin it prints what it reads in that window."""
 
+import contextlib
 import functools
 import itertools
 import json
@@ -30,14 +31,17 @@ def item(text: str | None, role: str, box: Any, enabled: bool = True) -> Item:
 def pyatspi(question: Item) -> Iterator[Item]:
     """A walk that skips hidden subtrees."""
     import pyatspi as spi
+    from gi.repository import GLib
 
     def walk(node: Any) -> Iterator[Item]:
         state = node.getState()
         # GTK 4 calls nothing "showing".
         if state.contains(spi.STATE_VISIBLE if gtk4 else spi.STATE_SHOWING):
-            box = node.get_extents(spi.DESKTOP_COORDS)
-            place = box.x, box.y, box.width, box.height
-            yield item(node.name, node.getRoleName(), place, state.contains(spi.STATE_SENSITIVE))
+            # Not every node has a place.
+            with contextlib.suppress(GLib.Error):
+                box = node.get_extents(spi.DESKTOP_COORDS)
+                place, enabled = (box.x, box.y, box.width, box.height), spi.STATE_SENSITIVE
+                yield item(node.name, node.getRoleName(), place, state.contains(enabled))
             for child in filter(None, node if node.childCount < MOST_CHILDREN else []):
                 yield from walk(child)
 

@@ -63,6 +63,9 @@ pub(crate) struct Answer {
     pub detail: String,
     /// It could not try at all.
     pub unavailable: bool,
+    /// The app did not answer, so this says nothing of whether the mode can run.
+    #[serde(skip)]
+    pub unreached: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -98,6 +98,7 @@ impl Contender {
             Err(Failure { code, message, .. }) => Ok(Answer {
                 detail: format!("{code}: {message}"),
                 unavailable: code == ErrorCode::EngineUnavailable,
+                unreached: code == ErrorCode::Unresponsive,
                 ..answer
             }),
         }

@@ -60,7 +60,8 @@ fn standing(cases: &[Outcome], index: usize, peer: bool) -> Option<Standing> {
     let tries =
         || cases.iter().filter_map(|outcome| Some((&outcome.case, outcome.tries.get(index)?)));
     let first = tries().next()?.1;
-    let ran = tries().any(|(_, it)| !it.answer.unavailable);
+    let reached = || tries().filter(|(_, it)| !it.answer.unreached);
+    let ran = reached().next().is_none() || reached().any(|(_, it)| !it.answer.unavailable);
     let score = |counts: &dyn Fn(&Case) -> bool| {
         Score::of(tries().filter(|(case, _)| counts(case)).map(|(case, it)| (case.valid, it)))
     };
@@ -74,7 +75,7 @@ fn standing(cases: &[Outcome], index: usize, peer: bool) -> Option<Standing> {
         scores
     };
     // A `describe:` case would give every mode the same reason.
-    let telling = tries()
+    let telling = reached()
         .find(|(case, _)| !case.selector.starts_with("describe:"))
         .map_or(first, |(_, it)| it);
     Some(Standing {

@@ -172,7 +172,7 @@ impl Suite {
     pub(crate) async fn peer(&mut self, name: &str) -> Result<Answer> {
         let Aimed { point, ms, bytes, tokens, detail } =
             self.ask(json!({ "ask": "peer", "name": name })).await?;
-        Ok(Answer { point, ms, bytes, tokens, detail, unavailable: false })
+        Ok(Answer { point, ms, bytes, tokens, detail, ..Answer::default() })
     }
 
     pub(crate) async fn close(self) {

@@ -1,6 +1,8 @@
 //! One set of roles, under every platform's spelling.
 
+use std::collections::HashMap;
 use std::fmt;
+use std::sync::LazyLock;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -145,11 +147,14 @@ pub fn squash(spelling: &str) -> String {
 impl Role {
     /// The role that AT-SPI, UI Automation, AX or ARIA spells this way, in any case.
     pub fn parse(spelling: &str) -> Option<Self> {
-        let wanted = squash(spelling);
-        let spelled = |name: &str, others: &str| {
-            name == wanted || others.split_whitespace().any(|other| other == wanted)
-        };
-        SPELLINGS.iter().find(|(_, name, others)| spelled(name, others)).map(|entry| entry.0)
+        // Built backwards, so that the first role to claim a spelling keeps it.
+        static ROLES: LazyLock<HashMap<&str, Role>> = LazyLock::new(|| {
+            let each = SPELLINGS.iter().rev().flat_map(|&(role, name, others)| {
+                others.split_whitespace().chain([name]).map(move |spelling| (spelling, role))
+            });
+            each.collect()
+        });
+        ROLES.get(squash(spelling).as_str()).copied()
     }
 
     /// The role as replies spell it.
