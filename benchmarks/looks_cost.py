@@ -1,4 +1,4 @@
-"""What choosing by looks costs beside reading a whole screen, and the memory of all models at once.
+"""What OmniParser adds, what choosing by looks costs, and the memory of all models at once.
 
 Usage: scripts/desktop python3 benchmarks/looks_cost.py
 The memory rows need `waypost models list` to show every model as installed.
@@ -18,6 +18,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = os.environ.get("WAYPOST_PROGRAM", str(ROOT / "target" / "debug" / "waypost"))
 APP = ("--app", "gtk3-widget-factory")
 FULL_HD = "windowmove 0 0 windowsize 1920 1080"
+CONTROLS = {"button", "checkbox", "radio", "tab", "combobox", "textbox", "spinbutton", "slider"}
 ROUNDS = 9
 CALLS = {
     "read the whole screen": ("snapshot", "--via", "ocr"),
@@ -80,13 +81,33 @@ def memory(folder: str) -> bool:
     return max(peaks) < 600
 
 
+def coverage() -> None:
+    """Counts the tree's controls on which each way of reading pixels has an element's point."""
+    tree = waypost("snapshot", "--via", "tree", *APP)[0]["elements"]
+    boxes = [it["bounds"] for it in tree if it["role"] in CONTROLS and it["bounds"]["width"]]
+
+    def holds(box: dict[str, int], point: dict[str, int]) -> bool:
+        return (
+            0 <= point["x"] - box["x"] < box["width"] and 0 <= point["y"] - box["y"] < box["height"]
+        )
+
+    for engine in ("ocr", "omniparser"):
+        reply = waypost("snapshot", "--via", engine, *APP)[0]
+        if not reply["ok"]:
+            print(f"{engine}: not measured: {reply['error']['message']}")
+            continue
+        found = sum(any(holds(box, it["point"]) for it in reply["elements"]) for box in boxes)
+        print(f"{engine} has {found} of {len(boxes)} controls among {len(reply['elements'])}")
+
+
 def main() -> int:
-    """Runs both on GTK's widget factory, stretched to 1920x1080."""
+    """Runs all on GTK's widget factory, stretched to 1920x1080."""
     with subprocess.Popen([APP[1]], stderr=subprocess.DEVNULL) as app:
         try:
             waypost("wait", "role:button", *APP)
             subprocess.run(["xdotool", "getactivewindow", *FULL_HD.split()], check=True)
             time.sleep(2)
+            coverage()
             with tempfile.TemporaryDirectory() as folder:
                 return 0 if all([choosing(), memory(folder)]) else 1
         finally:
