@@ -156,3 +156,12 @@ def test_firefox_is_never_taken_at_its_word(site, tmp_path):
         page.seen()
         ok("click", "Export", *page.target)
         page.expect("click export")
+        # Collapsed spaces and a short last line mislead Firefox's hit test.
+        prose = "<p style='width:42ch;font-family:monospace'>Write to <a href=#wrote>me</a>"
+        prose += r". I\n  wait for a\n  kind word. See also:</p>"
+        veil = "<div id=veil style='position:fixed;inset:0'></div>"
+        page.ask(f'document.body.innerHTML = "{prose}{veil}"')
+        refused("covered", "click", "role:link name:me", *page.target, timeout="6s")
+        page.ask("veil.remove()")
+        ok("click", "role:link name:me", *page.target)
+        until(lambda: page.ask("location.hash") == "#wrote", "the link to be followed")

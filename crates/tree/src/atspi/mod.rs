@@ -248,7 +248,7 @@ impl TreeEngine for Atspi {
             (elements, index) = Self::locate(&app, scope, element, deadline).await?;
         }
         if elements[index].is(States::WEB) && elements[index].is_showing() {
-            web::ensure_uncovered(&object, &elements, index).await?;
+            web::ensure_uncovered(&object, app.toolkit, &elements, index).await?;
         }
         Ok(elements.swap_remove(index))
     }

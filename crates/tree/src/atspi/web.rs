@@ -7,6 +7,7 @@ use atspi::{Role as Native, State};
 use futures_util::future::join_all;
 use waypost_core::{Element, Error, ErrorCode, Page, Rect, Result, Role, ancestors};
 
+use super::bus::Toolkit;
 use super::node::StateBits;
 use super::object::{Object, SCREEN};
 
@@ -77,6 +78,16 @@ fn reaches(elements: &[Element], index: usize, hit: usize) -> bool {
     is_solid(own) || own.role.takes_value() || own.name.is_empty() || !between.any(other_control)
 }
 
+/// Whether `elements[hit]` is a paragraph of several lines around the link `elements[index]`.
+/// Firefox's hit test can take wrapped text with collapsed spaces for one box that spans the link.
+fn wraps_around(elements: &[Element], index: usize, hit: usize) -> bool {
+    let (link, paragraph) = (&elements[index], &elements[hit]);
+    link.role == Role::Link
+        && paragraph.role == Role::Text
+        && paragraph.bounds.height > link.bounds.height.saturating_mul(3) / 2
+        && is_within(elements, index, hit)
+}
+
 /// The innermost of `elements` that holds what the page shows at the centre of `place`.
 async fn element_at(document: &Object, place: Rect, elements: &[Element]) -> Option<usize> {
     let mut found = document.hit(place, SCREEN).await.ok()??;
@@ -100,6 +111,7 @@ async fn element_at(document: &Object, place: Rect, elements: &[Element]) -> Opt
 /// Fails with `covered` when the page shows something else at the centre of `elements[index]`.
 pub(super) async fn ensure_uncovered(
     object: &Object,
+    toolkit: Toolkit,
     elements: &[Element],
     index: usize,
 ) -> Result<()> {
@@ -123,7 +135,8 @@ pub(super) async fn ensure_uncovered(
     for _ in 0..MOST_TRIES {
         let hit = element_at(&document, own.bounds, elements).await;
         object.deadline.check("asking the page what lies over the element")?;
-        match hit.filter(|&hit| !reaches(elements, index, hit)) {
+        let is_misled = |hit| toolkit == Toolkit::Gecko && wraps_around(elements, index, hit);
+        match hit.filter(|&hit| !reaches(elements, index, hit) && !is_misled(hit)) {
             None => agreeing += 1,
             other => (agreeing, cover) = (0, other),
         }
