@@ -20,7 +20,7 @@ from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 BATCH = 64
-STEPS = 24_000
+STEPS = 7000
 
 
 def network() -> nn.Sequential:
