@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
+use waypost_router::Role;
 
 /// The most characters of a name or value in a list.
 const LONGEST: usize = 120;
@@ -76,7 +77,7 @@ pub(crate) fn element(element: &Value) -> String {
 
 /// Whether `it` only shows the name of the field that comes next.
 fn labels(it: &Value, next: &Value) -> bool {
-    let is_field = matches!(word(&next["role"]), "textbox" | "combobox" | "spinbutton" | "slider");
+    let is_field = Role::parse(word(&next["role"])).is_some_and(Role::takes_value);
     is_field && it["role"] == "text" && ["name", "parent"].iter().all(|key| it[key] == next[key])
 }
 

@@ -21,7 +21,7 @@ fn channel(pixel: u32, mask: u32) -> u8 {
     (u64::from(pixel & mask) * 255 / u64::from(mask.max(1))) as u8
 }
 
-/// The usual format, blue first with a spare byte, as RGB. Whole words go several times as fast.
+/// The usual format, blue first with a spare byte, as RGB, four pixels at a time.
 fn unpack(from: &[u8], to: &mut [u8]) {
     let (from, to) = (from.as_chunks::<4>().0, to.as_chunks_mut::<3>().0);
     let (fours, rest) = to.as_chunks_mut::<4>();
