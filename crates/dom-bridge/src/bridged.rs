@@ -62,11 +62,12 @@ impl Driver for Bridged {
         let wait = deadline.share(50).capped(LISTING_WAIT);
         let lists = roll.browsers.iter().map(|&browser| async move {
             let listing = within(wait, "listing tabs", self.ask(browser, "tabs", Value::Null));
-            let tabs: Vec<Tab> = listing.await.and_then(typed).unwrap_or_default();
-            tabs.into_iter().map(move |tab| Tab { browser, ..tab })
+            let tabs: Vec<Tab> = typed(listing.await?)?;
+            Ok(tabs.into_iter().map(move |tab| Tab { browser, ..tab }))
         });
-        let tabs = join_all(lists).await.into_iter().flatten().collect();
-        Ok(Listing { tabs, early: roll.is_early() })
+        let mut listing = Listing { early: roll.is_early(), ..Listing::default() };
+        join_all(lists).await.into_iter().for_each(|answer| listing.add(answer));
+        Ok(listing)
     }
 
     async fn frames(&self, tab: &Tab) -> Result<Vec<String>> {

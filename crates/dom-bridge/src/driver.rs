@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::Value;
-use waypost_core::{Deadline, Result, Window};
+use waypost_core::{Deadline, ErrorCode, Result, Window};
 
 /// A page that a window shows.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -28,6 +28,18 @@ pub struct Listing {
     pub tabs: Vec<Tab>,
     /// More browsers may be about to connect.
     pub early: bool,
+    /// A browser or a page did not answer in time, so a tab may be missing.
+    pub unanswered: bool,
+}
+
+impl Listing {
+    /// Adds what one browser or page answered. One that has gone has no tabs.
+    pub fn add(&mut self, answer: Result<impl IntoIterator<Item = Tab>>) {
+        match answer {
+            Ok(tabs) => self.tabs.extend(tabs),
+            Err(error) => self.unanswered |= error.code == ErrorCode::Timeout,
+        }
+    }
 }
 
 /// A tab's `Runtime.consoleAPICalled` events.

@@ -125,6 +125,9 @@ impl Dom {
                 return Ok(Page { driver, tab, scope });
             }
             if patience.expired() || !listing.early && (none || lag.expired()) {
+                if listing.unanswered {
+                    return Err(Error::timeout(BUSY));
+                }
                 return Err(Error::unavailable(match (extension, none) {
                     (true, true) => NO_BROWSER,
                     (true, false) => "the window belongs to no browser that has the extension",

@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::future::{BoxFuture, FutureExt, join_all};
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
-use waypost_core::{Deadline, Hints, Probe, Reading, Result, Role, States};
+use waypost_core::{Deadline, ErrorCode, Hints, Probe, Reading, Result, Role, States};
 
 use crate::page::{self, Page};
 use crate::rpc::within;
@@ -110,8 +110,13 @@ impl Reader<'_> {
                     Ok(Some((node.id, self.frame(Some(inside), depth + 1, wait).await?)))
                 })
             });
-            let inner = join_all(inner).await.into_iter().flatten().flatten().collect();
-            Ok(Frame { document, inner })
+            let inner = join_all(inner).await;
+            let late = inner
+                .iter()
+                .any(|read| read.as_ref().is_err_and(|error| error.code == ErrorCode::Timeout));
+            let inner = inner.into_iter().flatten().flatten().collect();
+            let truncated = document.truncated || late;
+            Ok(Frame { document: Document { truncated, ..document }, inner })
         }
         .boxed()
     }

@@ -4,10 +4,11 @@ use std::time::{Duration, Instant};
 
 use waypost_core::matcher::{Hit, Layer, Quality};
 use waypost_core::{
-    Deadline, Element, Engine, ErrorCode, Hints, Rect, Role, Selector, States, WindowKind, text,
+    Element, Engine, ErrorCode, Hints, Rect, Role, Selector, States, WindowKind, text,
 };
 
 use crate::call::Call;
+use crate::pacer::Pacer;
 use crate::runs::Runs;
 use crate::scene::Scene;
 use crate::{Failure, Match, Reply, Result, field};
@@ -18,8 +19,6 @@ pub(crate) const CANDIDATES: usize = 8;
 const SETTLING: Duration = Duration::from_millis(300);
 /// How long a partial match waits for a window that never stops changing, such as one with a clock.
 const RESTLESS: Duration = Duration::from_secs(3);
-const FIRST_PAUSE: Duration = Duration::from_millis(40);
-const LONGEST_PAUSE: Duration = Duration::from_millis(250);
 
 /// What an action waits for, beyond one match that no dialog or menu blocks.
 #[derive(Clone, Copy)]
@@ -60,6 +59,14 @@ pub(crate) struct Refusal {
     passing: bool,
 }
 
+/// How much a refusal knows of the element, least first.
+#[derive(PartialEq, PartialOrd)]
+enum Insight {
+    CutShort,
+    Absent,
+    Seen,
+}
+
 impl Refusal {
     fn new(code: ErrorCode, message: String, scene: Scene, candidates: Vec<Element>) -> Self {
         Self {
@@ -73,6 +80,15 @@ impl Refusal {
     fn is_settled(&self) -> bool {
         !matches!(self.failure.code, ErrorCode::Timeout | ErrorCode::Covered)
             && self.candidates.as_ref().is_none_or(|seen| !seen.0.loading)
+    }
+
+    fn insight(&self) -> Insight {
+        match (&self.candidates, self.failure.code) {
+            (Some(seen), _) if seen.0.truncated => Insight::CutShort,
+            (_, ErrorCode::NotFound) => Insight::Absent,
+            (Some(_), _) => Insight::Seen,
+            (None, _) => Insight::CutShort,
+        }
     }
 
     /// A refusal of the element that was found.
@@ -94,28 +110,6 @@ impl<E: Into<Failure>> From<E> for Refusal {
             failure,
             candidates: None,
         }
-    }
-}
-
-/// Paces the looks of a wait.
-pub(crate) struct Pacer {
-    pause: Duration,
-    began: Instant,
-}
-
-impl Pacer {
-    pub(crate) fn new() -> Self {
-        Self { pause: FIRST_PAUSE, began: Instant::now() }
-    }
-
-    /// Pauses, unless there is no time for another look like the last one.
-    pub(crate) async fn again(&mut self, deadline: Deadline) -> bool {
-        let spare = deadline
-            .remaining()
-            .saturating_sub(self.began.elapsed().min(deadline.remaining() / 2) + FIRST_PAUSE / 2);
-        tokio::time::sleep(self.pause.min(spare)).await;
-        (self.pause, self.began) = (LONGEST_PAUSE.min(self.pause * 3 / 2), Instant::now());
-        !spare.is_zero()
     }
 }
 
@@ -373,30 +367,31 @@ impl Call {
         if self.runs == Runs::AfterMiss {
             self.runs = Runs::IfAsked;
         }
-        let (held, mut pacer, mut calm, mut last) = (self.turn.is_some(), Pacer::new(), None, None);
+        let (held, mut pacer, mut calm) = (self.turn.is_some(), Pacer::new(), None);
+        let mut last: Option<(Refusal, _, _)> = None;
         loop {
-            let began = Instant::now();
             let refusal = match self.attempt(selector, needs, &mut calm).await {
                 Ok(found) => return Ok(found),
                 Err(refusal) => refusal,
             };
-            // A look that the deadline cut short says less than the whole one before it.
-            let cut_short = self.deadline.remaining() < began.elapsed().max(LONGEST_PAUSE)
-                && (matches!(refusal.failure.code, ErrorCode::Timeout | ErrorCode::Unresponsive)
-                    || refusal.candidates.as_ref().is_some_and(|seen| seen.0.truncated));
-            if let Some((earlier, route, surface)) = last.take().filter(|_| cut_short) {
-                (self.route, self.surface) = (route, surface);
-                return Err(self.refuse(earlier));
-            }
+            let waits =
+                (refusal.passing || self.unseen) && (needs.patient || !refusal.is_settled());
+            // A hurried look that knows less does not overrule the one before it.
+            let insight = refusal.insight();
+            let overrules = |earlier: &Refusal| {
+                !pacer.was_hurried(self.deadline)
+                    || insight != Insight::CutShort && insight >= earlier.insight()
+            };
+            let standing = last.take().filter(|earlier| !overrules(&earlier.0));
+            let (refusal, route, surface) =
+                standing.unwrap_or_else(|| (refusal, self.route.clone(), self.surface));
             // Other calls may act while this one waits.
             self.turn = self.turn.take().filter(|_| held);
-            if !(refusal.passing || self.unseen)
-                || !needs.patient && refusal.is_settled()
-                || !pacer.again(self.deadline).await
-            {
+            if !waits || !pacer.again(self.deadline).await {
+                (self.route, self.surface) = (route, surface);
                 return Err(self.refuse(refusal));
             }
-            last = Some((refusal, self.route.clone(), self.surface));
+            last = Some((refusal, route, surface));
         }
     }
 

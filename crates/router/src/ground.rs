@@ -459,6 +459,8 @@ impl Call {
             !scene.refs.contains_key(reference)
                 && selector.source().contains(&format!("@{reference}"))
         }) {
+            // The element may be in the part that there was no time to read.
+            Some(_) if scene.truncated && scene.loading => Ok(scene),
             Some(reference) if scene.tree_error.is_none() || reference.source != Engine::Tree => {
                 let was = &self.remembered[reference];
                 let like = scene

@@ -36,6 +36,7 @@ mod merge;
 #[path = "../../../tests/mutation.rs"]
 mod mutation;
 mod ops;
+mod pacer;
 mod picture;
 mod plan;
 mod reach;

@@ -173,16 +173,16 @@ impl Driver for Cdp {
         // Each page that is asked can be slow, so the others are asked only if need be.
         let (titled, others): (Vec<_>, _) =
             targets.into_iter().partition(|target| has_title(window, &target.title));
-        let mut tabs = Vec::new();
+        let mut listing = Listing::default();
         for group in [titled, others] {
             let wait = deadline.share(80);
             let asked = group.into_iter().map(|t| within(wait, "asking a page", self.describe(t)));
-            tabs.extend(join_all(asked).await.into_iter().flatten().flatten());
-            if !tabs.is_empty() {
+            join_all(asked).await.into_iter().for_each(|answer| listing.add(answer));
+            if !listing.tabs.is_empty() {
                 break;
             }
         }
-        Ok(Listing { tabs, early: false })
+        Ok(listing)
     }
 
     async fn frames(&self, tab: &Tab) -> Result<Vec<String>> {

@@ -3,10 +3,11 @@
 use waypost_core::matcher::Layer;
 use waypost_core::{Element, ErrorCode, Hints, Role, Selector, States, ancestors};
 
-use crate::actionability::{Found, Pacer};
+use crate::actionability::Found;
 use crate::call::{Call, run};
+use crate::pacer::Pacer;
 use crate::scene::Scene;
-use crate::{Failure, Reply, Result, Waypost};
+use crate::{Failure, Outcome, Reply, Result, Waypost};
 
 /// The most matches that one reply lists.
 const MOST: usize = 1000;
@@ -147,11 +148,23 @@ impl Call {
         Ok(if text.is_empty() && !painted_field { element.name } else { text })
     }
 
-    async fn wait(&mut self, selector: &Selector, until: Until) -> Result<Reply> {
+    pub(crate) async fn wait(&mut self, selector: &Selector, until: Until) -> Result<Reply> {
         self.prepare(selector)?;
         let (mut pacer, mut last) = (Pacer::new(), None);
         loop {
-            let seen = match self.look(selector, false).await {
+            let seen = self.look(selector, false).await;
+            // What a hurried look leaves unread may still be there.
+            let cut_short = last.is_some()
+                && pacer.was_hurried(self.deadline)
+                && (self.route.iter().any(|attempt| attempt.outcome == Outcome::Failed)
+                    || match &seen {
+                        Ok(scene) => scene.truncated,
+                        Err(failure) => {
+                            !matches!(failure.code, ErrorCode::NotFound | ErrorCode::StaleRef)
+                        }
+                    });
+            let seen = match seen {
+                Err(_) if cut_short && !self.unseen => break,
                 Err(failure)
                     if until == Until::Gone
                         && matches!(failure.code, ErrorCode::NotFound | ErrorCode::StaleRef) =>
@@ -179,6 +192,7 @@ impl Call {
                     }
                     Until::Gone => {
                         scene.hits.is_empty()
+                            && !cut_short
                             && !scene.loading
                             && scene.surface() != Some(crate::Surface::Unresponsive)
                     }
@@ -194,7 +208,9 @@ impl Call {
                     };
                 }
             }
-            last = Some((seen, self.route.clone()));
+            if !cut_short {
+                last = Some((seen, self.route.clone()));
+            }
             if !self.engines.live || !pacer.again(self.deadline).await {
                 break;
             }

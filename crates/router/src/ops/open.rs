@@ -7,8 +7,8 @@ use tokio::process::{Child, Command};
 use waypost_core::{Error, ErrorCode, Window, WindowKind};
 use waypost_dom_bridge::ports;
 
-use crate::actionability::Pacer;
 use crate::call::{Call, run};
+use crate::pacer::Pacer;
 use crate::{Effect, Failure, Reply, Result, Waypost};
 
 /// The program that opens a file or address in the user's own choice of app.

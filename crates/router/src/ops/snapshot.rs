@@ -8,8 +8,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use waypost_core::{Element, Engine, Hints, Role, Window, ancestors};
 
-use crate::actionability::Pacer;
 use crate::call::{Call, blocking, run};
+use crate::pacer::Pacer;
 use crate::scene::Scene;
 use crate::{
     Attempt, ElementInfo, Rect, Region, Result, Surface, Waypost, annotate, files, picture,
