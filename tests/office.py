@@ -11,13 +11,14 @@ SETTINGS = """<?xml version="1.0"?>
 <prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
 </oor:items>"""
 QUESTION = """
-import sys, uno
+import os, sys, uno
 local = uno.getComponentContext()
 resolver = local.ServiceManager.createInstance("com.sun.star.bridge.UnoUrlResolver")
 address = f"uno:socket,host=127.0.0.1,port={sys.argv[1]};urp;StarOffice.ComponentContext"
 context = resolver.resolve(address)
 document = context.ServiceManager.createInstance("com.sun.star.frame.Desktop").CurrentComponent
-print(eval(sys.argv[2]), end="")
+print(eval(sys.argv[2]), end="", flush=True)
+os._exit(0)  # Python's usual shutdown races with UNO's threads, and now and then crashes.
 """
 
 
