@@ -67,7 +67,8 @@ fn is_blank(capture: &Capture, bounds: Rect) -> bool {
 }
 
 /// Names `control` after `lines`, top first, if they are one label that wraps. A box around several
-/// labels is no one control, and its middle is none of them.
+/// labels is no one control, and its middle is none of them. A box whose middle is off its label may
+/// reach far beyond the control, so it shrinks to the label.
 pub fn take_label(control: &mut Element, lines: &[&Element]) -> bool {
     let wraps = |pair: &[&Element]| {
         let (upper, lower) = (pair[0].bounds, pair[1].bounds);
@@ -79,6 +80,11 @@ pub fn take_label(control: &mut Element, lines: &[&Element]) -> bool {
         control.name = lines.iter().map(|line| line.name.as_str()).collect::<Vec<_>>().join(" ");
         control.words = lines.iter().flat_map(|line| line.words.clone()).collect();
         control.doubtful = lines.iter().any(|line| line.doubtful);
+        let label = lines.iter().map(|line| line.bounds).reduce(Rect::union);
+        if let Some(label) = label.filter(|label| !label.contains(control.bounds.center())) {
+            control.bounds = label;
+            control.attributes.remove(icons::ATTRIBUTE);
+        }
     }
     is_one
 }
@@ -166,5 +172,21 @@ mod tests {
         let expected =
             [("Format Painter", 0), ("", 500), ("Yes", 105), ("No", 180), ("A long line", 300)];
         assert_eq!(found, expected.map(|(name, x)| (name.to_owned(), x)));
+    }
+
+    #[test]
+    fn the_middle_of_a_labelled_box_is_on_its_label() {
+        let label = Element::new(Engine::Ocr, Role::Text, "Open", Rect::new(10, 10, 40, 12));
+        let boxed = |bounds| {
+            let control = Element::new(Engine::Omniparser, Role::Unknown, "", bounds);
+            let found = labelled(vec![control], vec![label.clone()]);
+            assert_eq!(found.len(), 1);
+            found[0].bounds
+        };
+        assert_eq!(boxed(Rect::new(0, 0, 60, 32)), Rect::new(0, 0, 60, 32));
+        for loose in [Rect::new(0, 0, 240, 32), Rect::new(0, 0, 60, 150), Rect::new(0, 0, 240, 300)]
+        {
+            assert_eq!(boxed(loose), label.bounds);
+        }
     }
 }
