@@ -142,6 +142,18 @@ fn a_word_of_a_painted_line_has_its_own_place() {
 }
 
 #[test]
+fn a_painted_sentence_that_quotes_a_control_is_a_close_call() {
+    let doubtful = |line: &str, selector| {
+        let line = Element::new(Engine::Ocr, Role::Text, line, Rect::new(0, 0, 200, 14));
+        hits(&[line], &[], selector)[0].doubtful
+    };
+    for line in ["Press \"Next\" to go on", "Press “Next” to go on", "Cliquez sur «Next»"] {
+        assert!(doubtful(line, "role:button name:Next") && !doubtful(line, "Next"), "{line}");
+    }
+    assert!(!doubtful("Back or Next page", "role:link name:Next"));
+}
+
+#[test]
 fn a_dialog_wins_over_what_it_blocks() {
     let mut layers = vec![Layer::Blocked; form().len()];
     layers[10] = Layer::Front;

@@ -48,6 +48,8 @@ pub struct Hit {
     pub quality: Quality,
     /// The matched words' own place, when they are a part of a painted line.
     pub part: Option<Rect>,
+    /// The matched words stand in quotation marks within a longer name.
+    pub quoted: bool,
     /// The selector asks for a role, which pixels cannot confirm.
     pub role_unconfirmed: bool,
     /// The selector asks for a field, so these pixels are only its label.
@@ -67,9 +69,14 @@ impl Hit {
 
     /// This hit, resting also on `other` for the same element.
     fn and(self, other: &Hit) -> Self {
+        let quoted = self.quoted || other.quoted;
+        let role_unconfirmed = self.role_unconfirmed || other.role_unconfirmed;
         Self {
             part: self.part.or(other.part),
-            role_unconfirmed: self.role_unconfirmed || other.role_unconfirmed,
+            quoted,
+            role_unconfirmed,
+            // A painted `Press "OK" to go on` speaks of a button, and is none.
+            doubtful: self.doubtful || other.doubtful || quoted && role_unconfirmed,
             labels_field: self.labels_field || other.labels_field,
             role_confirmed: self.role_confirmed || other.role_confirmed,
             identified: self.identified || other.identified,

@@ -51,8 +51,11 @@ fn text_hits(index: usize, element: &Element, wanted: &str) -> Vec<Hit> {
         return vec![hit(Quality::Nearly, None)];
     }
     let spans = text::word_spans(&name, wanted).filter(|span| !text::negated(&name, span.clone()));
-    let mut hits: Vec<_> =
-        spans.map(|span| hit(Quality::Partial, place_of(element, &span))).collect();
+    let partial = |span: std::ops::Range<usize>| Hit {
+        quoted: name.get(..span.start).is_some_and(|before| before.ends_with(['"', '„', '«'])),
+        ..hit(Quality::Partial, place_of(element, &span))
+    };
+    let mut hits: Vec<_> = spans.map(partial).collect();
     hits.dedup();
     hits
 }
