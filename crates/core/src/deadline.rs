@@ -1,13 +1,15 @@
 //! The moment by which a call must end, and durations as users write them.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use tokio::time::Instant;
 
 use crate::{Error, ErrorCode, Result};
 
 /// The longest timeout that a call accepts.
 pub const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// The moment by which a call must end.
+/// The moment by which a call must end. It goes by tokio's clock, which tests can pause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Deadline(Instant);
 
@@ -18,8 +20,8 @@ impl Deadline {
     }
 
     /// The moment itself.
-    pub fn instant(self) -> Instant {
-        self.0
+    pub fn instant(self) -> std::time::Instant {
+        self.0.into_std()
     }
 
     /// The time left, or zero.

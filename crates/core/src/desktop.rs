@@ -44,15 +44,15 @@ pub enum Input {
 
 /// Tells long input when to stop: at the deadline, or when its call is cancelled.
 #[derive(Clone, Debug)]
-pub struct Brake {
+pub struct CancellationToken {
     deadline: Deadline,
-    pulled: Arc<AtomicBool>,
+    cancelled: Arc<AtomicBool>,
 }
 
-impl Brake {
-    /// A brake that acts at `deadline` unless it is pulled sooner.
+impl CancellationToken {
+    /// A token that stops input at `deadline`, unless it is cancelled sooner.
     pub fn new(deadline: Deadline) -> Self {
-        Self { deadline, pulled: Arc::default() }
+        Self { deadline, cancelled: Arc::default() }
     }
 
     /// The call's deadline.
@@ -60,19 +60,22 @@ impl Brake {
         self.deadline
     }
 
-    /// Stops the input that holds a clone of this brake.
-    pub fn pull(&self) {
-        self.pulled.store(true, Ordering::Relaxed);
+    /// Stops the input that holds a clone of this token.
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
     }
 
     /// Fails once input must stop; `doing` completes "ran out of time while …".
     pub fn check(&self, doing: &str) -> Result<()> {
-        if self.pulled.load(Ordering::Relaxed) {
+        if self.cancelled.load(Ordering::Relaxed) {
             return Err(Error::timeout(doing));
         }
         self.deadline.check(doing)
     }
 }
+
+/// Keeps the keyboard ready for one text. Dropping it puts the keyboard back, and may block briefly.
+pub type KeyReservation = Box<dyn Send>;
 
 /// A rectangle of one colour.
 pub type Fill = (Rect, [u8; 3]);
@@ -104,7 +107,20 @@ pub trait Desktop: Send + Sync {
     fn activate(&self, window: &Window, deadline: Deadline) -> Result<()>;
 
     /// Sends `input`. Whatever happens, no key or button stays held.
-    fn send(&self, input: &Input, brake: &Brake) -> Result<()>;
+    fn send(&self, input: &Input, token: &CancellationToken) -> Result<()>;
+
+    /// Readies the keyboard for `text`, which will be sent in order as many small [`Input::Text`]
+    /// pieces. Without this, a system that must remap keys would do so again for each piece.
+    fn reserve_keys(&self, _text: &str, _token: &CancellationToken) -> Result<KeyReservation> {
+        Ok(Box::new(()))
+    }
+
+    /// Undoes what a killed Waypost process left behind, such as a held button or remapped keys,
+    /// and says what that was. Every call starts with it, so it is quick when there is nothing to
+    /// do. It fails only when the connection to the window system is lost.
+    fn recover(&self) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
 
     /// Draws `fills` in order over everything. The drawing takes no input and no focus, and no
     /// process finds it in `windows`, `window_at` or `capture`.

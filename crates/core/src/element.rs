@@ -102,10 +102,10 @@ pub struct Element {
     pub doubtful: bool,
     /// The probes in the hints that hold for this element.
     #[serde(skip)]
-    pub proofs: Vec<Probe>,
+    pub satisfied_probes: Vec<Probe>,
     /// It is this run of its parent's text, and has its parent's handle.
     #[serde(skip)]
-    pub run: Option<crate::Run>,
+    pub text_range: Option<crate::TextRange>,
 }
 
 impl Element {

@@ -71,7 +71,7 @@ impl FromStr for Engine {
     }
 }
 
-/// A selector term that only an engine can decide. The engine lists it in the `proofs` of each
+/// A selector term that only an engine can decide. The engine lists it in the `satisfied_probes` of each
 /// element that it holds for, and the matcher looks there.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Probe {
@@ -115,8 +115,8 @@ pub struct Hints {
     pub hidden: bool,
     /// `attributes` are wanted, which cost a tree extra calls.
     pub attributes: bool,
-    /// Each [`crate::Run`] of one of `texts` is wanted, as a child of the element that holds it.
-    pub runs: bool,
+    /// Each [`crate::TextRange`] of one of `texts` is wanted, as a child of the element that holds it.
+    pub text_ranges: bool,
 }
 
 /// What one engine saw.

@@ -13,14 +13,14 @@ pub mod grant;
 mod keys;
 pub mod matcher;
 pub mod role;
-mod run;
 pub mod selector;
 pub mod text;
+mod text_range;
 mod window;
 
 pub use capture::{Capture, flatten};
 pub use deadline::{Deadline, MAX_TIMEOUT, parse_duration};
-pub use desktop::{Brake, Button, Desktop, Fill, Input, Overlay};
+pub use desktop::{Button, CancellationToken, Desktop, Fill, Input, KeyReservation, Overlay};
 pub use element::{Element, States, Word, ancestors};
 pub use engine::{
     Action, Check, Engine, Hints, Judge, Performed, PixelEngine, Probe, Reading, TreeEngine,
@@ -30,6 +30,6 @@ pub use error::{Error, ErrorCode, Result};
 pub use geometry::{Pixels, Point, Rect, Screen};
 pub use keys::{Chord, Key, Modifiers, parse_keys};
 pub use role::Role;
-pub use run::Run;
 pub use selector::Selector;
+pub use text_range::TextRange;
 pub use window::{Monitor, Page, Scope, Window, WindowId, WindowKind};

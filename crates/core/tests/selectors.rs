@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use waypost_core::matcher::{Field, Hit, Layer, Quality};
+use waypost_core::matcher::{Hit, Layer, MatchInput, Quality};
 use waypost_core::selector::quote;
 use waypost_core::{Element, Engine, ErrorCode, Point, Rect, Role, Selector, States, Word};
 
@@ -91,7 +91,7 @@ fn form() -> Vec<Element> {
 }
 
 fn hits(elements: &[Element], layers: &[Layer], source: &str) -> Vec<Hit> {
-    Field { elements, layers, windows: &[], refs: &HashMap::new(), hidden: false }
+    MatchInput { elements, layers, windows: &[], refs: &HashMap::new(), hidden: false }
         .matches(&Selector::parse(source).unwrap())
 }
 

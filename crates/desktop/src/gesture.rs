@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use waypost_core::{Brake, Button, Chord, Error, Input, Key, Modifiers, Monitor, Point, Result};
+use waypost_core::{
+    Button, CancellationToken, Chord, Error, Input, Key, Modifiers, Monitor, Point, Result,
+};
 
 /// The most UTF-16 units that one macOS key event carries.
 const PIECE: usize = 20;
@@ -30,7 +32,7 @@ pub(crate) enum Step {
 pub(crate) fn play(
     input: &Input,
     monitors: &[Monitor],
-    brake: &Brake,
+    token: &CancellationToken,
     mut inject: impl FnMut(Step) -> Result<()>,
 ) -> Result<()> {
     let on_screen = |point: &Point| match monitors.iter().any(|it| it.bounds.contains(*point)) {
@@ -45,11 +47,11 @@ pub(crate) fn play(
         Input::Scroll { at, dx, dy } => {
             vec![Step::Move(on_screen(at)?), Step::Wheel(*at, *dx, *dy)]
         }
-        Input::Drag { from, to } => return drag(on_screen(from)?, on_screen(to)?, brake, inject),
+        Input::Drag { from, to } => return drag(on_screen(from)?, on_screen(to)?, token, inject),
         Input::Chord(chord) => vec![Step::Chord(*chord)],
         Input::Text(text) => pieces(text),
     };
-    steps.into_iter().try_for_each(|step| brake.check("sending input").and_then(|()| inject(step)))
+    steps.into_iter().try_for_each(|step| token.check("sending input").and_then(|()| inject(step)))
 }
 
 /// Looks again and again until `done`, and says whether that came before the deadline.
@@ -85,15 +87,15 @@ fn pieces(text: &str) -> Vec<Step> {
 fn drag(
     from: Point,
     to: Point,
-    brake: &Brake,
+    token: &CancellationToken,
     mut inject: impl FnMut(Step) -> Result<()>,
 ) -> Result<()> {
-    brake.check("dragging")?;
+    token.check("dragging")?;
     inject(Step::Move(from))?;
     let pulled = inject(Step::Grab(from)).and_then(|()| {
         (1..=DRAG_MOVES).try_for_each(|done| {
             std::thread::sleep(DRAG_PAUSE);
-            brake.check("dragging")?;
+            token.check("dragging")?;
             let along = |from: i32, to: i32| from + (to - from) * done / DRAG_MOVES;
             inject(Step::Pull(Point::new(along(from.x, to.x), along(from.y, to.y))))
         })
@@ -114,8 +116,8 @@ mod tests {
     use super::*;
     use crate::layout::testing::{config, layouts, monitor};
 
-    fn brake() -> Brake {
-        Brake::new(Deadline::after(Duration::from_secs(600)))
+    fn token() -> CancellationToken {
+        CancellationToken::new(Deadline::after(Duration::from_secs(600)))
     }
 
     proptest! {
@@ -143,7 +145,7 @@ mod tests {
             let monitors: Vec<_> = layout.into_iter().map(|(monitor, _)| monitor).collect();
             let (at, mut sent) = (Point::new(x, y), 0);
             let click = Input::Click { at, button: Button::Left, count: 1 };
-            let played = play(&click, &monitors, &brake(), |_| { sent += 1; Ok(()) });
+            let played = play(&click, &monitors, &token(), |_| { sent += 1; Ok(()) });
             let visible = monitors.iter().any(|it| it.bounds.contains(at));
             prop_assert_eq!((played.is_ok(), sent > 0), (visible, visible));
         }
@@ -151,11 +153,11 @@ mod tests {
 
     #[test]
     fn a_stopped_drag_lets_go_where_it_began() {
-        let (from, brake, mut steps) = (Point::new(-50, 5), brake(), Vec::new());
+        let (from, token, mut steps) = (Point::new(-50, 5), token(), Vec::new());
         let input = Input::Drag { from, to: Point::new(90, 90) };
-        let played = play(&input, &[monitor(-100, 0, 200, 100)], &brake, |step| {
+        let played = play(&input, &[monitor(-100, 0, 200, 100)], &token, |step| {
             if matches!(step, Step::Pull(_)) {
-                brake.pull();
+                token.cancel();
             }
             steps.push(step);
             Ok(())

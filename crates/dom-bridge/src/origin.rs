@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use serde_json::json;
-use waypost_core::{Brake, Deadline, Desktop, Error, ErrorCode, Input, Point, Result, WindowKind};
+use waypost_core::{
+    CancellationToken, Deadline, Desktop, Error, ErrorCode, Input, Point, Result, WindowKind,
+};
 
 use crate::page::{Page, Trail};
 use crate::viewport::{Area, Local, Source, Top};
@@ -88,14 +90,14 @@ async fn probe(
     if !page.scope.window.bounds.contains(at) {
         return Ok(None);
     }
-    let (desktop, brake) =
-        (Arc::clone(desktop), Brake::new(Deadline::after(Duration::from_secs(5))));
+    let (desktop, token) =
+        (Arc::clone(desktop), CancellationToken::new(Deadline::after(Duration::from_secs(5))));
     let own = page.scope.window.id;
     blocking(move || match desktop.window_at(at)? {
         Some(top) if top.id != own && top.kind != WindowKind::Tooltip => {
             Err(Error::new(ErrorCode::Covered, format!("the window {:?} is over it", top.title)))
         }
-        _ => desktop.send(&Input::Move(at), &brake),
+        _ => desktop.send(&Input::Move(at), &token),
     })
     .await?;
     let mut last = before.clone();

@@ -92,7 +92,7 @@ impl Trail {
             element.name.clear();
         }
         element.handle.clone_from(&known.handle);
-        element.proofs.clone_from(&known.proofs);
+        element.satisfied_probes.clone_from(&known.satisfied_probes);
         Element { parent: known.parent, window: known.window, ..element }
     }
 }

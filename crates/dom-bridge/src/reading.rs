@@ -188,7 +188,7 @@ impl Joiner<'_> {
             let rect = node.rect;
             let mut element = node.into_element(role);
             page::place(&mut element, rect, placement, self.viewport);
-            (element.parent, element.proofs) = (parent, proofs);
+            (element.parent, element.satisfied_probes) = (parent, proofs);
             element.handle.clone_from(&handle);
             let index = self.reading.elements.len();
             indices.push(index);

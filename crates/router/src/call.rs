@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use waypost_core::selector::{Ref, Term};
 use waypost_core::{
-    Brake, Capture, Deadline, Desktop, Engine, Error, ErrorCode, Input, Reading, Scope, Selector,
-    Window, WindowId,
+    CancellationToken, Capture, Deadline, Desktop, Engine, Error, ErrorCode, Input, Reading, Scope,
+    Selector, Window, WindowId,
 };
 
 use crate::engines::Engines;
@@ -49,11 +49,11 @@ pub(crate) async fn blocking<T: Send + 'static>(
 }
 
 /// Stops a call's input when the call is dropped.
-struct Cancel(Brake);
+struct Cancel(CancellationToken);
 
 impl Drop for Cancel {
     fn drop(&mut self) {
-        self.0.pull();
+        self.0.cancel();
     }
 }
 
@@ -118,7 +118,7 @@ impl Call {
             baseline: None,
             unseen: false,
             pinned: None,
-            cancel: Cancel(Brake::new(deadline)),
+            cancel: Cancel(CancellationToken::new(deadline)),
         })
     }
 
@@ -202,8 +202,8 @@ impl Call {
         if !matches!(input, Input::Move(_)) {
             self.watch.announce()?;
         }
-        let brake = self.cancel.0.clone();
-        Ok(self.desktop(move |desktop| desktop.send(&input, &brake)).await?)
+        let token = self.cancel.0.clone();
+        Ok(self.desktop(move |desktop| desktop.send(&input, &token)).await?)
     }
 
     pub(crate) async fn ensure_drivable(

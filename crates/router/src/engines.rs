@@ -26,7 +26,8 @@ pub(crate) struct Engines {
 impl Engines {
     /// The engine that can look at `element` again. A run of text is found anew instead.
     pub(crate) fn watcher(&self, element: &Element) -> Option<Arc<dyn TreeEngine>> {
-        self.holder(element.source).filter(|_| !element.handle.is_empty() && element.run.is_none())
+        self.holder(element.source)
+            .filter(|_| !element.handle.is_empty() && element.text_range.is_none())
     }
 
     /// The engine that holds the handles of elements from `source`.

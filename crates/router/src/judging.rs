@@ -36,7 +36,7 @@ impl Call {
             indices.retain(|&index| {
                 let element = &scene.elements[index];
                 !judged.contains(&(probe.clone(), index))
-                    && !element.proofs.contains(&probe)
+                    && !element.satisfied_probes.contains(&probe)
                     && scene.is_on_top(element)
             });
             if cloud {
@@ -52,7 +52,7 @@ impl Call {
                 false => self.choice(&*judge, &probe, scene, &candidates).await?,
             };
             for &index in chosen.iter().filter_map(|&at| indices.get(at)) {
-                scene.elements[index].proofs.push(probe.clone());
+                scene.elements[index].satisfied_probes.push(probe.clone());
             }
         }
         Ok(())
@@ -76,7 +76,8 @@ impl Call {
         indices.retain(|&at| !scene.elements[at].source.reads_pixels());
         let by_role = selector.terms().any(|term| matches!(term, Term::Role(..)));
         let blind = scene.regions.iter().any(|region| region.surface != Surface::HealthyTree);
-        let is_described = |e: &Element| e.proofs.iter().any(|p| matches!(p, Probe::Describe(_)));
+        let is_described =
+            |e: &Element| e.satisfied_probes.iter().any(|p| matches!(p, Probe::Describe(_)));
         let unasked = self.via.is_none() && blind && self.cloud_reading.is_none();
         if !by_role && unasked || scene.elements.iter().any(is_described) {
             indices.clear();

@@ -99,10 +99,10 @@ fn accounts_for(node: &Element, seen: &Element) -> bool {
 }
 
 fn take_proofs(keeper: &mut Element, from: &Element) {
-    keeper.proofs.extend(
-        from.proofs
+    keeper.satisfied_probes.extend(
+        from.satisfied_probes
             .iter()
-            .filter(|proof| !keeper.proofs.contains(proof))
+            .filter(|proof| !keeper.satisfied_probes.contains(proof))
             .cloned()
             .collect::<Vec<_>>(),
     );

@@ -16,7 +16,7 @@ fn overlay_on(found: &Found) -> Option<&Element> {
     if own.source != Engine::Tree
         || own.is(States::WEB)
         || own.role.is_generic()
-        || own.run.is_some()
+        || own.text_range.is_some()
     {
         return None;
     }

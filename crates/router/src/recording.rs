@@ -7,8 +7,8 @@ use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 use waypost_core::{
-    Action, Brake, Capture, Check, Deadline, Desktop, Element, Error, Hints, Input, Monitor,
-    Performed, Point, Reading, Rect, Result, Scope, TreeEngine, Window, ancestors,
+    Action, CancellationToken, Capture, Check, Deadline, Desktop, Element, Error, Hints, Input,
+    Monitor, Performed, Point, Reading, Rect, Result, Scope, TreeEngine, Window, ancestors,
 };
 
 use crate::scene::Scene;
@@ -214,7 +214,7 @@ impl Desktop for Recorded {
         Err(not_live())
     }
 
-    fn send(&self, _: &Input, _: &Brake) -> Result<()> {
+    fn send(&self, _: &Input, _: &CancellationToken) -> Result<()> {
         Err(not_live())
     }
 }

@@ -62,12 +62,12 @@ impl Call {
         if !possible || scene.tree.is_empty() || !self.wants_runs(scene, selector) {
             return Ok(());
         }
-        let (began, hints) = (Instant::now(), Hints { runs: true, ..hints.clone() });
+        let (began, hints) = (Instant::now(), Hints { text_ranges: true, ..hints.clone() });
         let reading = self.engines.tree.read(&scene.scope, &hints, self.deadline).await?;
         if reading.truncated {
             self.deadline.check("searching the text")?;
         }
-        for run in reading.elements.into_iter().filter(|it| it.run.is_some()) {
+        for run in reading.elements.into_iter().filter(|it| it.text_range.is_some()) {
             if let Some(holder) = scene.elements.iter().position(|it| it.handle == run.handle) {
                 scene.elements.push(Element { parent: Some(holder), ..run });
             }
@@ -76,7 +76,7 @@ impl Call {
         scene.refs = crate::refs::locate(&self.remembered, scene);
         let mut hits = scene.field().matches(selector);
         let mut found = false;
-        for hit in hits.iter_mut().filter(|hit| scene.elements[hit.index].run.is_some()) {
+        for hit in hits.iter_mut().filter(|hit| scene.elements[hit.index].text_range.is_some()) {
             let run = &scene.elements[hit.index];
             if run.parent.is_some_and(|holder| scene.elements[holder].name != run.name)
                 && self.remembered.is_empty()

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use waypost_core::matcher::{Field, Hit, Layer};
+use waypost_core::matcher::{Hit, Layer, MatchInput};
 use waypost_core::selector::Ref;
 use waypost_core::{
     Capture, Element, Error, ErrorCode, Point, Rect, Role, Scope, States, Window, WindowId,
@@ -41,8 +41,8 @@ pub(crate) struct Scene {
 }
 
 impl Scene {
-    pub(crate) fn field(&self) -> Field<'_> {
-        Field {
+    pub(crate) fn field(&self) -> MatchInput<'_> {
+        MatchInput {
             elements: &self.elements,
             layers: &self.layers,
             windows: &self.scope.windows,

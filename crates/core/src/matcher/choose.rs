@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Field, Hit, Layer, Quality, terms};
+use super::{Hit, Layer, MatchInput, Quality, terms};
 use crate::{States, ancestors};
 
 /// Keeps the hits with the lowest `key`.
@@ -27,7 +27,7 @@ pub(super) fn nth(mut hits: Vec<Hit>, place: i32) -> Vec<Hit> {
         .collect()
 }
 
-impl Field<'_> {
+impl MatchInput<'_> {
     fn layer(&self, hit: &Hit) -> Layer {
         self.layers.get(hit.index).copied().unwrap_or_default()
     }

@@ -60,6 +60,9 @@ pub struct Hit {
     pub identified: bool,
     /// It, or an anchor that it rests on, is a close call.
     pub doubtful: bool,
+    /// It matches in part, and the words left over make it another command, as `sync` does in
+    /// "Disable sync". An action refuses it.
+    pub other_command: bool,
 }
 
 impl Hit {
@@ -96,7 +99,7 @@ impl Hit {
 
 /// What a selector is matched against.
 #[derive(Clone, Copy)]
-pub struct Field<'a> {
+pub struct MatchInput<'a> {
     /// The elements, parents first.
     pub elements: &'a [Element],
     /// Each element's layer; missing ones are in front.
@@ -109,7 +112,7 @@ pub struct Field<'a> {
     pub hidden: bool,
 }
 
-impl Field<'_> {
+impl MatchInput<'_> {
     /// The best matches, in reading order. More than one means that the selector is ambiguous.
     pub fn matches(&self, selector: &Selector) -> Vec<Hit> {
         self.best(self.eval(selector.expr(), &self.everything()))

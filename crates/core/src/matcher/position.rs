@@ -1,6 +1,6 @@
 //! `rightof:`, `leftof:`, `above:`, `below:` and `near:`.
 
-use super::{Field, Hit, choose};
+use super::{Hit, MatchInput, choose};
 use crate::Rect;
 use crate::selector::{Expr, Side};
 
@@ -30,7 +30,7 @@ fn distance(side: Side, anchor: Rect, other: Rect) -> Option<i64> {
     (aligned && distance >= -SLACK && !other.is_empty() && !anchor.is_empty()).then_some(distance)
 }
 
-impl Field<'_> {
+impl MatchInput<'_> {
     /// The nearest of `hits` to each match of the first side's anchor, among those on all `sides`.
     pub(super) fn beside(
         &self,

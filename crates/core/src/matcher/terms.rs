@@ -1,6 +1,6 @@
 //! Whether one term holds for one element.
 
-use super::{Field, Hit, Quality};
+use super::{Hit, MatchInput, Quality};
 use crate::selector::Term;
 use crate::{Element, Rect, Role, States, role, text};
 
@@ -37,7 +37,7 @@ fn text_hits(index: usize, element: &Element, wanted: &str) -> Vec<Hit> {
     }
     // The router lets an unnamed icon stand in for a label that is nowhere.
     if element
-        .proofs
+        .satisfied_probes
         .iter()
         .any(|proof| matches!(proof, crate::Probe::Icon(name) if name == wanted))
         && element.name.chars().count() < 2
@@ -73,7 +73,7 @@ fn attribute_holds(element: &Element, key: &str, wanted: Option<&str>) -> bool {
     }
 }
 
-impl Field<'_> {
+impl MatchInput<'_> {
     pub(super) fn term(&self, term: &Term, among: &[usize]) -> Vec<Hit> {
         let elements = || among.iter().map(|&index| (index, &self.elements[index]));
         let holding = |template: Hit, holds: &dyn Fn(usize, &Element) -> bool| -> Vec<Hit> {
@@ -147,7 +147,7 @@ impl Field<'_> {
             Term::Probe(probe) => {
                 let by_looks = !matches!(probe, crate::Probe::Css(_) | crate::Probe::Cell(_));
                 holding(if by_looks { named } else { singled }, &|_, element| {
-                    element.proofs.contains(probe)
+                    element.satisfied_probes.contains(probe)
                 })
             }
             Term::Ref(reference) => {

@@ -2,8 +2,8 @@
 
 use core_graphics::access::ScreenCaptureAccess;
 use waypost_core::{
-    Brake, Capture, Check, Deadline, Desktop, Error, ErrorCode, Input, Monitor, Point, Rect,
-    Result, Window, WindowKind, grant,
+    CancellationToken, Capture, Check, Deadline, Desktop, Error, ErrorCode, Input, Monitor, Point,
+    Rect, Result, Window, WindowKind, grant,
 };
 
 use super::{focus, input, layers, screen};
@@ -95,9 +95,9 @@ impl Desktop for Quartz {
             .ok_or_else(|| Error::timeout("bringing the window to the front"))
     }
 
-    fn send(&self, input: &Input, brake: &Brake) -> Result<()> {
+    fn send(&self, input: &Input, token: &CancellationToken) -> Result<()> {
         ensure_accessibility()?;
-        gesture::play(input, &self.monitors()?, brake, input::inject)
+        gesture::play(input, &self.monitors()?, token, input::inject)
     }
 
     fn overlay(&self, fills: Vec<waypost_core::Fill>) -> Result<waypost_core::Overlay> {

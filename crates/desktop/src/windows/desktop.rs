@@ -5,8 +5,8 @@ use std::ptr::null_mut;
 use std::time::Duration;
 
 use waypost_core::{
-    Brake, Capture, Check, Deadline, Desktop, Error, ErrorCode, Fill, Input, Monitor, Overlay,
-    Point, Rect, Result, Window, WindowKind,
+    CancellationToken, Capture, Check, Deadline, Desktop, Error, ErrorCode, Fill, Input, Monitor,
+    Overlay, Point, Rect, Result, Window, WindowKind,
 };
 use windows_sys::Win32::Foundation::{HWND, POINT};
 use windows_sys::Win32::UI::HiDpi::{
@@ -171,7 +171,7 @@ impl Desktop for Win32 {
         Ok(())
     }
 
-    fn send(&self, input: &Input, brake: &Brake) -> Result<()> {
+    fn send(&self, input: &Input, token: &CancellationToken) -> Result<()> {
         let _pixels = PhysicalPixels::enter();
         match *input {
             Input::Move(at) | Input::Click { at, .. } | Input::Scroll { at, .. } => {
@@ -182,11 +182,11 @@ impl Desktop for Win32 {
             }
             Input::Chord(_) | Input::Text(_) => ensure_within_reach(foreground())?,
         }
-        input::await_free_keys(brake.deadline())?;
+        input::await_free_keys(token.deadline())?;
         let monitors = self.monitors()?;
         let screen = layout::extent(&monitors);
-        gesture::play(input, &monitors, brake, |step| {
-            input::inject(&step, screen, brake.deadline())
+        gesture::play(input, &monitors, token, |step| {
+            input::inject(&step, screen, token.deadline())
         })
     }
 }

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use waypost_core::{Brake, Chord, Error, Key, Modifiers, Point, Result};
+use waypost_core::{CancellationToken, Chord, Error, Key, Modifiers, Point, Result};
 use x11rb::connection::Connection;
 use x11rb::protocol::xkb::{self, ConnectionExt as _, Group, KeySymMap, MapPart, SetMapAux, VMod};
 use x11rb::protocol::xproto::{
@@ -33,7 +33,7 @@ struct Stroke {
 /// The keyboard with Caps Lock off and its first layout chosen. Dropping it puts all back.
 struct Keyboard<'a> {
     x11: &'a X11,
-    brake: &'a Brake,
+    token: &'a CancellationToken,
     strokes: HashMap<Keysym, Stroke>,
     spare: Vec<Keycode>,
     borrowed: Vec<(Keysym, Keycode)>,
@@ -41,7 +41,7 @@ struct Keyboard<'a> {
 }
 
 impl<'a> Keyboard<'a> {
-    fn open(x11: &'a X11, brake: &'a Brake) -> Result<Self> {
+    fn open(x11: &'a X11, token: &'a CancellationToken) -> Result<Self> {
         let (first, last) = (x11.conn.setup().min_keycode, x11.conn.setup().max_keycode);
         let map = x11
             .conn
@@ -62,7 +62,7 @@ impl<'a> Keyboard<'a> {
             .filter(|(code, syms)| *code > 8 && syms.iter().all(|&sym| sym == 0))
             .map(|key| key.0)
             .collect();
-        let mut keyboard = Self { x11, brake, strokes, spare, borrowed: Vec::new(), locks: None };
+        let mut keyboard = Self { x11, token, strokes, spare, borrowed: Vec::new(), locks: None };
         x11.conn.xkb_use_extension(1, 0).map_err(failed)?.reply().map_err(failed)?;
         let state = x11
             .conn
@@ -171,7 +171,7 @@ impl<'a> Keyboard<'a> {
     /// Waits until the app has handled the keys so far, if it takes pings.
     fn catch_up(&self) -> Result<Pong> {
         let active = self.x11.top_levels()?.into_iter().find(|top| top.window.active);
-        active.map_or(Ok(Pong::NotOffered), |top| ping(top.window.id as u32, self.brake))
+        active.map_or(Ok(Pong::NotOffered), |top| ping(top.window.id as u32, self.token))
     }
 
     /// Changes what the spare keys type, once the app has read those typed so far: it looks a
@@ -254,7 +254,7 @@ fn keysym(key: Key) -> Keysym {
     }
 }
 
-pub(super) fn press(x11: &X11, chord: Chord, brake: &Brake) -> Result<()> {
+pub(super) fn press(x11: &X11, chord: Chord, token: &CancellationToken) -> Result<()> {
     let modifiers = [
         (Modifiers::CTRL, Keysym::Control_L),
         (Modifiers::SHIFT, Keysym::Shift_L),
@@ -266,19 +266,19 @@ pub(super) fn press(x11: &X11, chord: Chord, brake: &Brake) -> Result<()> {
         .filter(|(flag, _)| chord.modifiers.contains(*flag))
         .map(|(_, sym)| sym);
     let key = chord.key.map(keysym);
-    let mut keyboard = Keyboard::open(x11, brake)?;
+    let mut keyboard = Keyboard::open(x11, token)?;
     keyboard.load(key.as_slice())?;
     keyboard.strike(&held.chain(key).collect::<Vec<_>>())
 }
 
-pub(super) fn write(x11: &X11, text: &str, brake: &Brake) -> Result<()> {
+pub(super) fn write(x11: &X11, text: &str, token: &CancellationToken) -> Result<()> {
     let syms: Vec<_> = text.chars().map(|c| keysym(Key::Char(c))).collect();
-    let mut keyboard = Keyboard::open(x11, brake)?;
+    let mut keyboard = Keyboard::open(x11, token)?;
     let mut typed = 0;
     while typed < syms.len() {
         let ready = keyboard.load(&syms[typed..])?;
         for &sym in syms.iter().skip(typed).take(ready) {
-            brake.check(&format!("typing, after {typed} of {} characters", syms.len()))?;
+            token.check(&format!("typing, after {typed} of {} characters", syms.len()))?;
             keyboard.strike(&[sym])?;
             typed += 1;
             if typed % MOST_AHEAD == 0 {

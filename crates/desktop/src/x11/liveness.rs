@@ -1,6 +1,6 @@
 //! Whether an app is handling its events. Input to one that is not would land at some later time.
 
-use waypost_core::{Brake, Deadline, Error, ErrorCode, Result, Window};
+use waypost_core::{CancellationToken, Deadline, Error, ErrorCode, Result, Window};
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{
@@ -21,7 +21,7 @@ pub(super) enum Pong {
 }
 
 /// Sends `_NET_WM_PING`, on a connection of its own so that no other call takes the answer.
-pub(super) fn ping(window: u32, brake: &Brake) -> Result<Pong> {
+pub(super) fn ping(window: u32, token: &CancellationToken) -> Result<Pong> {
     let x11 = X11::connect()?;
     let (protocols, ping) = (x11.atoms.WM_PROTOCOLS, x11.atoms._NET_WM_PING);
     // GTK sends its answer under the first mask, and Qt 5 under the second.
@@ -42,7 +42,7 @@ pub(super) fn ping(window: u32, brake: &Brake) -> Result<Pong> {
                 return Ok(Pong::Answered);
             }
         }
-        if brake.check("waiting for the app").is_err() {
+        if token.check("waiting for the app").is_err() {
             return Ok(Pong::Silent);
         }
         std::thread::sleep(POLL / 4);
@@ -58,7 +58,7 @@ fn is_stopped(pid: u32) -> bool {
 pub(super) fn ensure_alive(window: &Window, deadline: Deadline) -> Result<()> {
     let why = match window.pid {
         Some(pid) if is_stopped(pid) => format!("its process {pid} is stopped"),
-        _ if ping(window.id as u32, &Brake::new(deadline))? == Pong::Silent => {
+        _ if ping(window.id as u32, &CancellationToken::new(deadline))? == Pong::Silent => {
             "it is not handling events".into()
         }
         _ => return Ok(()),

@@ -12,8 +12,8 @@ mod windows;
 use std::time::Duration;
 
 use waypost_core::{
-    Brake, Capture, Check, Deadline, Desktop, Error, Fill, Input, Monitor, Overlay, Point, Rect,
-    Result, Window,
+    CancellationToken, Capture, Check, Deadline, Desktop, Error, Fill, Input, Monitor, Overlay,
+    Point, Rect, Result, Window,
 };
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::xproto::{ConnectionExt as _, Screen};
@@ -192,16 +192,16 @@ impl Desktop for X11 {
         self.raise(window, deadline)
     }
 
-    fn send(&self, input: &Input, brake: &Brake) -> Result<()> {
+    fn send(&self, input: &Input, token: &CancellationToken) -> Result<()> {
         self.ensure_xtest()?;
-        brake.check("sending input")?;
+        token.check("sending input")?;
         match input {
             Input::Move(to) => self.glide(*to),
             Input::Click { at, button, count } => self.click(*at, *button, *count),
-            Input::Drag { from, to } => self.drag(*from, *to, brake),
+            Input::Drag { from, to } => self.drag(*from, *to, token),
             Input::Scroll { at, dx, dy } => self.scroll(*at, *dx, *dy),
-            Input::Chord(chord) => keyboard::press(self, *chord, brake),
-            Input::Text(text) => keyboard::write(self, text, brake),
+            Input::Chord(chord) => keyboard::press(self, *chord, token),
+            Input::Text(text) => keyboard::write(self, text, token),
         }?;
         self.sync()
     }

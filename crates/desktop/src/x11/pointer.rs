@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use waypost_core::{Brake, Button, Deadline, Error, Point, Result};
+use waypost_core::{Button, CancellationToken, Deadline, Error, Point, Result};
 use x11rb::protocol::xproto::{
     BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, KeyButMask, MOTION_NOTIFY_EVENT,
 };
@@ -105,9 +105,9 @@ impl X11 {
         self.tap(if dx < 0 { WHEEL_LEFT } else { WHEEL_RIGHT }, dx.unsigned_abs())
     }
 
-    pub(super) fn drag(&self, from: Point, to: Point, brake: &Brake) -> Result<()> {
+    pub(super) fn drag(&self, from: Point, to: Point, token: &CancellationToken) -> Result<()> {
         // Letting go half-way would drop on the wrong thing, so a drag starts only if it can end.
-        if brake.deadline().remaining() < DRAG_PACE * (DRAG_STEPS as u32 + 4) {
+        if token.deadline().remaining() < DRAG_PACE * (DRAG_STEPS as u32 + 4) {
             return Err(Error::timeout("preparing to drag"));
         }
         self.glide(from)?;
@@ -116,7 +116,7 @@ impl X11 {
         let between =
             |from: i32, to: i32, step: i32| from + (to - from) * step.min(DRAG_STEPS) / DRAG_STEPS;
         let moved = (0..=DRAG_STEPS + 2).try_for_each(|step| {
-            brake.check("dragging")?;
+            token.check("dragging")?;
             self.fake(
                 MOTION_NOTIFY_EVENT,
                 0,

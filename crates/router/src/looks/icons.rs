@@ -143,7 +143,7 @@ impl Call {
         for element in scene.elements.iter_mut().filter(|element| is_unnamed(element)) {
             let Some(shown) = element.attribute(ATTRIBUTE).map(str::to_owned) else { continue };
             for (label, _) in labels.iter().filter(|(_, meant)| meant.contains(&shown.as_str())) {
-                element.proofs.push(Probe::Icon(label.clone()));
+                element.satisfied_probes.push(Probe::Icon(label.clone()));
                 self.note(format!(
                     "nothing is labelled {label:?}, so the {shown} icon stands for it"
                 ));

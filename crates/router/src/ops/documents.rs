@@ -27,7 +27,7 @@ impl Call {
         let mut found = self.acquire(selector, Needs::INVOKE).await?;
         let (role, name) = (found.element.role, found.element.name.clone());
         let mut effect = Effect::Confirmed;
-        if found.element.run.is_some() {
+        if found.element.text_range.is_some() {
             self.select_run(&found).await?;
         } else if !matches!(
             role,
@@ -64,7 +64,7 @@ impl Call {
         };
         let scope = &found.scene.scope;
         let old = self.refreshed(scope, holder).await.and_then(|now| now.value);
-        let expected = old.as_deref().zip(element.run.as_ref()).and_then(|(old, run)| {
+        let expected = old.as_deref().zip(element.text_range.as_ref()).and_then(|(old, run)| {
             let (start, _) = old.match_indices(&run.text).nth(run.earlier)?;
             Some(format!("{}{text}{}", &old[..start], &old[start + run.text.len()..]))
         });

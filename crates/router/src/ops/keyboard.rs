@@ -149,7 +149,7 @@ impl Call {
         append: bool,
     ) -> Result<Reply> {
         let element = &found.element;
-        if let Some(run) = &element.run {
+        if let Some(run) = &element.text_range {
             return self
                 .replace_run(found, &format!("{}{text}", if append { &run.text } else { "" }))
                 .await;

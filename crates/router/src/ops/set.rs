@@ -76,7 +76,7 @@ impl Call {
         let role = found.element.role;
         if matches!(role, Role::Checkbox | Role::Radio) {
             return self.set_checked(&found, value).await;
-        } else if found.element.run.is_some() {
+        } else if found.element.text_range.is_some() {
             return self.replace_run(&found, value).await;
         }
         let number = |text: &str| {

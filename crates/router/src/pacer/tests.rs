@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use waypost_core::{
-    Action, Brake, Capture, Check, Deadline, Desktop, Element, Engine, Error, ErrorCode, Hints,
-    Input, Monitor, Performed, Point, Reading, Rect, Result, Role, Scope, Selector, States,
-    TreeEngine, Window,
+    Action, CancellationToken, Capture, Check, Deadline, Desktop, Element, Engine, Error,
+    ErrorCode, Hints, Input, Monitor, Performed, Point, Reading, Rect, Result, Role, Scope,
+    Selector, States, TreeEngine, Window,
 };
 
 use crate::actionability::Needs;
@@ -83,7 +83,7 @@ impl Desktop for App {
         Ok(())
     }
 
-    fn send(&self, _: &Input, _: &Brake) -> Result<()> {
+    fn send(&self, _: &Input, _: &CancellationToken) -> Result<()> {
         Err(Error::unsupported("no input"))
     }
 }

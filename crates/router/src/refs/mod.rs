@@ -44,7 +44,7 @@ pub(crate) struct Remembered {
 }
 
 fn identity(element: &Element) -> String {
-    match &element.run {
+    match &element.text_range {
         Some(run) => format!("{} {:?}", element.handle, run.chars),
         None => element.handle.clone(),
     }
@@ -128,8 +128,8 @@ impl Remembered {
             window: element.window,
             pid: window.pid,
             handle: identity(element),
-            is_run: element.run.is_some(),
-            cell: element.proofs.iter().find_map(|proof| match proof {
+            is_run: element.text_range.is_some(),
+            cell: element.satisfied_probes.iter().find_map(|proof| match proof {
                 Probe::Cell(address) => Some(address.clone()),
                 _ => None,
             }),

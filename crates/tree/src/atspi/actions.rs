@@ -98,8 +98,8 @@ pub(super) async fn perform(
         // The pointer does what the user's would, and cannot leave the toolkit stuck in a call.
         Action::Click => Performed::Declined,
         Action::Focus => focus(object).await,
-        Action::Select => match &element.run {
-            Some(run) => documents::select_run(object, run).await,
+        Action::Select => match &element.text_range {
+            Some(run) => documents::select_text_range(object, run).await,
             None => documents::select_child(object).await,
         },
         // Firefox answers true to its first action, and to every new text, and does nothing.
@@ -107,7 +107,9 @@ pub(super) async fn perform(
         Action::Invoke => invoke(object).await,
         Action::SetValue(text) => match element.role {
             _ if element.is(States::WEB) && element.role != Role::Slider => Performed::Declined,
-            _ if let Some(run) = &element.run => documents::replace_run(object, run, text).await,
+            _ if let Some(run) = &element.text_range => {
+                documents::replace_text_range(object, run, text).await
+            }
             Role::Slider | Role::SpinButton | Role::ScrollBar => set_number(object, text).await?,
             Role::Textbox | Role::Text => {
                 match object.call("EditableText.SetTextContents", text).await {

@@ -161,7 +161,7 @@ impl Assembly<'_> {
         }
         if states.intersects(States::HIDDEN | States::OFFSCREEN)
             && !self.keep_hidden
-            && node.proofs.is_empty()
+            && node.satisfied_probes.is_empty()
         {
             return;
         }
@@ -186,18 +186,18 @@ impl Assembly<'_> {
         element.parent = context.parent;
         element.window = Some(context.window);
         element.handle = node.unlisted.clone().unwrap_or_else(|| node.object.handle());
-        element.proofs.clone_from(&node.proofs);
+        element.satisfied_probes.clone_from(&node.satisfied_probes);
         name(&mut element, node, labels);
         let index = self.elements.len();
-        let runs = node.runs.iter().filter(|_| element.holds_text());
-        let runs: Vec<_> = runs
+        let text_ranges = node.text_ranges.iter().filter(|_| element.holds_text());
+        let text_ranges: Vec<_> = text_ranges
             .map(|(run, extents)| {
                 run.clone().element(&element, index, context.placement.apply(*extents))
             })
             .collect();
         context.parent = Some(index);
         self.elements.push(element);
-        self.elements.extend(runs);
+        self.elements.extend(text_ranges);
 
         context.outer = node.extents.unwrap_or(context.outer);
         // GTK 4 disables a control without telling the label inside it.

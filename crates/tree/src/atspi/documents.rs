@@ -1,7 +1,7 @@
 //! Cells and runs of text, through the Table and Text interfaces.
 
 use atspi::State;
-use waypost_core::{Hints, Performed, Probe, Rect, Role, Run};
+use waypost_core::{Hints, Performed, Probe, Rect, Role, TextRange};
 
 use super::MAX_TEXT;
 use super::actions::{focus, has_state};
@@ -39,7 +39,7 @@ impl Walk<'_> {
             let Probe::Cell(address) = probe else { continue };
             let Some(object) = cell(&table.object, address).await else { continue };
             if let Some(listed) = below(table, &object.path) {
-                listed.proofs.push(probe.clone());
+                listed.satisfied_probes.push(probe.clone());
                 continue;
             }
             let hints = Hints { hidden: true, ..Hints::default() };
@@ -52,14 +52,14 @@ impl Walk<'_> {
             let Some(mut node) = walk.node(object, 0).await else { continue };
             // LibreOffice 7 names a cell after its address, and keeps its content as text.
             node.value = node.object.text(MAX_TEXT).await.or(node.value);
-            node.proofs.push(probe.clone());
+            node.satisfied_probes.push(probe.clone());
             node.unlisted = Some(format!("{}{CELL}{address}", table.object.handle()));
             table.children.push(node);
         }
     }
 
     /// The sought runs in the text of `node`, each with its extents.
-    pub(super) async fn runs(&self, node: &Node) -> Vec<(Run, Rect)> {
+    pub(super) async fn text_ranges(&self, node: &Node) -> Vec<(TextRange, Rect)> {
         let holds = matches!(
             node.facts.role(),
             Role::Textbox | Role::Terminal | Role::Text | Role::Heading
@@ -69,7 +69,7 @@ impl Walk<'_> {
         }
         let mut runs = Vec::new();
         for run in
-            Run::all(&node.object.text(MAX_TEXT).await.unwrap_or_default(), &self.hints.texts)
+            TextRange::all(&node.object.text(MAX_TEXT).await.unwrap_or_default(), &self.hints.texts)
         {
             let (start, end) = offsets(&run);
             let range = (start, end, self.toolkit.coordinates());
@@ -82,16 +82,16 @@ impl Walk<'_> {
     }
 }
 
-fn offsets(run: &Run) -> (i32, i32) {
+fn offsets(run: &TextRange) -> (i32, i32) {
     (run.chars.start as i32, run.chars.end as i32)
 }
 
 /// Whether `run` is still where it was found.
-async fn is_unmoved(holder: &Object, run: &Run) -> bool {
+async fn is_unmoved(holder: &Object, run: &TextRange) -> bool {
     holder.call::<String, _>("Text.GetText", &offsets(run)).await.is_ok_and(|now| now == run.text)
 }
 
-pub(super) async fn select_run(holder: &Object, run: &Run) -> Performed {
+pub(super) async fn select_text_range(holder: &Object, run: &TextRange) -> Performed {
     let (start, end) = offsets(run);
     // GTK 3 selects a whole entry as it gives it the focus, so that comes first.
     focus(holder).await;
@@ -112,7 +112,7 @@ pub(super) async fn select_run(holder: &Object, run: &Run) -> Performed {
     if is_unmoved(holder, run).await { Performed::Done } else { Performed::Declined }
 }
 
-pub(super) async fn replace_run(holder: &Object, run: &Run, text: &str) -> Performed {
+pub(super) async fn replace_text_range(holder: &Object, run: &TextRange, text: &str) -> Performed {
     let (start, end) = offsets(run);
     if !is_unmoved(holder, run).await {
         return Performed::Declined;

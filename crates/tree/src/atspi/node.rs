@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use atspi::{Role as Native, State};
-use waypost_core::{Probe, Rect, Role, Run, States};
+use waypost_core::{Probe, Rect, Role, States, TextRange};
 
 use super::object::Object;
 
@@ -48,10 +48,10 @@ pub(super) struct Node {
     pub(super) children: Vec<Node>,
     /// It has children that were not read.
     pub(super) truncated: bool,
-    pub(super) proofs: Vec<Probe>,
+    pub(super) satisfied_probes: Vec<Probe>,
     /// The handle of a cell that its table does not list, and makes anew when asked.
     pub(super) unlisted: Option<String>,
-    pub(super) runs: Vec<(Run, Rect)>,
+    pub(super) text_ranges: Vec<(TextRange, Rect)>,
 }
 
 impl Facts {

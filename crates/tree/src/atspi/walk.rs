@@ -216,14 +216,14 @@ impl Walk<'_> {
                 attributes,
                 children,
                 truncated,
-                proofs: Vec::new(),
+                satisfied_probes: Vec::new(),
                 unlisted: None,
-                runs: Vec::new(),
+                text_ranges: Vec::new(),
             };
             if matches!(node.facts.role(), Role::Table | Role::Tree) {
                 Box::pin(self.add_cells(&mut node)).await;
-            } else if self.hints.runs {
-                node.runs = Box::pin(self.runs(&node)).await;
+            } else if self.hints.text_ranges {
+                node.text_ranges = Box::pin(self.text_ranges(&node)).await;
             }
             if self.toolkit == Toolkit::Gtk4 {
                 gtk4::mend(&mut node).await;

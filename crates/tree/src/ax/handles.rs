@@ -113,7 +113,7 @@ impl<A: Accessibility> Ax<A> {
             parent: element.parent,
             window: element.window,
             handle: element.handle.clone(),
-            proofs: element.proofs.clone(),
+            satisfied_probes: element.satisfied_probes.clone(),
             ..now
         })
     }

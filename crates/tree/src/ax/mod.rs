@@ -3,10 +3,10 @@
 mod act;
 mod describe;
 mod handles;
-mod runs;
 pub mod seam;
 #[cfg(target_os = "macos")]
 mod system;
+mod text_ranges;
 mod wake;
 mod walk;
 
@@ -107,8 +107,8 @@ impl<A: Accessibility> Backend for Ax<A> {
             self.known.clear();
         }
         let mut reading = self.walk_awake(scope, hints, deadline)?;
-        if hints.runs {
-            self.add_runs(&mut reading, hints, deadline);
+        if hints.text_ranges {
+            self.add_text_ranges(&mut reading, hints, deadline);
         }
         Ok(reading)
     }
@@ -130,8 +130,8 @@ impl<A: Accessibility> Backend for Ax<A> {
         permit: &Permit,
         deadline: Deadline,
     ) -> Result<Performed> {
-        match &element.run {
-            Some(run) => self.act_on_run(scope, (element, run), action, permit, deadline),
+        match &element.text_range {
+            Some(run) => self.act_on_text_range(scope, (element, run), action, permit, deadline),
             None => self.act(scope, element, action, permit, deadline),
         }
     }

@@ -260,7 +260,7 @@ impl<A: Accessibility> Ax<A> {
                 };
                 let mut walked = walk.reading.elements.iter_mut().zip(&walk.nodes);
                 if let Some((element, _)) = walked.find(|(_, known)| known.node == node) {
-                    element.proofs.push(probe.clone());
+                    element.satisfied_probes.push(probe.clone());
                     continue;
                 }
                 let cell = Element {
@@ -268,7 +268,7 @@ impl<A: Accessibility> Ax<A> {
                     parent: Some(index),
                     window: table.window,
                     handle: format!("{} {address}", table.handle),
-                    proofs: vec![probe.clone()],
+                    satisfied_probes: vec![probe.clone()],
                     ..Element::default()
                 };
                 let known = Known { node, label: None, ..known };

@@ -80,12 +80,12 @@ impl<A: Automation> Uia<A> {
                 let cached = Cached(&self.system, &node);
                 let id = cached.runtime_id();
                 match reading.elements.iter_mut().find(|it| Some(&it.handle) == id.as_ref()) {
-                    Some(walked) => walked.proofs.push(probe.clone()),
+                    Some(walked) => walked.satisfied_probes.push(probe.clone()),
                     None => reading.elements.push(Element {
                         parent: Some(index),
                         window: table.window,
                         handle: format!("{} cell {row} {column}", table.handle),
-                        proofs: vec![probe.clone()],
+                        satisfied_probes: vec![probe.clone()],
                         ..cached.describe(Setting { scrolls: true, ..known.setting })
                     }),
                 }
@@ -183,7 +183,7 @@ impl<A: Automation> Uia<A> {
             parent: element.parent,
             window: element.window,
             handle: element.handle.clone(),
-            proofs: element.proofs.clone(),
+            satisfied_probes: element.satisfied_probes.clone(),
             ..now
         })
     }

@@ -3,10 +3,10 @@
 mod act;
 mod describe;
 mod lookup;
-mod runs;
 pub mod seam;
 #[cfg(windows)]
 mod system;
+mod text_ranges;
 mod walk;
 
 use std::collections::HashMap;
@@ -111,8 +111,8 @@ impl<A: Automation> Backend for Uia<A> {
         }
         let mut reading = self.walk(scope, hints.hidden, deadline)?;
         self.add_cells(&mut reading, hints, deadline);
-        if hints.runs {
-            self.add_runs(&mut reading, hints, deadline);
+        if hints.text_ranges {
+            self.add_text_ranges(&mut reading, hints, deadline);
         }
         if hints.hidden {
             self.add_virtual_items(&mut reading, hints, deadline);
@@ -139,8 +139,8 @@ impl<A: Automation> Backend for Uia<A> {
         if scope.window.elevated {
             return Err(elevated());
         }
-        match &element.run {
-            Some(run) => self.act_on_run(scope, (element, run), action, permit, deadline),
+        match &element.text_range {
+            Some(run) => self.act_on_text_range(scope, (element, run), action, permit, deadline),
             None => self.act(scope, element, action, permit, deadline),
         }
     }

@@ -212,8 +212,9 @@ async fn a_button_out_of_view_is_scrolled_to() {
 async fn a_run_of_text_is_replaced() {
     let stage = Modelled::<Ax>::open(Scene::Form);
     stage.0.lock().node("Email").value = "😀 red fox".into();
-    let (_, form) =
-        stage.read(Hints { texts: vec!["red".into()], runs: true, ..Hints::default() }).await;
+    let (_, form) = stage
+        .read(Hints { texts: vec!["red".into()], text_ranges: true, ..Hints::default() })
+        .await;
     stage
         .perform(named(&form, "red"), waypost_core::Action::SetValue("grey".into()))
         .await

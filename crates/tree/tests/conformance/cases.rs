@@ -47,7 +47,8 @@ pub fn patience() -> Deadline {
 }
 
 pub fn named<'a>(reading: &'a Reading, name: &str) -> &'a Element {
-    let targets = reading.elements.iter().filter(|it| it.role.is_control() || it.run.is_some());
+    let targets =
+        reading.elements.iter().filter(|it| it.role.is_control() || it.text_range.is_some());
     let found: Vec<_> = targets.filter(|it| it.name == name).collect();
     assert_eq!(found.len(), 1, "{name} in {:#?}", reading.elements);
     found[0]

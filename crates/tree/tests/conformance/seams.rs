@@ -44,9 +44,9 @@ pub async fn a_cell_out_of_view_is_found_by_its_address<S: Seam>() {
     let probes = ["B3", "C900", "Z9"].map(|address| Probe::Cell(address.into()));
     let (engine, sheet) = stage.read(Hints { probes: probes.to_vec(), ..Hints::default() }).await;
     assert!(engine.decides(&probes[0]));
-    assert_eq!(named(&sheet, "near").proofs, probes[..1]);
-    assert_eq!(named(&sheet, "far").proofs, probes[1..2]);
-    assert_eq!(sheet.elements.iter().flat_map(|it| &it.proofs).count(), 2);
+    assert_eq!(named(&sheet, "near").satisfied_probes, probes[..1]);
+    assert_eq!(named(&sheet, "far").satisfied_probes, probes[1..2]);
+    assert_eq!(sheet.elements.iter().flat_map(|it| &it.satisfied_probes).count(), 2);
     let again = stage.engine().reveal(&stage.scope(), named(&sheet, "far"), patience()).await;
     assert_eq!(again.unwrap().name, "far");
 }
@@ -154,8 +154,8 @@ pub async fn a_run_of_text_is_placed_and_selected<S: Seam>() {
     let stage = Modelled::<S>::open(Scene::Form);
     stage.0.lock().node("Email").value = "😀 foxes, a fox".into();
     let texts = ["FOX", "old", "hunter2"].map(String::from).into();
-    let (_, form) = stage.read(Hints { texts, runs: true, ..Hints::default() }).await;
-    assert_eq!(form.elements.iter().filter(|it| it.run.is_some()).count(), 2);
+    let (_, form) = stage.read(Hints { texts, text_ranges: true, ..Hints::default() }).await;
+    assert_eq!(form.elements.iter().filter(|it| it.text_range.is_some()).count(), 2);
     assert_eq!(named(&form, "fox").bounds.x, named(&form, "Email").bounds.x + 48);
     assert_eq!(stage.perform(named(&form, "fox"), Action::Select).await, Ok(Performed::Done));
     assert_eq!(stage.0.lock().node("Email").selection, 12..15);

@@ -24,7 +24,7 @@ struct Target<'a> {
     /// The text that it should bear.
     text: Option<&'a str>,
     /// What finding it proves.
-    proofs: Vec<Probe>,
+    satisfied_probes: Vec<Probe>,
 }
 
 /// What the hints ask for; nothing means everything.
@@ -38,12 +38,12 @@ fn targets(hints: &Hints) -> Vec<Target<'_>> {
             Probe::Icon(name) => format!("the {name} icon"),
             _ => return None,
         };
-        Some(Target { words, text: None, proofs: vec![probe.clone()] })
+        Some(Target { words, text: None, satisfied_probes: vec![probe.clone()] })
     });
     let labelled = hints.texts.iter().map(|text| Target {
         words: format!("the element labelled {text:?}"),
         text: Some(text),
-        proofs: Vec::new(),
+        satisfied_probes: Vec::new(),
     });
     let described: Vec<_> = described.collect();
     if described.is_empty() { labelled.collect() } else { described }
@@ -131,7 +131,10 @@ impl PixelEngine for Cloud {
                 let name = if spot.label.trim().is_empty() { sought } else { spot.label.trim() };
                 let role = Role::parse(&spot.kind).unwrap_or_default();
                 reading.elements.push(Element {
-                    proofs: target.as_ref().map(|target| target.proofs.clone()).unwrap_or_default(),
+                    satisfied_probes: target
+                        .as_ref()
+                        .map(|target| target.satisfied_probes.clone())
+                        .unwrap_or_default(),
                     ..Element::new(Engine::Gemini, role, name, bounds)
                 });
             }

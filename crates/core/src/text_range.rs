@@ -9,7 +9,7 @@ const MOST: usize = 50;
 
 /// Where a run is in its element's text, in the units that each system counts in.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Run {
+pub struct TextRange {
     /// The run as the app has it.
     pub text: String,
     /// Its characters, for AT-SPI.
@@ -20,7 +20,7 @@ pub struct Run {
     pub earlier: usize,
 }
 
-impl Run {
+impl TextRange {
     fn at(whole: &str, bytes: Range<usize>) -> Self {
         let (before, text) = (&whole[..bytes.start], &whole[bytes]);
         let span = |count: fn(&str) -> usize| count(before)..count(before) + count(text);
@@ -63,7 +63,7 @@ impl Run {
             parent: Some(parent),
             window: holder.window,
             handle: holder.handle.clone(),
-            run: Some(self.clone()),
+            text_range: Some(self.clone()),
             ..Element::new(holder.source, Role::Text, self.text, shown.unwrap_or(bounds))
         }
     }
@@ -75,7 +75,7 @@ impl Element {
         let prose = self.role == Role::Document && !self.is(States::WEB);
         (prose || matches!(self.role, Role::Textbox | Role::Terminal | Role::Text | Role::Heading))
             && !self.is(States::PASSWORD | States::HIDDEN)
-            && self.run.is_none()
+            && self.text_range.is_none()
     }
 }
 
@@ -88,8 +88,10 @@ mod tests {
 
     #[test]
     fn a_run_is_counted_in_each_systems_units() {
-        let runs =
-            Run::all("😀 fox; foxes.\r\nThe  Cafe\u{301} fox", &["the café".into(), "fox".into()]);
+        let runs = TextRange::all(
+            "😀 fox; foxes.\r\nThe  Cafe\u{301} fox",
+            &["the café".into(), "fox".into()],
+        );
         let texts: Vec<_> = runs.iter().map(|run| (run.text.as_str(), run.earlier)).collect();
         assert_eq!(texts, [("The  Cafe\u{301}", 0), ("fox", 0), ("fox", 2)]);
         assert_eq!((runs[1].chars.clone(), runs[1].units.clone()), (2..5, 3..6));
@@ -99,7 +101,7 @@ mod tests {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
         #[test]
         fn a_runs_offsets_give_its_text(whole in "[a-bß_&…ﬁİ😀\u{301} \n]{0,24}", wanted in "[a-bfis. ]{0,3}") {
-            for run in Run::all(&whole, &[wanted]) {
+            for run in TextRange::all(&whole, &[wanted]) {
                 let chars: String = whole.chars().take(run.chars.end).skip(run.chars.start).collect();
                 let units: Vec<_> = whole.encode_utf16().collect();
                 prop_assert_eq!(String::from_utf16_lossy(&units[run.units]), chars.clone());

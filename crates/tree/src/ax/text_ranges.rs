@@ -1,24 +1,24 @@
 //! Runs of text, through the text range attributes.
 
 use waypost_core::{
-    Action, Deadline, Element, Hints, Performed, Reading, Rect, Result, Run, Scope, States,
+    Action, Deadline, Element, Hints, Performed, Reading, Rect, Result, Scope, States, TextRange,
 };
 
 use super::Ax;
 use super::seam::{Accessibility, Value, code};
 use crate::owner::{MAX_SEARCHED_TEXTS, Permit};
 
-fn range<E>(run: &Run) -> Value<E> {
+fn range<E>(run: &TextRange) -> Value<E> {
     Value::Range(run.units.start, run.units.len())
 }
 
 impl<A: Accessibility> Ax<A> {
     /// Adds each run of a sought text below the element that holds it.
-    pub(super) fn add_runs(&self, reading: &mut Reading, hints: &Hints, by: Deadline) {
+    pub(super) fn add_text_ranges(&self, reading: &mut Reading, hints: &Hints, by: Deadline) {
         let mut runs = Vec::new();
         let holders = reading.elements.iter().enumerate().filter(|(_, it)| it.holds_text());
         let found = holders.map(|(index, it)| {
-            (index, it, Run::all(it.value.as_deref().unwrap_or(&it.name), &hints.texts))
+            (index, it, TextRange::all(it.value.as_deref().unwrap_or(&it.name), &hints.texts))
         });
         for (index, holder, found) in found.filter(|it| !it.2.is_empty()).take(MAX_SEARCHED_TEXTS) {
             let Some(known) = self.known.get(&holder.handle) else { continue };
@@ -38,10 +38,10 @@ impl<A: Accessibility> Ax<A> {
         reading.elements.extend(runs);
     }
 
-    pub(super) fn act_on_run(
+    pub(super) fn act_on_text_range(
         &mut self,
         scope: &Scope,
-        (element, run): (&Element, &Run),
+        (element, run): (&Element, &TextRange),
         action: &Action,
         permit: &Permit,
         by: Deadline,

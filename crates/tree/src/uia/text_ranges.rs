@@ -1,7 +1,7 @@
 //! Runs of text, through the Text pattern.
 
 use waypost_core::{
-    Action, Deadline, Element, Hints, Performed, Reading, Rect, Result, Run, Scope,
+    Action, Deadline, Element, Hints, Performed, Reading, Rect, Result, Scope, TextRange,
 };
 
 use super::Uia;
@@ -11,7 +11,7 @@ use crate::owner::{MAX_SEARCHED_TEXTS, Permit};
 
 impl<A: Automation> Uia<A> {
     /// Adds each run of a sought text below the element that holds it.
-    pub(super) fn add_runs(&self, reading: &mut Reading, hints: &Hints, by: Deadline) {
+    pub(super) fn add_text_ranges(&self, reading: &mut Reading, hints: &Hints, by: Deadline) {
         let holders = reading.elements.iter().enumerate().filter(|(_, it)| it.holds_text());
         let holders = holders
             .filter_map(|(index, it)| Some((index, it, &self.known.get(&it.handle)?.node)))
@@ -19,7 +19,7 @@ impl<A: Automation> Uia<A> {
         let mut runs = Vec::new();
         for (index, holder, node) in holders.take(MAX_SEARCHED_TEXTS) {
             let whole = self.ask(by, |it| it.document_text(node)).unwrap_or_default();
-            for run in Run::all(&whole, &hints.texts) {
+            for run in TextRange::all(&whole, &hints.texts) {
                 let mut bounds = Rect::default();
                 if let Ok(Variant::Numbers(lines)) =
                     self.ask(by, |it| it.text_rectangles(node, &run.text, run.earlier))
@@ -37,10 +37,10 @@ impl<A: Automation> Uia<A> {
     }
 
     /// The Text pattern cannot write, so a run is only selected, and then typed over.
-    pub(super) fn act_on_run(
+    pub(super) fn act_on_text_range(
         &mut self,
         scope: &Scope,
-        (element, run): (&Element, &Run),
+        (element, run): (&Element, &TextRange),
         action: &Action,
         permit: &Permit,
         by: Deadline,
