@@ -15,6 +15,16 @@ function takeFocus(element) {
   return rootOf(element).activeElement === element;
 }
 
+/** Whether keys would go to it, once those sent so far are handled. @param {Target} target */
+async function hasFocus(target) {
+  await nextFrame();
+  const element = resolveTarget(target);
+  const { activeElement: active } = rootOf(element);
+  // The focus of a rich editor is on its outermost element, whichever paragraph has the caret.
+  const holds = active && (element.contains(active) || (isEditor(active) && active.contains(element)));
+  return document.hasFocus() && Boolean(holds);
+}
+
 /** @param {HTMLSelectElement} select @param {HTMLOptionElement} option */
 function choose(select, option) {
   if (option.matches(":disabled")) {

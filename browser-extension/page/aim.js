@@ -50,6 +50,11 @@ function rememberOrigin({ origin }) {
   measured = { layout: JSON.stringify(layout()), origin };
 }
 
+/** Waits until the page has handled the input that it has been sent. */
+async function nextFrame() {
+  await Promise.race([new Promise(requestAnimationFrame), pause(PAINT_WAIT)]);
+}
+
 /** Waits until the browser routes input by the present layout. */
 async function painted() {
   const twoFrames = new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
@@ -103,8 +108,9 @@ function reach(element, hit) {
 
 /**
  * The part of `box` whose middle is safe to click, or what covers the element. With `exact`, only
- * the middle of `box` itself is tried.
- * @param {Target & {box: Box, exact: boolean}} request @returns {{spot: Box} | {cover: string}}
+ * the middle of `box` itself is tried; with `strict`, another control inside counts as a cover.
+ * @param {Target & {box: Box, exact?: boolean, strict?: boolean}} request
+ * @returns {{spot: Box} | {cover: string}}
  */
 function aim(request) {
   const element = resolveTarget(request);
@@ -112,6 +118,11 @@ function aim(request) {
   const hit = elementAtMiddle(request.box);
   const middle = reach(element, hit);
   if (middle === "miss") return { cover: inWords(hit) };
+  if (middle === "inner" && request.strict) {
+    const inner = [...lineage(hit)].find(isControl) ?? element;
+    // A list item that only wraps its link is that link.
+    if (tidy(contentOf(inner)) !== tidy(contentOf(element))) return { cover: inWords(inner) };
+  }
   if (middle === "own" || request.exact) return { spot: request.box };
   // The middle of a card may be its "Delete" button.
   const spots = SPOTS.map(

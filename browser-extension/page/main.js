@@ -35,6 +35,8 @@ const OPERATIONS = {
   aim,
   announce,
   begin_pairing: beginPairing,
+  frame: nextFrame,
+  has_focus: hasFocus,
   inspect: (target) => ({ ...inspect(target), view: view() }),
   learn: learnFrames,
   needs_roots: needsRoots,

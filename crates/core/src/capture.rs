@@ -122,6 +122,27 @@ impl Capture {
         })
     }
 
+    /// How alike the shapes in `rect` are in both pictures, from 0 to 1, whatever their colours.
+    /// A highlight or an inversion leaves it near 1; other content there takes it towards 0.
+    pub fn likeness(&self, other: &Capture, rect: Rect) -> f64 {
+        let brightness = |pixel: &[u8]| pixel.iter().map(|&value| f64::from(value)).sum::<f64>();
+        let [mut count, mut a, mut b, mut aa, mut bb, mut ab] = [0.0; 6];
+        for (one, two) in self.rows(rect).zip(other.rows(rect)) {
+            for (x, y) in one.chunks(3).map(brightness).zip(two.chunks(3).map(brightness)) {
+                count += 1.0;
+                (a, b) = (a + x, b + y);
+                (aa, bb, ab) = (aa + x * x, bb + y * y, ab + x * y);
+            }
+        }
+        let spreads = [count * aa - a * a, count * bb - b * b];
+        // A flat colour has no shape, so it is like only another flat colour.
+        match spreads.map(|spread| spread <= count * count) {
+            [true, true] => 1.0,
+            [false, false] => ((count * ab - a * b).abs() / (spreads[0] * spreads[1]).sqrt()).min(1.0),
+            _ => 0.0,
+        }
+    }
+
     /// Whether `rect` looks exactly the same in both pictures.
     pub fn same_within(&self, other: &Capture, rect: Rect) -> bool {
         self.rows(rect).eq(other.rows(rect))

@@ -106,6 +106,11 @@ pub trait Desktop: Send + Sync {
     /// Shows, raises and focuses `window`, and waits until that has happened.
     fn activate(&self, window: &Window, deadline: Deadline) -> Result<()>;
 
+    /// Gives `window` the keyboard and, where the system allows, leaves it under the others.
+    fn focus(&self, window: &Window, deadline: Deadline) -> Result<()> {
+        self.activate(window, deadline)
+    }
+
     /// Sends `input`. Whatever happens, no key or button stays held.
     fn send(&self, input: &Input, token: &CancellationToken) -> Result<()>;
 

@@ -103,7 +103,7 @@ pub struct Element {
     /// The probes in the hints that hold for this element.
     #[serde(skip)]
     pub satisfied_probes: Vec<Probe>,
-    /// It is this run of its parent's text, and has its parent's handle.
+    /// It is this range of its parent's text, and has its parent's handle.
     #[serde(skip)]
     pub text_range: Option<crate::TextRange>,
 }

@@ -1,6 +1,7 @@
 //! The traits through which the router sees engines.
 //!
-//! Engines never call each other and never interpret a selector: they return candidates.
+//! An engine reports candidates and answers questions about one element. It never interprets a
+//! selector, and it keeps what is peculiar to its toolkit to itself.
 
 use std::fmt;
 use std::str::FromStr;
@@ -10,7 +11,7 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Capture, Deadline, Element, Error, Page, Rect, Result, Scope};
+use crate::{Capture, Deadline, Element, Error, Page, Point, Rect, Result, Scope, States};
 
 /// A source of elements.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -170,6 +171,19 @@ pub enum Performed {
     Declined,
 }
 
+/// What an engine's own hit test says of a point on an element.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum HitTest {
+    /// A click there is a click on the element.
+    Reaches,
+    /// Something else would take the click. The text says what, such as "the button "Undo"".
+    Blocked(String),
+    /// The element is there, but its app still ignores clicks on it.
+    NotYet,
+    /// The engine has no hit test for this element, so the router goes by geometry.
+    Unknown,
+}
+
 /// One line of `waypost doctor`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
@@ -212,8 +226,14 @@ pub trait TreeEngine: Send + Sync {
     /// when no page matches the window) with `engine_unavailable`.
     async fn read(&self, scope: &Scope, hints: &Hints, deadline: Deadline) -> Result<Reading>;
 
-    /// The web pages that the scope's window shows, where that is much quicker than `read`. None
-    /// proves nothing.
+    /// Waits until a reading would show all that the app has done so far. It gives false if the
+    /// app is still busy at the deadline. Only an engine whose readings can lag needs this.
+    async fn catch_up(&self, _scope: &Scope, _deadline: Deadline) -> bool {
+        true
+    }
+
+    /// The web pages that the scope's window shows, where that is much quicker than `read`. An
+    /// empty result does not mean that there are no pages.
     async fn pages(&self, _scope: &Scope, _deadline: Deadline) -> Vec<Page> {
         Vec::new()
     }
@@ -226,10 +246,42 @@ pub trait TreeEngine: Send + Sync {
         deadline: Deadline,
     ) -> Result<Element>;
 
-    /// Like `refresh`, after scrolling the element into view; `covered` when the engine's own hit
-    /// test finds something else at its centre.
+    /// Scrolls the element into view, and gives it with the bounds to aim at. It may fail with
+    /// `covered` when no scrolling would free it.
     async fn reveal(&self, scope: &Scope, element: &Element, deadline: Deadline)
     -> Result<Element>;
+
+    /// Whether the router must call `reveal` for an element that is in view too, because the
+    /// bounds in a reading are not yet the ones to aim at.
+    fn refines_bounds(&self) -> bool {
+        false
+    }
+
+    /// Asks the app what a click at `point` would do for `elements[index]`. The elements are a
+    /// fresh reading.
+    async fn hit_test(
+        &self,
+        _scope: &Scope,
+        _elements: &[Element],
+        _index: usize,
+        _point: Point,
+        _deadline: Deadline,
+    ) -> Result<HitTest> {
+        Ok(HitTest::Unknown)
+    }
+
+    /// Whether keys would go to the element, once the app has handled those sent so far. `None`
+    /// means that the engine cannot tell.
+    async fn has_focus(
+        &self,
+        scope: &Scope,
+        element: &Element,
+        deadline: Deadline,
+    ) -> Result<Option<bool>> {
+        let now = self.refresh(scope, element, deadline).await?;
+        let can_tell = now.is(States::FOCUSED | States::FOCUSABLE);
+        Ok(can_tell.then(|| now.is(States::FOCUSED)))
+    }
 
     /// Has the element do `action`. An error means that nothing was done.
     async fn perform(
@@ -246,6 +298,14 @@ pub trait TreeEngine: Send + Sync {
 pub trait PixelEngine: Send + Sync {
     /// Which engine this is.
     fn engine(&self) -> Engine;
+
+    /// Whether it sends pixels off this machine, which needs the user's consent.
+    fn is_remote(&self) -> bool;
+
+    /// Whether it is so slow that it should run only as a last resort, and only where the tree is blind.
+    fn is_costly(&self) -> bool {
+        self.is_remote()
+    }
 
     /// What it runs on, in a few words; or `engine_unavailable` with the remedy. Must be cheap.
     fn status(&self) -> Result<String>;
@@ -282,6 +342,9 @@ pub struct Verdict {
 pub trait Judge: Send + Sync {
     /// The engine that the route credits.
     fn engine(&self) -> Engine;
+
+    /// Whether it sends pixels off this machine, which needs the user's consent.
+    fn is_remote(&self) -> bool;
 
     /// Whether it decides probes of this kind.
     fn decides(&self, probe: &Probe) -> bool;

@@ -65,6 +65,36 @@ impl Chord {
     pub fn new(modifiers: Modifiers, key: Key) -> Self {
         Self { modifiers, key: Some(key) }
     }
+
+    /// `key` with nothing held.
+    pub fn plain(key: Key) -> Self {
+        Self::new(Modifiers::empty(), key)
+    }
+
+    /// What selects all of a field's text on this system.
+    pub fn select_all() -> Self {
+        Self::new(Modifiers::PRIMARY, Key::Char('a'))
+    }
+
+    /// What selects the caret's line in a field of an unknown toolkit. Outside macOS, Ctrl+A will
+    /// not do: in Tk and in terminals it means "start of line".
+    pub fn select_line() -> Vec<Self> {
+        if cfg!(target_os = "macos") {
+            return vec![Self::select_all()];
+        }
+        vec![Self::plain(Key::Home), Self::new(Modifiers::SHIFT, Key::End)]
+    }
+
+    /// What moves the caret to the end of a field's text on this system.
+    pub fn end_of_text(multiline: bool) -> Self {
+        if cfg!(target_os = "macos") {
+            Self::new(Modifiers::META, Key::Down)
+        } else if multiline {
+            Self::new(Modifiers::CTRL, Key::End)
+        } else {
+            Self::plain(Key::End)
+        }
+    }
 }
 
 #[rustfmt::skip]

@@ -16,14 +16,16 @@ pub mod role;
 pub mod selector;
 pub mod text;
 mod text_range;
+mod tiles;
 mod window;
 
 pub use capture::{Capture, flatten};
+pub use tiles::Tiles;
 pub use deadline::{Deadline, MAX_TIMEOUT, parse_duration};
 pub use desktop::{Button, CancellationToken, Desktop, Fill, Input, KeyReservation, Overlay};
 pub use element::{Element, States, Word, ancestors};
 pub use engine::{
-    Action, Check, Engine, Hints, Judge, Performed, PixelEngine, Probe, Reading, TreeEngine,
+    Action, Check, Engine, Hints, HitTest, Judge, Performed, PixelEngine, Probe, Reading, TreeEngine,
     Verdict,
 };
 pub use error::{Error, ErrorCode, Result};

@@ -1,7 +1,7 @@
 //! Gets an element ready for the pointer: in view, at rest, and with nothing over it.
 
 use serde_json::json;
-use waypost_core::{Element, Error, ErrorCode, Result, States};
+use waypost_core::{Element, Error, ErrorCode, HitTest, Point, Result, States};
 
 use crate::page::{Page, Trail, shown};
 use crate::viewport::{Area, Local, Top};
@@ -53,19 +53,36 @@ pub async fn reveal(page: &Page<'_>, element: &Element) -> Result<(Trail, Option
     }
 }
 
-/// Hit-tests the element in its own frame, and then each iframe in the frame around it.
+/// Asks the page what a click at `point` would do for the element.
+pub async fn hit_test(page: &Page<'_>, element: &Element, point: Point) -> Result<HitTest> {
+    let trail = page.follow(&element.handle).await?;
+    // A container that says nothing is aimed at as a whole, with whatever is inside it.
+    let strict = !element.name.is_empty() && !element.role.is_generic() || element.is_actionable();
+    let spot = trail.element.placement.lower(trail.viewport.to_page(point));
+    Ok(match aim_at(page, &trail, json!({ "box": spot, "exact": true, "strict": strict })).await? {
+        Aim::Spot(_) => HitTest::Reaches,
+        Aim::Cover(cover) => HitTest::Blocked(cover),
+    })
+}
+
+/// The part of the element to click, or its cover; `None` when it is out of view.
 async fn aim(page: &Page<'_>, trail: &Trail) -> Result<Option<Aim>> {
-    let (Some(visible), step) = (visible(trail), &trail.element) else { return Ok(None) };
-    let request = step.request("aim", json!({ "box": step.placement.lower(visible) }));
-    let aimed = page.ask(step.frame.as_deref(), request).await?;
+    let Some(visible) = visible(trail) else { return Ok(None) };
+    aim_at(page, trail, json!({ "box": trail.element.placement.lower(visible) })).await.map(Some)
+}
+
+/// Hit-tests the element in its own frame, and then each iframe in the frame around it.
+async fn aim_at(page: &Page<'_>, trail: &Trail, details: serde_json::Value) -> Result<Aim> {
+    let step = &trail.element;
+    let aimed = page.ask(step.frame.as_deref(), step.request("aim", details)).await?;
     if let Aim::Spot(spot) = aimed {
         for outer in &trail.frames {
             let point = outer.placement.lower(step.placement.lift(spot).middle());
             let request = outer.request("aim", json!({ "box": point, "exact": true }));
             if let cover @ Aim::Cover(_) = page.ask(outer.frame.as_deref(), request).await? {
-                return Ok(Some(cover));
+                return Ok(cover);
             }
         }
     }
-    Ok(Some(aimed))
+    Ok(aimed)
 }

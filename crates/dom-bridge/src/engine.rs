@@ -7,7 +7,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 use waypost_core::{
-    Action, Check, Deadline, Desktop, Element, Error, ErrorCode, Hints, Performed, Probe, Reading,
+    Action, Check, Deadline, Desktop, Element, Error, ErrorCode, Hints, HitTest, Point, Performed, Probe, Reading,
     Result, Scope, States, TreeEngine,
 };
 
@@ -196,6 +196,40 @@ impl TreeEngine for Dom {
             }
         };
         within(deadline, BUSY, work).await
+    }
+
+    /// The DOM never lags, but a page takes in the pointer's moves only with its next frame.
+    async fn catch_up(&self, scope: &Scope, by: Deadline) -> bool {
+        let work = async {
+            self.page(scope, true, by).await?.ask::<()>(None, json!({ "op": "frame" })).await
+        };
+        within(by, BUSY, work).await.err().is_none_or(|error| error.code != ErrorCode::Timeout)
+    }
+
+    /// A reading may have only guessed where the page is, and a card's middle may be its button.
+    fn refines_bounds(&self) -> bool {
+        true
+    }
+
+    async fn hit_test(&self, scope: &Scope, elements: &[Element], index: usize, point: Point, by: Deadline) -> Result<HitTest> {
+        let Some(element) = elements.get(index) else { return Ok(HitTest::Unknown) };
+        let work = async { aim::hit_test(&self.page_again(scope, by).await?, element, point).await };
+        within(by, BUSY, work).await
+    }
+
+    async fn has_focus(&self, scope: &Scope, element: &Element, by: Deadline) -> Result<Option<bool>> {
+        let work = async {
+            let page = self.page_again(scope, by).await?;
+            let step = page.follow(&element.handle).await?.element;
+            match page.ask(step.frame.as_deref(), step.request("has_focus", json!({}))).await {
+                // An extension from release 0.1.0 does not know the question.
+                Err(error) if error.code == ErrorCode::EngineFailed => {
+                    Ok(Some(step.seen.node.states.contains(States::FOCUSED)))
+                }
+                answer => answer,
+            }
+        };
+        within(by, BUSY, work).await
     }
 
     async fn refresh(&self, scope: &Scope, element: &Element, by: Deadline) -> Result<Element> {

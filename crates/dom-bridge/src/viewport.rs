@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use serde::{Deserialize, Serialize};
-use waypost_core::{Page, Rect};
+use waypost_core::{Page, Point, Rect};
 
 use crate::driver::Tab;
 use crate::wire::Inset;
@@ -132,6 +132,13 @@ impl Viewport {
     /// Places the viewport of `tab`, by the tree's `pages` if one of them is this page as it is now.
     pub fn locate(view: &View, tab: &Tab, pages: &[Page]) -> Self {
         Self::in_units(view, tab, pages, cfg!(target_os = "macos"))
+    }
+
+    /// The middle of the screen unit at `point`, as an area of no size.
+    pub fn to_page(self, point: Point) -> Area<Top> {
+        let [left, top, scale] = self.pinch;
+        let along = |at: i32, origin: f64| (f64::from(at) + 0.5 - origin) / (self.unit * scale);
+        Area::new(left + along(point.x, self.origin[0]), top + along(point.y, self.origin[1]), 0.0, 0.0)
     }
 
     fn in_units(view: &View, tab: &Tab, pages: &[Page], points: bool) -> Self {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tokio::sync::oneshot;
 use waypost_core::{
-    Action, Check, Deadline, Element, Error, ErrorCode, Hints, Performed, Probe, Reading, Result,
+    Action, Check, Deadline, Element, Error, ErrorCode, Hints, HitTest, Point, Performed, Probe, Reading, Result,
     Scope, States, TreeEngine,
 };
 
@@ -139,6 +139,19 @@ impl TreeEngine for Owner {
     async fn reveal(&self, scope: &Scope, element: &Element, by: Deadline) -> Result<Element> {
         let (scope, element) = (scope.clone(), element.clone());
         self.run(by, move |it, by| it.reveal(&scope, &element, by)).await
+    }
+
+    /// These systems' hit test is a part of `reveal`, and looks at the element's middle.
+    async fn hit_test(&self, scope: &Scope, elements: &[Element], index: usize, point: Point, by: Deadline) -> Result<HitTest> {
+        let element = elements.get(index).ok_or_else(stale)?;
+        match self.reveal(scope, element, by).await {
+            Ok(now) if now.bounds.center() == point => Ok(HitTest::Reaches),
+            Ok(_) => Ok(HitTest::Unknown),
+            Err(error) if error.code == ErrorCode::Covered => {
+                Ok(HitTest::Blocked(format!("another element: {error}")))
+            }
+            Err(error) => Err(error),
+        }
     }
 
     async fn perform(

@@ -213,6 +213,10 @@ impl Judge for ColourJudge {
         Engine::Ocr
     }
 
+    fn is_remote(&self) -> bool {
+        false
+    }
+
     fn decides(&self, probe: &Probe) -> bool {
         matches!(probe, Probe::Color(_))
     }

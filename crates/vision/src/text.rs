@@ -85,6 +85,10 @@ impl PixelEngine for Text {
         Engine::Ocr
     }
 
+    fn is_remote(&self) -> bool {
+        false
+    }
+
     fn status(&self) -> Result<String> {
         self.ocr().status()
     }
@@ -119,6 +123,10 @@ pub struct OverPictures(pub Arc<Text>);
 impl PixelEngine for OverPictures {
     fn engine(&self) -> Engine {
         Engine::Ocr
+    }
+
+    fn is_remote(&self) -> bool {
+        false
     }
 
     fn status(&self) -> Result<String> {

@@ -1,16 +1,21 @@
 //! Refs: what is remembered of an element, and how it is found again or known to be stale.
+//!
+//! A reply [`describe`]s its elements, which stores each under a new number. A later call
+//! [`recall`]s that, and [`locate`]s the same element in its own scene.
 
+mod neighbours;
 mod store;
 
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use waypost_core::selector::Ref;
-use waypost_core::{Element, Engine, Hints, Probe, Rect, Role, States, WindowId, ancestors, text};
+use waypost_core::{Element, Engine, Hints, Probe, Rect, Role, States, WindowId};
 
-use crate::call::Call;
+use crate::runtime::{Call, blocking};
 use crate::scene::Scene;
-use crate::{ElementInfo, Failure};
+use crate::types::ElementInfo;
+use neighbours::Neighbours;
 
 pub(crate) use store::recall;
 
@@ -36,8 +41,8 @@ pub(crate) struct Remembered {
     /// If it had twins, the text beside it, which tells whose "Delete" it is.
     neighbours: Option<Vec<String>>,
     /// Whether it is some words of a text. Its handle then ends with their place in that.
-    #[serde(default)]
-    pub(crate) is_run: bool,
+    #[serde(default, rename = "is_run")]
+    pub(crate) is_text_range: bool,
     /// The address of a cell that was found by it.
     #[serde(default)]
     cell: Option<String>,
@@ -45,7 +50,7 @@ pub(crate) struct Remembered {
 
 fn identity(element: &Element) -> String {
     match &element.text_range {
-        Some(run) => format!("{} {:?}", element.handle, run.chars),
+        Some(range) => format!("{} {:?}", element.handle, range.chars),
         None => element.handle.clone(),
     }
 }
@@ -54,71 +59,8 @@ fn short(name: &str) -> String {
     name.chars().take(NAME_LENGTH).collect()
 }
 
-/// The nearest other text to the left of `element` and to its right or, with neither, above it.
-fn neighbours(scene: &Scene, element: &Element) -> Vec<String> {
-    let at = element.bounds;
-    let telling = |other: &Element| {
-        let says = !other.name.is_empty()
-            && other.name != element.name
-            && !other.role.is_generic()
-            && !other.is(States::HIDDEN);
-        says && other.window == element.window
-            && other.source.reads_pixels() == element.source.reads_pixels()
-    };
-    let all: Vec<_> =
-        (0..scene.elements.len()).filter(|&index| telling(&scene.elements[index])).collect();
-    // In a tree, only the smallest container with other text in it speaks of this element.
-    let containers = element.parent.filter(|_| !element.source.reads_pixels()).into_iter();
-    let mut containers = containers
-        .flat_map(|parent| std::iter::once(parent).chain(ancestors(&scene.elements, parent)));
-    let within = |container: usize| {
-        let inside =
-            |&index: &usize| ancestors(&scene.elements, index).any(|above| above == container);
-        Some(all.iter().copied().filter(inside).collect::<Vec<_>>()).filter(|kin| !kin.is_empty())
-    };
-    let kin = containers.find_map(within).unwrap_or_else(|| all.clone());
-    let others = || kin.iter().map(|&index| &scene.elements[index]);
-    let row = || {
-        others().filter(|other| (other.bounds.y..other.bounds.bottom()).contains(&at.center().y))
-    };
-    // Every row's "Edit" says nothing of which row this is.
-    let unique = |other: &&Element| others().filter(|twin| twin.name == other.name).count() <= 2;
-    let nearest = |mut side: Vec<&Element>, key: fn(&Element) -> i32| {
-        side.sort_by_key(|other| key(other));
-        let place = side
-            .iter()
-            .position(|other| unique(other) && side.len() < 64)
-            .map_or(1, |place| place + 2);
-        side.into_iter()
-            .take(place)
-            .map(|other| short(&text::fold(&other.name)))
-            .collect::<Vec<_>>()
-    };
-    let mut found =
-        nearest(row().filter(|other| other.bounds.right() <= at.x + JITTER).collect(), |other| {
-            -other.bounds.x
-        });
-    found.extend(nearest(
-        row().filter(|other| other.bounds.x >= at.right() - JITTER).collect(),
-        |other| other.bounds.x,
-    ));
-    if found.is_empty() {
-        found = nearest(
-            others()
-                .filter(|other| {
-                    other.bounds.bottom() <= at.y + JITTER
-                        && other.bounds.x < at.right()
-                        && at.x < other.bounds.right()
-                })
-                .collect(),
-            |other| -other.bounds.y,
-        );
-    }
-    found
-}
-
 impl Remembered {
-    fn of(scene: &Scene, element: &Element, has_twins: bool) -> Self {
+    fn of(scene: &Scene, element: &Element, neighbours: Option<Vec<String>>) -> Self {
         let window = scene.window(element.window);
         Self {
             source: element.source,
@@ -128,14 +70,14 @@ impl Remembered {
             window: element.window,
             pid: window.pid,
             handle: identity(element),
-            is_run: element.text_range.is_some(),
+            is_text_range: element.text_range.is_some(),
             cell: element.satisfied_probes.iter().find_map(|proof| match proof {
                 Probe::Cell(address) => Some(address.clone()),
                 _ => None,
             }),
             place: element.bounds.offset(-window.bounds.x, -window.bounds.y),
             showing: element.is_showing(),
-            neighbours: has_twins.then(|| neighbours(scene, element)),
+            neighbours,
         }
     }
 
@@ -155,13 +97,13 @@ impl Remembered {
                 && !element.doubtful
         };
         let alike: Vec<_> =
-            (0..scene.elements.len()).filter(|&index| alike(&scene.elements[index])).collect();
+            (0..scene.elements().len()).filter(|&index| alike(&scene.elements()[index])).collect();
         let by_handle = alike.iter().find(|&&index| {
-            !self.handle.is_empty() && identity(&scene.elements[index]) == self.handle
+            !self.handle.is_empty() && identity(&scene.elements()[index]) == self.handle
         });
         // Some toolkits make a new object for a row each time; its name and place must then do.
         let in_place = alike.iter().find(|&&index| {
-            let element = &scene.elements[index];
+            let element = &scene.elements()[index];
             let whole = element.bounds.grow(JITTER);
             // A page keeps its objects, so a new one in the same place belongs to another page.
             let replaced = element.is(States::WEB) && element.source == self.source;
@@ -173,7 +115,7 @@ impl Remembered {
         let index = *by_handle.or(in_place).filter(|_| window.pid == self.pid)?;
         self.neighbours
             .as_ref()
-            .is_none_or(|then| *then == neighbours(scene, &scene.elements[index]))
+            .is_none_or(|then| *then == Neighbours::new(scene.elements()).of(&scene.elements()[index]))
             .then_some(index)
     }
 }
@@ -189,60 +131,34 @@ pub(crate) fn widen(remembered: &HashMap<Ref, Remembered>, hints: &mut Hints) {
         hints.narrow = false;
         hints.hidden |= !was.showing;
         hints.texts.extend(
-            ((was.source.reads_pixels() || was.is_run) && !was.name.is_empty())
+            ((was.source.reads_pixels() || was.is_text_range) && !was.name.is_empty())
                 .then(|| was.name.clone()),
         );
         hints.probes.extend(was.cell.clone().map(Probe::Cell));
     }
 }
 
-impl Call {
-    /// The elements as a reply shows them, each with a new ref.
-    pub(crate) fn describe(&mut self, scene: &Scene, elements: &[Element]) -> Vec<ElementInfo> {
-        let mut counts: HashMap<(Role, &str), usize> = HashMap::new();
-        for element in scene.elements.iter().filter(|element| !element.is(States::HIDDEN)) {
-            *counts.entry((element.role, &element.name)).or_default() += 1;
-        }
-        // Neighbours cost a pass over the scene each, so a huge snapshot's twins go by handle alone.
-        let affordable = elements.len() * scene.elements.len() <= 4_000_000;
-        let twinned = |element: &Element| {
-            let has_twins =
-                counts.get(&(element.role, element.name.as_str())).is_some_and(|&count| count > 1);
-            has_twins
-                && !element.role.is_generic()
-                && !element.role.takes_value()
-                && (affordable || element.handle.is_empty())
-        };
-        let batch: Vec<_> = elements
-            .iter()
-            .map(|element| Remembered::of(scene, element, twinned(element)))
-            .collect();
-        let first = store::keep(&batch)
-            .inspect_err(|error| self.note(format!("there are no refs: {error}")))
-            .ok();
-        let reference = |(offset, element): (usize, &Element)| {
-            first.map(|first| {
-                Ref { source: element.source, number: first + offset as u64 }.to_string()
-            })
-        };
-        elements
-            .iter()
-            .enumerate()
-            .map(|(offset, element)| {
-                ElementInfo::of(element, reference((offset, element)).unwrap_or_default())
-            })
-            .collect()
+/// The elements as a reply shows them, each with a new ref.
+pub(crate) async fn describe(call: &Call, scene: &Scene, elements: &[Element]) -> Vec<ElementInfo> {
+    let mut counts: HashMap<(Role, &str), usize> = HashMap::new();
+    for element in scene.elements().iter().filter(|element| !element.is(States::HIDDEN)) {
+        *counts.entry((element.role, &element.name)).or_default() += 1;
     }
-
-    /// `failure`, with the scene's elements at `indices` as its candidates.
-    pub(crate) fn with_candidates(
-        &mut self,
-        failure: Failure,
-        scene: &Scene,
-        indices: Vec<usize>,
-    ) -> Failure {
-        let elements: Vec<_> =
-            indices.into_iter().map(|index| scene.elements[index].clone()).collect();
-        Failure { candidates: self.describe(scene, &elements), ..failure }
-    }
+    let mut neighbours = Neighbours::new(scene.elements());
+    let remember = |element: &Element| {
+        let has_twins = counts.get(&(element.role, &element.name)).is_some_and(|&count| count > 1)
+            && !element.role.is_generic()
+            && !element.role.takes_value();
+        Remembered::of(scene, element, has_twins.then(|| neighbours.of(element)))
+    };
+    let (batch, state): (Vec<_>, _) =
+        (elements.iter().map(remember).collect(), call.shared.state.clone());
+    let first = blocking(move || store::keep(&state, &batch)).await;
+    let first = first.inspect_err(|error| call.note(format!("there are no refs: {error}"))).ok();
+    let info = |(offset, element): (u64, &Element)| {
+        let number = first.map(|first| first.saturating_add(offset));
+        let reference = number.map(|number| Ref { source: element.source, number }.to_string());
+        ElementInfo::of(element, reference.unwrap_or_default())
+    };
+    (0..).zip(elements).map(info).collect()
 }

@@ -9,7 +9,7 @@ use waypost_core::selector::Ref;
 use waypost_core::{Error, ErrorCode, Result};
 
 use super::Remembered;
-use crate::files;
+use crate::storage::{StateFolder, files};
 
 const VERSION: u32 = 1;
 const MAX_REPLIES: usize = 256;
@@ -37,12 +37,12 @@ fn batches(folder: &Path) -> Vec<(u64, u64, PathBuf)> {
     found
 }
 
-/// Stores `elements` under consecutive numbers, and gives the first.
-pub(super) fn keep(elements: &[Remembered]) -> Result<u64> {
+/// Stores `elements` under consecutive numbers, and gives the first. This blocks.
+pub(super) fn keep(state: &StateFolder, elements: &[Remembered]) -> Result<u64> {
     if elements.is_empty() {
         return Ok(0);
     }
-    let folder = files::state_folder("refs")?;
+    let folder = state.subfolder("refs")?;
     let failed = |error: &dyn std::fmt::Display| {
         Error::failed(format!("cannot use {}: {error}", folder.display()))
     };
@@ -55,12 +55,17 @@ pub(super) fn keep(elements: &[Remembered]) -> Result<u64> {
         .find(|_| lock.try_lock().map_err(pause).is_ok())
         .ok_or_else(|| failed(&"another process holds its lock"))?;
     let older = batches(&folder);
-    // The newest file is never removed, so a number is never given out twice.
-    let first = older.first().map_or(1, |newest| newest.1.saturating_add(1));
-    files::write(
-        &folder.join(format!("{first}-{}.json", first.saturating_add(elements.len() as u64 - 1))),
-        &bytes,
-    )?;
+    // The newest file is never removed, so a number is never given out twice. The last number is
+    // also kept in a second place, so that an old ref names nothing after the folder is wiped.
+    let backup = state.backup_subfolder("numbers").ok().map(|folder| folder.join("last-ref"));
+    let backed_up = || std::fs::read_to_string(backup.as_ref()?).ok()?.parse::<u64>().ok();
+    let newest = older.first().map(|newest| newest.1).or_else(backed_up);
+    let first = newest.unwrap_or(0).saturating_add(1);
+    let last = first.saturating_add(elements.len() as u64 - 1);
+    files::write(&folder.join(format!("{first}-{last}.json")), &bytes)?;
+    if let Some(Err(error)) = backup.map(|path| std::fs::write(path, last.to_string())) {
+        tracing::debug!(%error, "the last ref's number has no backup");
+    }
     let mut size = bytes.len() as u64;
     for (age, (_, _, path)) in older.iter().enumerate() {
         size += std::fs::metadata(path).map_or(0, |file| file.len());
@@ -71,9 +76,9 @@ pub(super) fn keep(elements: &[Remembered]) -> Result<u64> {
     Ok(first)
 }
 
-/// What is remembered under `reference`.
-pub(crate) fn recall(reference: Ref) -> Result<Remembered> {
-    let holding = batches(&files::state_folder("refs")?)
+/// What is remembered under `reference`. This blocks.
+pub(crate) fn recall(state: &StateFolder, reference: Ref) -> Result<Remembered> {
+    let holding = batches(&state.subfolder("refs")?)
         .into_iter()
         .find(|(first, last, _)| (*first..=*last).contains(&reference.number));
     let found = holding.and_then(|(first, _, path)| {

@@ -95,7 +95,6 @@ pub(super) async fn perform(
     action: &Action,
 ) -> Result<Performed> {
     Ok(match action {
-        // The pointer does what the user's would, and cannot leave the toolkit stuck in a call.
         Action::Click => Performed::Declined,
         Action::Focus => focus(object).await,
         Action::Select => match &element.text_range {

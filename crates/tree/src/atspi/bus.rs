@@ -1,7 +1,7 @@
 //! Finds the accessibility bus, and a process's apps on it.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard, PoisonError};
 use std::sync::atomic::AtomicBool;
 
 use futures_util::future::join_all;
@@ -40,6 +40,10 @@ pub(super) struct App {
     pub(super) direct: bool,
     /// Whether this process has already asked it to build its web tree.
     pub(super) woken: AtomicBool,
+    /// The paths of the web documents in its last reading, each with whether it is top-level.
+    documents: std::sync::Mutex<Vec<(String, bool)>>,
+    /// The handle of the last dialog that was aimed at, and when it starts to take clicks.
+    dialog: std::sync::Mutex<Option<(String, Deadline)>>,
     link: Arc<Link>,
     peer: String,
 }
@@ -47,6 +51,14 @@ pub(super) struct App {
 impl App {
     pub(super) fn root(&self, deadline: Deadline) -> Object {
         Object::new(&self.link, &self.peer, ROOT, deadline)
+    }
+
+    pub(super) fn documents(&self) -> MutexGuard<'_, Vec<(String, bool)>> {
+        self.documents.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn dialog(&self) -> MutexGuard<'_, Option<(String, Deadline)>> {
+        self.dialog.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     async fn open(bus: &Arc<Link>, peer: String, deadline: Deadline) -> Result<Arc<Self>, Fault> {
@@ -77,6 +89,8 @@ impl App {
             toolkit,
             direct: direct.is_some(),
             woken,
+            documents: Default::default(),
+            dialog: Default::default(),
             link: direct.unwrap_or_else(|| bus.clone()),
             peer,
         }))

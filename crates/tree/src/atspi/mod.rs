@@ -6,12 +6,14 @@ mod assemble;
 mod bus;
 mod cache;
 mod documents;
+mod focus;
 mod frames;
 mod gtk4;
 mod link;
 mod node;
 mod object;
 mod placement;
+mod renderer;
 mod scroll;
 mod wake;
 mod walk;
@@ -23,7 +25,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures_util::future::join_all;
 use waypost_core::{
-    Action, Check, Deadline, Element, Error, ErrorCode, Hints, Performed, Probe, Reading, Result,
+    Action, Check, Deadline, Element, Error, ErrorCode, Hints, HitTest, Performed, Point, Probe, Reading, Result,
     Role, Scope, States, TreeEngine,
 };
 
@@ -192,6 +194,7 @@ impl TreeEngine for Atspi {
         for app in &apps {
             let read = || read_app(app, scope, hints, deadline);
             let reading = wake::awake(app, read().await?, read, deadline).await?;
+            web::remember_documents(app, &reading.elements);
             if reading.elements.len() > best.elements.len()
                 || best.elements.is_empty() && reading.loading
             {
@@ -201,10 +204,19 @@ impl TreeEngine for Atspi {
         Ok(best)
     }
 
+    async fn catch_up(&self, scope: &Scope, deadline: Deadline) -> bool {
+        let apps = self.bus.apps(scope.window.pid.unwrap_or_default(), deadline).await;
+        let each = apps.iter().flatten().map(|app| web::catch_up(app, scope.window.bounds, deadline));
+        join_all(each).await.into_iter().all(|is_current| is_current)
+    }
+
     async fn pages(&self, scope: &Scope, deadline: Deadline) -> Vec<waypost_core::Page> {
         let apps = self.bus.apps(scope.window.pid.unwrap_or_default(), deadline).await;
         match apps.iter().flatten().find(|app| app.toolkit == bus::Toolkit::Chromium) {
-            Some(app) => web::pages(app.root(deadline), scope.window.bounds).await,
+            Some(app) => {
+                let pages = web::pages(app.root(deadline), scope.window.bounds).await;
+                pages.into_iter().map(|(_, page)| page).collect()
+            }
             None => Vec::new(),
         }
     }
@@ -244,13 +256,33 @@ impl TreeEngine for Atspi {
             {
                 break;
             }
-            tokio::time::sleep(SCROLL_TIME).await;
+            tokio::join!(tokio::time::sleep(SCROLL_TIME), web::catch_up(&app, scope.window.bounds, deadline));
             (elements, index) = Self::locate(&app, scope, element, deadline).await?;
         }
-        if elements[index].is(States::WEB) && elements[index].is_showing() {
-            web::ensure_uncovered(&object, app.toolkit, &elements, index).await?;
-        }
         Ok(elements.swap_remove(index))
+    }
+
+    async fn hit_test(&self, scope: &Scope, elements: &[Element], index: usize, point: Point, deadline: Deadline) -> Result<HitTest> {
+        let element = elements.get(index).ok_or_else(gone)?;
+        let (app, _) = self.object(scope, element, deadline).await?;
+        if web::is_guarded(&app, elements, index) {
+            return Ok(HitTest::NotYet);
+        } else if !element.is(States::WEB) {
+            return Ok(HitTest::Unknown);
+        }
+        web::hit_test(&app, elements, index, point, deadline).await
+    }
+
+    async fn has_focus(&self, scope: &Scope, element: &Element, deadline: Deadline) -> Result<Option<bool>> {
+        let (app, object) = self.object(scope, element, deadline).await?;
+        if element.is(States::WEB) && !web::catch_up(&app, scope.window.bounds, deadline).await {
+            return Err(Error::timeout("waiting for the page, which stays busy"));
+        }
+        match focus::has_focus(&object).await {
+            Ok(has_it) => Ok(has_it),
+            Err(Fault::Silent) => Err(Error::timeout("asking where the keyboard focus is")),
+            Err(Fault::Refused(_)) => Err(gone()),
+        }
     }
 
     async fn perform(
@@ -260,10 +292,21 @@ impl TreeEngine for Atspi {
         action: &Action,
         deadline: Deadline,
     ) -> Result<Performed> {
+        // The pointer does what the user's would, and cannot leave the toolkit stuck in a call.
+        if *action == Action::Click {
+            return Ok(Performed::Declined);
+        }
         let (app, object) = self.object(scope, element, deadline).await?;
         // A browser fires a button that an overlay covers.
         if *action == Action::Invoke && element.is(States::WEB) {
             self.reveal(scope, element, deadline).await?;
+            let (elements, index) = Self::locate(&app, scope, element, deadline).await?;
+            let middle = elements[index].bounds.center();
+            if elements[index].is_showing()
+                && let HitTest::Blocked(cover) = web::hit_test(&app, &elements, index, middle, deadline).await?
+            {
+                return Err(Error::new(ErrorCode::Covered, format!("the page shows {cover} over it")));
+            }
         }
         let performed = actions::perform(&object, app.toolkit, element, action).await?;
         if *action == Action::Invoke && performed != Performed::Declined {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use waypost_core::{Deadline, Rect};
+use waypost_core::{Deadline, Point, Rect};
 use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type, Value};
 
 use super::link::{Fault, Link};
@@ -117,13 +117,12 @@ impl Object {
         Some(if sane { Rect::new(x, y, width, height) } else { Rect::default() })
     }
 
-    /// What the toolkit's hit test finds at the centre of `extents`; `Ok(None)` is "nothing".
+    /// What the toolkit's hit test finds at a point; `Ok(None)` is "nothing".
     pub(super) async fn hit(
         &self,
-        extents: Rect,
+        at: Point,
         coordinates: u32,
     ) -> Result<Option<Object>, Fault> {
-        let at = extents.center();
         Ok(self.follow(
             &self.call("Component.GetAccessibleAtPoint", &(at.x, at.y, coordinates)).await?,
         ))

@@ -1,27 +1,26 @@
-//! Where a browser's pages are, and their hit test: they call an element showing even when an
-//! overlay covers it.
+//! A browser's pages: where they are, when their trees are up to date, and what is on top in them.
+//! A page calls an element showing even when an overlay covers it, so only a hit test can tell.
 
 use std::time::Duration;
 
 use atspi::{Role as Native, State};
 use futures_util::future::join_all;
-use waypost_core::{Element, Error, ErrorCode, Page, Rect, Result, Role, ancestors};
+use waypost_core::{Deadline, Element, HitTest, Page, Point, Rect, States, Result, Role, ancestors};
 
-use super::bus::Toolkit;
+use super::bus::{App, Toolkit};
 use super::node::StateBits;
 use super::object::{Object, SCREEN};
+use super::{path_of, renderer};
 
-/// Chromium 156 answers from its last result or a rough guess, and asks its renderer meanwhile.
-const RENDERER_TIME: Duration = Duration::from_millis(30);
-const MOST_TRIES: usize = 12;
-/// How many answers in a row must name the element: more where another lies at the same point.
-const AGREEING: usize = 2;
-const AGREEING_IF_CONTESTED: usize = 6;
+/// Firefox updates its tree with each frame, and has no way to ask whether it has.
+const GECKO_LAG: Duration = Duration::from_millis(34);
+/// Chromium 156 ignores clicks on its own dialogs for 500 ms after they appear.
+const DIALOG_GUARD: Duration = Duration::from_millis(600);
 /// How deep the browser's own panels, and a page's hit test, are followed.
 const DEPTH_LIMIT: usize = 64;
 
 /// The page that `node` is, or its children if it is one of the panels around pages.
-async fn page_or_parts(node: Object) -> Option<(Option<Page>, Vec<Object>)> {
+async fn page_or_parts(node: Object) -> Option<(Option<(Object, Page)>, Vec<Object>)> {
     let role = node.call::<u32, _>("Accessible.GetRole", &()).await.ok()?;
     let role = Native::try_from(role).ok()?;
     if !matches!(role, Native::Frame | Native::Panel | Native::DocumentWeb) {
@@ -38,17 +37,18 @@ async fn page_or_parts(node: Object) -> Option<(Option<Page>, Vec<Object>)> {
         node.call("Document.GetAttributeValue", &"URI"),
         node.extents(SCREEN)
     );
-    Some((Some(Page { title: title.ok()?, url: url.ok()?, bounds: bounds? }), Vec::new()))
+    let page = Page { title: title.ok()?, url: url.ok()?, bounds: bounds? };
+    Some((Some((node, page)), Vec::new()))
 }
 
 /// Chromium's top-level pages inside `window`, without reading anything in them.
-pub(super) async fn pages(root: Object, window: Rect) -> Vec<Page> {
+pub(super) async fn pages(root: Object, window: Rect) -> Vec<(Object, Page)> {
     let (mut level, mut found) = (root.children().await.unwrap_or_default(), Vec::new());
     for _ in 0..DEPTH_LIMIT {
         for (page, parts) in
             join_all(level.drain(..).map(page_or_parts)).await.into_iter().flatten()
         {
-            found.extend(page.filter(|page| page.bounds.share_inside(window) > 0.99));
+            found.extend(page.filter(|(_, page)| page.bounds.share_inside(window) > 0.99));
             level.extend(parts);
         }
     }
@@ -88,66 +88,116 @@ fn wraps_around(elements: &[Element], index: usize, hit: usize) -> bool {
         && is_within(elements, index, hit)
 }
 
-/// The innermost of `elements` that holds what the page shows at the centre of `place`.
-async fn element_at(document: &Object, place: Rect, elements: &[Element]) -> Option<usize> {
-    let mut found = document.hit(place, SCREEN).await.ok()??;
-    // Firefox gives only the child that holds the point.
+/// What Firefox has at `point`. It gives only the child that holds the point, so go on down.
+async fn gecko_hit(document: &Object, point: Point) -> Option<Object> {
+    let mut found = document.hit(point, SCREEN).await.ok()??;
     for _ in 0..DEPTH_LIMIT {
-        match found.hit(place, SCREEN).await {
+        match found.hit(point, SCREEN).await {
             Ok(Some(deeper)) if deeper.path != found.path => found = deeper,
             _ => break,
         }
     }
-    for _ in 0..DEPTH_LIMIT {
-        let handle = found.handle();
-        match elements.iter().position(|element| element.handle == handle) {
-            None => found = found.follow(&found.get("Accessible.Parent").await.ok()?)?,
-            known => return known,
-        }
-    }
-    None
+    Some(found)
 }
 
-/// Fails with `covered` when the page shows something else at the centre of `elements[index]`.
-pub(super) async fn ensure_uncovered(
-    object: &Object,
-    toolkit: Toolkit,
-    elements: &[Element],
-    index: usize,
-) -> Result<()> {
-    let own = &elements[index];
-    let document =
-        ancestors(elements, index).filter(|&at| elements[at].role == Role::Document).last();
-    // An open `<select>` list is a window of its own, which the page knows nothing of.
-    let Some(document) = document.filter(|&at| elements[at].window == own.window) else {
-        return Ok(());
-    };
-    let contested = (document..elements.len()).any(|other| {
-        elements[other].is_showing()
-            && elements[other].bounds.contains(own.bounds.center())
-            && is_within(elements, other, document)
-            && !is_within(elements, other, index)
-            && !is_within(elements, index, other)
-    });
-    let needed = if contested { AGREEING_IF_CONTESTED } else { AGREEING };
-    let document = object.at(super::path_of(&elements[document]));
-    let (mut agreeing, mut cover) = (0, None);
-    for _ in 0..MOST_TRIES {
-        let hit = element_at(&document, own.bounds, elements).await;
-        object.deadline.check("asking the page what lies over the element")?;
-        let is_misled = |hit| toolkit == Toolkit::Gecko && wraps_around(elements, index, hit);
-        match hit.filter(|&hit| !reaches(elements, index, hit) && !is_misled(hit)) {
-            None => agreeing += 1,
-            other => (agreeing, cover) = (0, other),
+/// Whether `node` is a control that a click would work.
+async fn is_solid_node(node: &Object) -> bool {
+    let role = node.call::<u32, _>("Accessible.GetRole", &()).await.ok();
+    let role = role.and_then(|role| Native::try_from(role).ok());
+    matches!(role, Some(Native::Button | Native::ToggleButton | Native::Link))
+}
+
+/// The innermost of `elements` that holds `found`; `Err` if a control that they lack lies between.
+async fn known_holder(mut found: Object, elements: &[Element]) -> Result<Option<usize>, ()> {
+    for _ in 0..DEPTH_LIMIT {
+        let handle = found.handle();
+        if let Some(index) = elements.iter().position(|element| element.handle == handle) {
+            return Ok(Some(index));
+        } else if is_solid_node(&found).await {
+            return Err(());
         }
-        if agreeing == needed {
-            return Ok(());
-        }
-        tokio::time::sleep(RENDERER_TIME).await;
+        let parent = found.get("Accessible.Parent").await.ok();
+        let Some(parent) = parent.and_then(|parent| found.follow(&parent)) else { break };
+        found = parent;
     }
-    let cover = cover
-        .map(|cover| &elements[cover])
-        .filter(|cover| !cover.name.is_empty() && cover.role != Role::Document)
-        .map_or("another element".into(), |cover| format!("the {} {:?}", cover.role, cover.name));
-    Err(Error::new(ErrorCode::Covered, format!("the page shows {cover} over it")))
+    Ok(None)
+}
+
+/// Asks the page what a click at `point` would do for `elements[index]`.
+pub(super) async fn hit_test(app: &App, elements: &[Element], index: usize, point: Point, deadline: Deadline) -> Result<HitTest> {
+    let own = &elements[index];
+    let document = ancestors(elements, index).filter(|&at| elements[at].role == Role::Document).last();
+    // An open `<select>` list is a window of its own, which the page knows nothing of.
+    let Some(top) = document.filter(|&at| elements[at].window == own.window) else {
+        return Ok(HitTest::Unknown);
+    };
+    let document = app.root(deadline).at(path_of(&elements[top]));
+    let found = match app.toolkit {
+        Toolkit::Chromium => renderer::hit(&document, point).await.or(Some(document)),
+        _ => gecko_hit(&document, point).await,
+    };
+    deadline.check("asking the page what lies over the element")?;
+    let Some(found) = found else { return Ok(HitTest::Unknown) };
+    let hit = match known_holder(found, elements).await {
+        Ok(Some(hit)) => hit,
+        Ok(None) => return Ok(HitTest::Unknown),
+        Err(()) => return Ok(HitTest::Blocked("a control that has just appeared".into())),
+    };
+    let is_misled = app.toolkit == Toolkit::Gecko && wraps_around(elements, index, hit);
+    if reaches(elements, index, hit) || is_misled {
+        return Ok(HitTest::Reaches);
+    }
+    let cover = &elements[hit];
+    Ok(HitTest::Blocked(if cover.name.is_empty() || cover.role == Role::Document {
+        "another element of the page".into()
+    } else {
+        format!("the {} {:?}", cover.role, cover.name)
+    }))
+}
+
+/// Notes the documents in a reading, so that `catch_up` need not look for them.
+pub(super) fn remember_documents(app: &App, elements: &[Element]) {
+    let is_document = |it: &Element| it.role == Role::Document && it.is(States::WEB) && it.is_showing();
+    let documents = (0..elements.len()).filter(|&at| is_document(&elements[at])).map(|at| {
+        let is_top = !ancestors(elements, at).any(|above| is_document(&elements[above]));
+        (path_of(&elements[at]).to_owned(), is_top)
+    });
+    *app.documents() = documents.collect();
+}
+
+/// Waits until the trees of the pages in `window` are up to date. Gives false if one is too busy.
+pub(super) async fn catch_up(app: &App, window: Rect, deadline: Deadline) -> bool {
+    if app.toolkit == Toolkit::Gecko {
+        tokio::time::sleep(GECKO_LAG).await;
+    }
+    if app.toolkit != Toolkit::Chromium {
+        return true;
+    }
+    let (root, known) = (app.root(deadline), app.documents().clone());
+    let mut tops = Vec::new();
+    for (path, is_top) in known {
+        let document = root.at(&path);
+        let is_here = document.extents(SCREEN).await.is_some_and(|it| it.share_inside(window) > 0.99);
+        if !is_top {
+            renderer::nudge(&document).await;
+        } else if is_here && super::actions::has_state(&document, State::Showing).await {
+            tops.push(document);
+        }
+    }
+    if tops.is_empty() {
+        tops.extend(pages(root, window).await.into_iter().map(|(document, _)| document));
+    }
+    join_all(tops.iter().map(renderer::catch_up)).await.into_iter().all(|is_current| is_current)
+}
+
+/// Whether a button of one of Chromium's own dialogs may still be ignoring clicks. When the dialog
+/// appeared is not told, so the time counts from when it was first asked about.
+pub(super) fn is_guarded(app: &App, elements: &[Element], index: usize) -> bool {
+    let dialog = ancestors(elements, index).map(|at| &elements[at]).find(|it| it.role == Role::Dialog);
+    let Some(dialog) = dialog.filter(|it| app.toolkit == Toolkit::Chromium && !it.is(States::WEB)) else {
+        return false;
+    };
+    let mut seen = app.dialog();
+    seen.take_if(|(handle, _)| *handle != dialog.handle);
+    !seen.get_or_insert((dialog.handle.clone(), Deadline::after(DIALOG_GUARD))).1.expired()
 }

@@ -95,6 +95,10 @@ impl PixelEngine for Cloud {
         Engine::Gemini
     }
 
+    fn is_remote(&self) -> bool {
+        true
+    }
+
     fn status(&self) -> Result<String> {
         Ok(self.service()?.model().into())
     }

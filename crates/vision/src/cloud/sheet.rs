@@ -68,6 +68,10 @@ impl Judge for Cloud {
         Engine::Gemini
     }
 
+    fn is_remote(&self) -> bool {
+        true
+    }
+
     fn decides(&self, probe: &Probe) -> bool {
         matches!(probe, Probe::Describe(_))
     }

@@ -143,6 +143,10 @@ impl Judge for IconJudge {
         Engine::Ocr
     }
 
+    fn is_remote(&self) -> bool {
+        false
+    }
+
     fn decides(&self, probe: &Probe) -> bool {
         matches!(probe, Probe::Icon(_))
     }

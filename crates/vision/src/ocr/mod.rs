@@ -117,6 +117,10 @@ impl PixelEngine for Ocr {
         Engine::Ocr
     }
 
+    fn is_remote(&self) -> bool {
+        false
+    }
+
     fn status(&self) -> Result<String> {
         let first = self.first.reader.name();
         Ok(match &self.stronger {

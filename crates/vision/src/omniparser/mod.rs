@@ -114,6 +114,14 @@ impl PixelEngine for Omniparser {
         Engine::Omniparser
     }
 
+    fn is_remote(&self) -> bool {
+        false
+    }
+
+    fn is_costly(&self) -> bool {
+        true
+    }
+
     fn status(&self) -> Result<String> {
         self.models.require::<Detector>().map(|()| "the detector is installed".into())
     }

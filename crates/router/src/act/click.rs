@@ -1,0 +1,106 @@
+//! `click` and `invoke`.
+
+use waypost_core::{Action, Button, Element, Input, Performed, Role, Selector, States};
+
+use super::pipeline::{Ready, ready};
+use super::pointer::{Place, ready_at_point};
+use super::prove::{self, Watch};
+use super::{Transaction, dialog};
+use crate::locate::{self, LookOptions, Query, TextRanges};
+use crate::runtime::Call;
+use crate::types::{Effect, Reply, Result};
+use crate::wait::{Needs, ensure_meant, ensure_usable, require_unique};
+
+/// The state that activating the element turns over, where there is one.
+fn state_to_flip(element: &Element) -> Option<States> {
+    match element.role {
+        Role::Checkbox => Some(States::CHECKED),
+        Role::Radio if !element.is(States::CHECKED) => Some(States::CHECKED),
+        Role::Tab if !element.is(States::SELECTED) => Some(States::SELECTED),
+        _ => None,
+    }
+}
+
+async fn watch(call: &Call, ready: &Ready) -> Effect {
+    let element = &ready.control.element;
+    let pressed = element.source.reads_pixels().then_some(element.bounds);
+    prove::effect(call, &ready.guard, &ready.baseline, Watch { pressed, ..Watch::CLICK }).await
+}
+
+/// What came of activating the control: a box or a tab is read back, and a dialog should close.
+async fn prove_activation(call: &Call, ready: &Ready) -> Result<Effect> {
+    let (scope, was) = (&ready.control.scene().scope, &ready.control.element);
+    if let Some(state) = state_to_flip(was) {
+        let is_flipped = |now: &Element| now.is(state) != was.is(state);
+        if prove::read_back(call, scope, was, is_flipped).await.is_some_and(|now| is_flipped(&now)) {
+            return Ok(Effect::Confirmed);
+        }
+    }
+    dialog::prove(call, ready, watch(call, ready).await).await
+}
+
+/// Clicks once with the left button, and waits for nothing.
+pub(super) async fn commit_click(call: &Call, ready: &Ready) -> Result<()> {
+    if ready.perform(call, Action::Click).await? == Performed::Declined {
+        let click = Input::Click { at: ready.point, button: Button::Left, count: 1 };
+        call.screen.send(&ready.guard, click).await?;
+    }
+    Ok(())
+}
+
+/// Clicks once with the left button, and says what came of it.
+pub(super) async fn click_ready(call: &Call, ready: &Ready) -> Result<Effect> {
+    commit_click(call, ready).await?;
+    prove_activation(call, ready).await
+}
+
+pub(crate) async fn click(transaction: &mut Transaction<'_>, place: Place, button: Button, count: u8) -> Result<Reply> {
+    let call = transaction.call;
+    let query = match place {
+        Place::Selector(selector) => Query::new(call, selector).await?,
+        Place::Point(at) => {
+            let spot = ready_at_point(transaction, at, true).await?;
+            return spot.send(call, Input::Click { at, button, count }, Watch::CLICK).await;
+        }
+    };
+    let ready = ready(transaction, &query, Needs::CLICK).await?;
+    let effect = if button == Button::Left && count == 1 {
+        click_ready(call, &ready).await?
+    } else {
+        call.screen.send(&ready.guard, Input::Click { at: ready.point, button, count }).await?;
+        watch(call, &ready).await
+    };
+    Ok(ready.reply(call, effect).await)
+}
+
+pub(crate) async fn invoke(transaction: &mut Transaction<'_>, selector: Selector) -> Result<Reply> {
+    let call = transaction.call;
+    let query = Query::new(call, selector).await?;
+    let mut target = ready(transaction, &query, Needs::INVOKE).await?;
+    let effect = if target.perform(call, Action::Invoke).await? == Performed::Declined {
+        call.note("the element has no action of its own, so it was clicked");
+        target = ready(transaction, &query, Needs::CLICK).await?;
+        click_ready(call, &target).await?
+    } else {
+        prove_activation(call, &target).await?
+    };
+    Ok(target.reply(call, effect).await)
+}
+
+/// Where a click would go, after the checks that need no pointer. It works on images too.
+pub(crate) async fn rehearse(transaction: &mut Transaction<'_>, selector: Selector) -> Result<Reply> {
+    let call = transaction.call;
+    let query = Query::new(call, selector).await?;
+    if call.screen.live {
+        let ready = ready(transaction, &query, Needs::REHEARSE).await?;
+        return Ok(Reply { effect: None, ..ready.reply(call, Effect::NoneSeen).await });
+    }
+    let options = LookOptions { text_ranges: TextRanges::IfAsked, ..LookOptions::of(call) };
+    let look = locate::search(call, &query, options).await?;
+    let needs = Needs { whole: call.shared.settings.whole_names, ..Needs::REHEARSE };
+    let found = require_unique(call, look, &query.selector, false).await;
+    match found.and_then(|control| ensure_meant(control, needs)).and_then(|it| ensure_usable(it, needs)) {
+        Ok(control) => Ok(control.reply(call).await),
+        Err(refusal) => Err(refusal.into_failure(call).await),
+    }
+}

@@ -1,0 +1,76 @@
+//! Proves a dialog's button by the dialog closing.
+
+use std::time::Duration;
+
+use waypost_core::{Element, Error, ErrorCode, Role, WindowKind, text};
+
+use super::pipeline::Ready;
+use crate::runtime::Call;
+use crate::types::{Effect, Result};
+use crate::wait::{Backoff, Control};
+
+/// How long a dialog gets to close after one of the buttons below.
+const CLOSING: Duration = Duration::from_millis(1500);
+/// The names of buttons that always end their dialog, folded. Others, such as Apply, may not.
+const DISMISSING: &[&str] = &[
+    "ok", "cancel", "yes", "no", "close", "done", "dismiss", "finish", "abbrechen", "ja", "nein",
+    "schliessen", "annuler", "oui", "non", "fermer", "aceptar", "cancelar", "si", "cerrar", "sim",
+    "nao", "fechar", "annulla", "chiudi", "ок", "отмена", "да", "нет", "закрыть", "确定", "取消",
+];
+
+/// The dialog that holds a button.
+enum Dialog<'a> {
+    /// The button's own window.
+    Window,
+    /// A part of a window or a page.
+    Inner(&'a Element),
+}
+
+fn dialog_of(control: &Control) -> Option<Dialog<'_>> {
+    if control.element.role != Role::Button && !control.element.source.reads_pixels() {
+        return None;
+    }
+    let holder = control.scene().ancestors(control.hit.index).find(|it| it.role == Role::Dialog);
+    match holder {
+        Some(dialog) if dialog.parent.is_some() => Some(Dialog::Inner(dialog)),
+        _ if control.window().kind == WindowKind::Dialog => Some(Dialog::Window),
+        _ => None,
+    }
+}
+
+/// What came of pressing the control, given the `effect` that was seen. Fails if the control is a
+/// button that ends its dialog, and nothing at all happened.
+pub(super) async fn prove(call: &Call, ready: &Ready, effect: Effect) -> Result<Effect> {
+    let control = &ready.control;
+    let Some(dialog) = dialog_of(control) else { return Ok(effect) };
+    let dismisses = DISMISSING.contains(&text::bare(&text::fold(&control.element.name)));
+    let mut backoff = Backoff::new(call.deadline.share(80).capped(CLOSING));
+    loop {
+        let Ok(stack) = call.screen.windows().await else { return Ok(effect) };
+        let mut is_open = stack.iter().any(|it| it.id == control.window().id && !it.hidden);
+        if let (true, Dialog::Inner(inner)) = (is_open, &dialog)
+            && let Some(owner) = call.engines.owner_of(inner)
+        {
+            is_open = match owner.refresh(&control.scene().scope, inner, call.deadline).await {
+                Ok(now) => now.is_showing(),
+                Err(error) => error.code != ErrorCode::StaleRef,
+            };
+        }
+        if !is_open {
+            return Ok(Effect::Confirmed);
+        } else if !dismisses {
+            return Ok(effect);
+        }
+        // The dialog may have asked a question of its own.
+        let has_asked = ready.baseline.opened(&stack).any(|it| it.kind == WindowKind::Dialog);
+        if has_asked || !backoff.sleep().await {
+            break;
+        }
+    }
+    if effect == Effect::NoneSeen {
+        let why = format!("{control} was pressed, but its dialog stayed open and nothing changed");
+        return Err(Error::failed(why).into());
+    }
+    call.note("the dialog is still open");
+    Ok(effect)
+}

@@ -1,0 +1,42 @@
+//! Actions. Each is one [`Transaction`], which takes it through the same stages:
+//!
+//! | Stage | File | What it does |
+//! |---|---|---|
+//! | Locate | `pipeline.rs` | Finds the one control, in a reading that is newer than the last input |
+//! | Prepare | `prepare.rs` | Raises, scrolls, picks a point on the control and moves the pointer there |
+//! | Recheck | `recheck.rs` | Answers the selector again with the pointer in place, and hit-tests |
+//! | Commit | the action's own file; `keyboard.rs` for keys | Sends the input |
+//! | Prove | `prove.rs`, `dialog.rs` | Waits for the app, and reads back or watches for a change |
+//! | Tidy | `list.rs`, `transaction.rs` | Closes what the action opened, and completes the reply |
+//!
+//! The first three stages are tried again until the deadline. Nothing from the commit on ever is.
+
+mod changes;
+mod click;
+mod dialog;
+mod documents;
+mod drag;
+mod focus;
+mod keyboard;
+mod list;
+mod open;
+mod pipeline;
+mod pointer;
+mod prepare;
+mod press;
+mod prove;
+mod recheck;
+mod set;
+mod transaction;
+mod typing;
+
+pub(crate) use click::{click, invoke, rehearse};
+pub(crate) use documents::select;
+pub(crate) use drag::drag;
+pub(crate) use open::open;
+pub(crate) use pointer::{Place, hover, scroll};
+pub(crate) use press::{press, press_in};
+pub(crate) use set::set;
+pub(crate) use transaction::Transaction;
+pub use typing::typable;
+pub(crate) use typing::type_text;

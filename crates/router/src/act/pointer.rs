@@ -1,0 +1,143 @@
+//! `hover` and `scroll`, and input at a bare point.
+
+use waypost_core::{Engine, Error, ErrorCode, Hints, Input, Point, Scope, Selector};
+
+use super::Transaction;
+use super::pipeline::ready;
+use super::prove::{self, Baseline, Watch};
+use crate::locate::{self, Look, LookOptions, Query};
+use crate::runtime::{Call, FRAME, InputGuard};
+use crate::scene::Scene;
+use crate::types::{Aim, Effect, Failure, Reply, Result};
+use crate::wait::Needs;
+
+/// How often `hover` follows an element that moves away as the pointer comes.
+const HOVER_ROUNDS: usize = 3;
+
+/// An [`Aim`] whose selector has been parsed.
+pub(crate) enum Place {
+    Selector(Selector),
+    Point(Point),
+}
+
+impl Place {
+    pub(crate) fn parse(aim: Aim) -> Result<Self> {
+        Ok(match aim {
+            Aim::Selector(selector) => Self::Selector(Selector::parse(&selector)?),
+            Aim::Point(point) => Self::Point(point),
+        })
+    }
+}
+
+/// A bare point that is ready for input.
+pub(super) struct ReadyPoint {
+    look: Look,
+    baseline: Baseline,
+    guard: InputGuard,
+}
+
+impl ReadyPoint {
+    pub(super) async fn send(&self, call: &Call, input: Input, watch: Watch) -> Result<Reply> {
+        call.screen.send(&self.guard, input).await?;
+        let effect = prove::effect(call, &self.guard, &self.baseline, watch).await;
+        Ok(Reply { effect: Some(effect), ..self.look.reply(call) })
+    }
+}
+
+/// Checks that `point` is on the screen and, if the target names a window, that this is on top there.
+pub(super) async fn ensure_point_is_free(call: &Call, point: Point) -> Result<()> {
+    if !call.screen.monitors().await?.iter().any(|monitor| monitor.bounds.contains(point)) {
+        return Err(Error::invalid(format!("the point {point} is outside the screen")).into());
+    } else if !call.options.target.names_window() {
+        return Ok(());
+    }
+    let (scope, _) = call.scope().await?;
+    let own = scope.windows.iter().find(|it| it.frame.union(it.bounds).contains(point));
+    match (own, call.screen.window_at(point).await?) {
+        (Some(own), Some(top)) if own.id == top.id => Ok(()),
+        (Some(_), Some(top)) => {
+            let why = format!("the point {point} is covered by the window {:?}", top.title);
+            Err(Failure::new(ErrorCode::Covered, why))
+        }
+        _ => {
+            let bounds = scope.window.bounds;
+            let why = format!("the point {point} is outside the window, which is at {bounds}");
+            Err(Error::invalid(why).into())
+        }
+    }
+}
+
+/// A look at whichever window is at `point`. It reads nothing, since that could raise the window
+/// and so change what is at the point.
+async fn look_at_point(call: &Call, point: Point) -> Result<Look> {
+    let mut scope = Scope::default();
+    if let Some(top) = call.screen.window_at(point).await? {
+        call.screen.ping(&top, call.deadline.share(95)).await?;
+        scope = Scope::of(top);
+    }
+    Ok(Look::new(Scene::new(scope, call.screen.windows().await?, false), LookOptions::of(call)))
+}
+
+/// Makes ready for input at `point`, in the named window if there is one. With `moves`, the pointer
+/// goes there first, so that hovering is no part of the effect.
+pub(super) async fn ready_at_point(transaction: &mut Transaction<'_>, point: Point, moves: bool) -> Result<ReadyPoint> {
+    let (call, is_named) = (transaction.call, transaction.call.options.target.names_window());
+    let guard = if is_named { transaction.lock_and_raise(call.deadline).await? } else { call.screen.lock().await? };
+    ensure_point_is_free(call, point).await?;
+    let mut look = look_at_point(call, point).await?;
+    if moves {
+        call.screen.send(&guard, Input::Move(point)).await?;
+        prove::wait_for_app(call, &look.scene.scope).await;
+        tokio::time::sleep(FRAME).await;
+    }
+    if is_named {
+        look = locate::survey(call, &Hints::default(), LookOptions::of(call)).await?;
+    }
+    let baseline = Baseline::observe(call, &look, Engine::Tree).await;
+    ensure_point_is_free(call, point).await?;
+    transaction.begin_input(&guard, &look);
+    Ok(ReadyPoint { look, baseline, guard })
+}
+
+pub(crate) async fn hover(transaction: &mut Transaction<'_>, place: Place) -> Result<Reply> {
+    let call = transaction.call;
+    let query = match place {
+        Place::Selector(selector) => Query::new(call, selector).await?,
+        Place::Point(at) => {
+            let spot = ready_at_point(transaction, at, false).await?;
+            return spot.send(call, Input::Move(at), Watch::HOVER).await;
+        }
+    };
+    let mut effect = Effect::NoneSeen;
+    for _ in 0..HOVER_ROUNDS {
+        let ready = ready(transaction, &query, Needs::HOVER).await?;
+        let control = &ready.control;
+        call.screen.send(&ready.guard, Input::Move(ready.point)).await?;
+        if prove::effect(call, &ready.guard, &ready.baseline, Watch::HOVER).await == Effect::Changed {
+            effect = Effect::Changed;
+        }
+        // Leaving its last place may have shifted the layout from under the pointer.
+        locate::catch_up(call, control.element.source, &control.scene().scope, call.deadline).await;
+        let now = control.refreshed(call).await;
+        if now.is_none_or(|now| now.bounds.contains(ready.point) || !now.is_showing()) {
+            return Ok(ready.reply(call, effect).await);
+        }
+    }
+    Err(Failure::new(ErrorCode::Timeout, "the element moves away whenever the pointer comes"))
+}
+
+/// Turns the wheel by `dx` notches to the right and `dy` down.
+pub(crate) async fn scroll(transaction: &mut Transaction<'_>, place: Place, dx: i32, dy: i32) -> Result<Reply> {
+    let call = transaction.call;
+    let query = match place {
+        Place::Selector(selector) => Query::new(call, selector).await?,
+        Place::Point(at) => {
+            let spot = ready_at_point(transaction, at, true).await?;
+            return spot.send(call, Input::Scroll { at, dx, dy }, Watch::SCROLL).await;
+        }
+    };
+    let ready = ready(transaction, &query, Needs::SCROLL).await?;
+    call.screen.send(&ready.guard, Input::Scroll { at: ready.point, dx, dy }).await?;
+    let effect = prove::effect(call, &ready.guard, &ready.baseline, Watch::SCROLL).await;
+    Ok(ready.reply(call, effect).await)
+}

@@ -1,0 +1,147 @@
+//! Gets a control ready for input: its window active, the control in view, and the pointer on it.
+
+use std::time::Duration;
+
+use waypost_core::{ErrorCode, Input, Point, Rect, Role, Scope, States, Window, WindowKind};
+
+use crate::locate;
+use crate::runtime::{Call, InputGuard};
+use crate::scene::obstacles::{obstacle, spots};
+use crate::types::Result;
+use crate::wait::{Control, Needs, Pointer, Refusal};
+
+/// How long a window gets to take the focus. Some palettes never do.
+const ACTIVATION: Duration = Duration::from_secs(1);
+
+/// What earlier attempts of one action have learnt about where to aim.
+#[derive(Default)]
+pub(super) struct Aiming {
+    /// The places, in the order of [`spots`], at which something else was in the way.
+    pub(super) blocked: Vec<usize>,
+    /// How often the control's pixels have changed during a recheck.
+    pub(super) repaints: u32,
+    has_moved: bool,
+}
+
+impl Aiming {
+    /// Whether this action has left the pointer on the window.
+    pub(super) fn has_moved(&self) -> bool {
+        self.has_moved
+    }
+
+    /// Takes the pointer to the window's corner, so that whatever it holds open closes.
+    pub(super) async fn park(&mut self, call: &Call, guard: &InputGuard, window: &Window) -> Result<()> {
+        self.blocked.clear();
+        self.has_moved = false;
+        let frame = window.frame.union(window.bounds);
+        let monitors = call.screen.monitors().await?;
+        let shown = monitors.iter().find_map(|monitor| monitor.bounds.intersection(frame));
+        let Some(shown) = shown else { return Ok(()) };
+        // Not the very corner, where a desktop may keep a hot spot.
+        call.screen.send(guard, Input::Move(Point::new(shown.x + 3, shown.y + 3))).await
+    }
+}
+
+/// Gives `window` the keyboard, unless it is a popup or one of the scope's menus holds that.
+pub(super) async fn activate(call: &Call, scope: &Scope, window: &Window) -> Result<()> {
+    let takes_focus = matches!(window.kind, WindowKind::Normal | WindowKind::Dialog | WindowKind::Shell)
+        && scope.windows.iter().all(|it| it.kind != WindowKind::Menu);
+    let is_active = |it: &Window| it.id == window.id && it.active;
+    if !takes_focus || is_active(window) || call.screen.windows().await?.iter().any(is_active) {
+        return Ok(());
+    }
+    match locate::raise(call, window, call.deadline.capped(ACTIVATION)).await {
+        // A click does not need the focus, and keys check for it themselves.
+        Err(failure) if failure.code == ErrorCode::Timeout => Ok(()),
+        raised => raised,
+    }
+}
+
+async fn scroll_into_view(call: &Call, mut control: Control, needs: Needs) -> Result<Control, Refusal> {
+    let element = &control.element;
+    if !element.is_showing() && !needs.scrolls {
+        return Err(Refusal::of(control, ErrorCode::Unsupported, "is out of view").for_good());
+    }
+    let owner = call.engines.owner_of(element).filter(|_| element.text_range.is_none());
+    if let Some(owner) = owner.filter(|owner| !element.is_showing() || owner.refines_bounds()) {
+        match owner.reveal(&control.scene().scope, element, call.deadline).await {
+            Ok(now) => (control.element.bounds, control.element.states) = (now.bounds, now.states),
+            Err(error) if error.code == ErrorCode::StaleRef => {
+                return Err(Refusal::of(control, ErrorCode::NotFound, "went away"));
+            }
+            Err(error) if error.code == ErrorCode::Covered => {
+                return Err(Refusal::of(control, error.code, format!("is covered: {error}")));
+            }
+            Err(error) => return Err(control.look.explain(error).into()),
+        }
+    }
+    if !control.element.is_showing() {
+        let why = "is not on the screen, and could not be scrolled to";
+        return Err(Refusal::of(control, ErrorCode::NotFound, why));
+    } else if control.element.is(States::MISPLACED) {
+        let why = "is reported in the wrong place by its toolkit; use invoke";
+        return Err(Refusal::of(control, ErrorCode::Unsupported, why));
+    }
+    Ok(control)
+}
+
+/// Refuses the control unless its own window, where the look saw it, is on top at `point`.
+pub(super) async fn ensure_on_top(call: &Call, guard: &InputGuard, control: Control, point: Point, aiming: &mut Aiming) -> Result<Control, Refusal> {
+    let window = control.window();
+    let Some(top) = call.screen.window_at(point).await? else {
+        return Err(Refusal::of(control, ErrorCode::Covered, "is outside the screen"));
+    };
+    // Some desktops draw an app's menu bar themselves, outside its windows.
+    let is_in_global_bar = top.kind == WindowKind::Shell
+        && !window.frame.contains(point)
+        && control.scene().ancestors(control.hit.index).any(|it| it.role == Role::MenuBar);
+    if top.id == window.id && top.bounds != window.bounds {
+        return Err(Refusal::of(control, ErrorCode::Timeout, "keeps moving with its window"));
+    } else if top.id == window.id || is_in_global_bar {
+        return Ok(control);
+    }
+    match top.kind {
+        WindowKind::Tooltip | WindowKind::Popup => aiming.park(call, guard, window).await?,
+        WindowKind::Normal | WindowKind::Dialog if !window.active && top.owner != Some(window.id) => {
+            locate::raise(call, window, call.deadline).await?;
+        }
+        _ => {}
+    }
+    Err(Refusal::of(control, ErrorCode::Covered, format!("is covered by the window {:?}", top.title)))
+}
+
+/// The best point of `area` that is not known to be blocked, or else its middle.
+fn choose_point(control: &Control, area: Rect, aiming: &Aiming) -> Point {
+    let is_free = |&(place, point): &(usize, Point)| {
+        !aiming.blocked.contains(&place) && obstacle(control.scene().elements(), control.hit.index, point).is_none()
+    };
+    spots(area).enumerate().find(is_free).map_or(area.center(), |(_, point)| point)
+}
+
+/// Gives the control with the bounds that it has now, and the point to aim at.
+pub(super) async fn prepare(call: &Call, guard: &InputGuard, control: Control, needs: Needs, aiming: &mut Aiming) -> Result<(Control, Point), Refusal> {
+    if needs.active {
+        activate(call, &control.scene().scope, control.window()).await?;
+    }
+    let pointer = needs.pointer_for(&control.element);
+    if pointer == Pointer::Unused {
+        let middle = control.element.bounds.center();
+        return Ok((control, middle));
+    }
+    let window = control.window().clone();
+    let control = match scroll_into_view(call, control, needs).await {
+        Err(refusal) if refusal.code() == ErrorCode::Covered && pointer == Pointer::InPlace => {
+            aiming.park(call, guard, &window).await?;
+            return Err(refusal);
+        }
+        scrolled => scrolled?,
+    };
+    let point = choose_point(&control, control.element.bounds, aiming);
+    if pointer != Pointer::InPlace {
+        return Ok((control, point));
+    }
+    let control = ensure_on_top(call, guard, control, point, aiming).await?;
+    call.screen.send(guard, Input::Move(point)).await?;
+    aiming.has_moved = true;
+    Ok((control, point))
+}

@@ -1,0 +1,153 @@
+//! The last check before input, made with the pointer in place.
+//!
+//! Moving the pointer or scrolling may have shifted the layout, revealed another control or given a
+//! row another record. So the app is given time to react, the selector is answered again, and the
+//! app is asked what is under the point. The two pictures taken meanwhile show what moves by itself.
+
+use std::sync::Arc;
+
+use waypost_core::{Capture, ErrorCode, HitTest, Point, Rect};
+
+use super::pipeline::Ready;
+use super::prepare::{Aiming, ensure_on_top};
+use super::prove::Baseline;
+use crate::locate::{self, Query};
+use crate::runtime::{Call, FRAME, InputGuard};
+use crate::scene::extent;
+use crate::scene::obstacles::{obstacle, spots};
+use crate::types::Result;
+use crate::wait::{Control, Needs, Pointer, Refusal, ensure_usable};
+
+/// How far a control's middle may drift and the control count as still, as when hovering enlarges it.
+const DRIFT: i32 = 2;
+/// Below this likeness, the control's pixels show something else than a moment ago.
+const SAME_CONTROL: f64 = 0.5;
+/// After this many repaints the control is taken to be animated, and its engine alone is trusted.
+const MOST_REPAINTS: u32 = 2;
+
+fn is_near(one: Rect, other: Rect) -> bool {
+    let (a, b) = (one.center(), other.center());
+    a.x.abs_diff(b.x).max(a.y.abs_diff(b.y)) <= DRIFT.unsigned_abs()
+}
+
+/// Lets the app react to the pointer and to scrolling, and takes the first picture.
+async fn settle(call: &Call, control: &Control) -> Result<Option<Arc<Capture>>> {
+    let (scope, source) = (&control.scene().scope, control.element.source);
+    call.screen.ping(&scope.window, call.deadline).await?;
+    // With no engine to vouch for it, only time lets a highlight be painted.
+    let painting = tokio::time::sleep(if source.reads_pixels() { 2 * FRAME } else { FRAME });
+    let (_, is_current) = tokio::join!(painting, locate::catch_up(call, source, scope, call.deadline));
+    if !is_current {
+        let busy = waypost_core::Error::timeout("waiting for the app, which stays busy");
+        return Err(crate::types::Failure { transient: true, ..busy.into() });
+    }
+    Ok(call.screen.capture(extent(scope)).await.ok().map(Arc::new))
+}
+
+/// The control that the selector names now, if that is still in the same place.
+async fn find_again(call: &Call, query: &Query, control: Control, picture: Option<&Arc<Capture>>) -> Result<Control, Refusal> {
+    let mut look = locate::look_again(call, query, &control.look, control.hit.index, picture).await?;
+    let then = control.scene().element_of(&control.hit).bounds;
+    let is_same = |hit: &waypost_core::matcher::Hit| {
+        let now = look.scene.element_of(hit);
+        (is_near(now.bounds, then) || is_near(now.bounds, control.element.bounds))
+            && !hit.doubtful
+            && !hit.other_command
+            && (hit.quality <= control.hit.quality)
+            && look.scene.window(now.window).bounds == control.window().bounds
+    };
+    let hit = match &look.hits[..] {
+        [hit] if is_same(hit) => hit.clone(),
+        _ => return Err(Refusal::of(control, ErrorCode::Timeout, "keeps moving or changing").again_at_once()),
+    };
+    if control.element.source.reads_pixels() {
+        // Only the first look has read the text around it, which its ref needs.
+        let mut control = control;
+        control.element.states = look.scene.elements()[hit.index].states;
+        control.look.scene.scope = look.scene.scope;
+        return Ok(control);
+    }
+    look.route = control.look.route;
+    let mut again = Control::new(look, hit);
+    again.hit.quality = control.hit.quality;
+    if control.element.bounds.share_inside(again.element.bounds) > 0.99 {
+        // The engine may have picked a part of it to aim at.
+        again.element.bounds = control.element.bounds;
+    }
+    Ok(again)
+}
+
+/// What a click at `point` would do for the control, by its engine or else by geometry.
+async fn hit_test(call: &Call, control: &Control, point: Point) -> waypost_core::Result<HitTest> {
+    let (scene, index) = (control.scene(), control.hit.index);
+    let owner = call.engines.owner_of(&control.element).filter(|_| control.element.text_range.is_none());
+    if let Some(owner) = owner {
+        let verdict = owner.hit_test(&scene.scope, scene.elements(), index, point, call.deadline).await?;
+        if verdict != HitTest::Unknown {
+            return Ok(verdict);
+        }
+    }
+    let cover = obstacle(scene.elements(), index, point);
+    Ok(cover.map_or(HitTest::Reaches, |it| HitTest::Blocked(format!("the {} {:?}", it.role, it.name))))
+}
+
+/// Notes the blocked parts of a control that is covered at `point`, and says whether one is free.
+async fn has_free_spot(call: &Call, control: &Control, point: Point, aiming: &mut Aiming) -> bool {
+    for (place, spot) in spots(control.element.bounds).enumerate() {
+        if aiming.blocked.contains(&place) {
+            continue;
+        } else if spot != point && hit_test(call, control, spot).await == Ok(HitTest::Reaches) {
+            return true;
+        }
+        aiming.blocked.push(place);
+    }
+    false
+}
+
+/// Refuses the control unless a click at `point` would be its own.
+async fn ensure_uncovered(call: &Call, guard: &InputGuard, control: Control, point: Point, aiming: &mut Aiming) -> Result<Control, Refusal> {
+    if !control.element.is_showing() || !control.element.bounds.contains(point) {
+        return Err(Refusal::of(control, ErrorCode::Timeout, "keeps moving or changing").again_at_once());
+    }
+    let cover = match hit_test(call, &control, point).await {
+        Ok(HitTest::Reaches | HitTest::Unknown) => return Ok(control),
+        Ok(HitTest::Blocked(cover)) => cover,
+        Ok(HitTest::NotYet) => {
+            return Err(Refusal::of(control, ErrorCode::Timeout, "takes no clicks yet"));
+        }
+        Err(error) if error.code == ErrorCode::StaleRef => {
+            return Err(Refusal::of(control, ErrorCode::NotFound, "went away").again_at_once());
+        }
+        Err(error) => return Err(control.look.explain(error).into()),
+    };
+    let can_aim_again = has_free_spot(call, &control, point, aiming).await;
+    if !can_aim_again {
+        aiming.park(call, guard, control.window()).await?;
+    }
+    let refusal = Refusal::of(control, ErrorCode::Covered, format!("is covered by {cover}"));
+    Err(if can_aim_again { refusal.again_at_once() } else { refusal })
+}
+
+pub(super) async fn recheck(call: &Call, query: &Query, control: Control, point: Point, needs: Needs, guard: InputGuard, aiming: &mut Aiming) -> Result<Ready, Refusal> {
+    let first = settle(call, &control).await.map_err(|failure| control.look.explain(failure))?;
+    // The pictures must be a frame apart to show an animation. Reading a tree may take that long.
+    tokio::time::sleep(FRAME.saturating_sub(control.look.tree_time)).await;
+    let earlier = Baseline::witness_of(&control.look, control.element.source);
+    let mut control = ensure_usable(find_again(call, query, control, first.as_ref()).await?, needs)?;
+    let uses_point = needs.pointer_for(&control.element) != Pointer::Unused;
+    if uses_point {
+        control = ensure_uncovered(call, &guard, control, point, aiming).await?;
+    }
+    let mut baseline = Baseline::take(call, &control.look, control.element.source, first.as_deref()).await;
+    baseline.ignore_running_numbers(earlier);
+    let (bounds, is_painted) = (control.scene().element_of(&control.hit).bounds, control.element.source.reads_pixels());
+    if uses_point {
+        let is_repainted = first.zip(baseline.picture()).is_some_and(|(first, second)| second.likeness(&first, bounds) < SAME_CONTROL);
+        if is_repainted && (is_painted || aiming.repaints < MOST_REPAINTS) {
+            aiming.repaints += 1;
+            return Err(Refusal::of(control, ErrorCode::Timeout, "keeps moving or changing").again_at_once());
+        }
+        control = ensure_on_top(call, &guard, control, point, aiming).await?;
+    }
+    Ok(Ready { control, point, baseline, guard })
+}

@@ -1,0 +1,64 @@
+//! What one action keeps from its first look to its reply.
+
+use waypost_core::Deadline;
+
+use super::changes;
+use crate::locate::{self, Look};
+use crate::runtime::{Call, InputGuard, bounded};
+use crate::types::{Attempt, Failure, Reply, Result, Surface};
+
+pub(crate) struct Transaction<'a> {
+    pub(super) call: &'a Call,
+    /// The input lock, from the moment that the action is ready until it ends.
+    guard: Option<InputGuard>,
+    /// The window before the first input, if the caller wants to know what changes.
+    before: Option<Result<Look>>,
+    /// The route and surface of the look that found the action's element.
+    found_by: Option<(Vec<Attempt>, Option<Surface>)>,
+}
+
+impl<'a> Transaction<'a> {
+    pub(crate) fn new(call: &'a Call) -> Self {
+        Self { call, guard: None, before: None, found_by: None }
+    }
+
+    /// Takes the input lock, and makes sure that the app is alive and its window in front. The lock
+    /// is let go with the guard, so that other calls may act while this one waits for its element.
+    pub(super) async fn lock_and_raise(&mut self, deadline: Deadline) -> Result<InputGuard> {
+        let call = self.call;
+        let guard = call.screen.lock().await?;
+        let (scope, stack) = call.scope().await?;
+        call.screen.ping(&scope.window, deadline.share(95)).await?;
+        locate::expose(call, &scope, &stack).await?;
+        if call.options.changes && self.before.is_none() {
+            self.before = Some(changes::view(call, call.deadline.share(40)).await);
+        }
+        Ok(guard)
+    }
+
+    /// Keeps the lock to the end: input is about to go out for what `look` has found.
+    pub(super) fn begin_input(&mut self, guard: &InputGuard, look: &Look) {
+        self.guard = Some(guard.clone());
+        self.found_by.get_or_insert_with(|| (look.route.attempts(), look.scene.surface()));
+    }
+
+    /// Completes the action's answer with its route, its notes and what it changed.
+    pub(crate) async fn finish(mut self, result: Result<Reply>) -> Result<Reply> {
+        self.guard = None;
+        let call = self.call;
+        let mut reply = result.map_err(|failure| match self.found_by {
+            Some((route, surface)) if failure.route.is_empty() => Failure { route, surface, ..failure },
+            _ => failure,
+        })?;
+        if let Some(before) = self.before.filter(|_| reply.effect.is_some()) {
+            // The action has happened, so a failure here is only a note.
+            let listing = async { changes::since(call, before?).await };
+            match bounded(call.deadline, Box::pin(listing)).await {
+                Ok(changes) => reply.changes = Some(changes),
+                Err(failure) => call.note(format!("what changed is not known: {failure}")),
+            }
+        }
+        tracing::debug!(effect = ?reply.effect, "done");
+        Ok(Reply { notes: call.notes(), ..reply })
+    }
+}

@@ -1,0 +1,158 @@
+//! The window system, for async code. Anything that sends input or moves the focus takes an
+//! [`InputGuard`], so none of it can happen without the input lock.
+
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
+
+use waypost_core::{
+    CancellationToken, Capture, Deadline, Desktop, Error, Input, KeyReservation, Monitor, Point,
+    Rect, Result, Window,
+};
+
+use super::input_lock::InputLock;
+use super::{blocking, locked};
+use crate::storage::StateFolder;
+use crate::types;
+
+/// One frame at 60 Hz, rounded up: the least time in which an app lays out and paints a change.
+pub(crate) const FRAME: Duration = Duration::from_millis(17);
+
+/// Called before input goes out. Its failure holds the input back.
+pub(crate) type InputHook = Arc<dyn Fn() -> types::Result<()> + Send + Sync>;
+
+/// The right to send input. The lock is released with the last clone.
+pub(crate) type InputGuard = Arc<InputLock>;
+
+pub(crate) struct Screen {
+    desktop: Arc<dyn Desktop>,
+    /// False for an image or a recording, which never change and take no input.
+    pub(crate) live: bool,
+    state: StateFolder,
+    on_input: Option<InputHook>,
+    token: CancellationToken,
+    /// The input lock, while this call holds it.
+    held: Mutex<Weak<InputLock>>,
+    /// The window that had the focus before this call first raised another, and that other.
+    displaced: Mutex<Option<(Window, Window)>>,
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        self.token.cancel();
+    }
+}
+
+impl Screen {
+    pub(super) fn new(
+        desktop: Arc<dyn Desktop>,
+        live: bool,
+        state: StateFolder,
+        on_input: Option<InputHook>,
+        deadline: Deadline,
+    ) -> Self {
+        let token = CancellationToken::new(deadline);
+        let (held, displaced) = Default::default();
+        Self { desktop, live, state, on_input, token, held, displaced }
+    }
+
+    /// Runs `work` off the async threads. If the call holds the input lock, `work` keeps it until
+    /// it ends, even when the call is dropped meanwhile.
+    pub(crate) async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&dyn Desktop) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (desktop, guard) = (self.desktop.clone(), locked(&self.held).upgrade());
+        blocking(move || {
+            let result = work(&*desktop);
+            drop(guard);
+            result
+        })
+        .await
+    }
+
+    pub(crate) async fn windows(&self) -> Result<Vec<Window>> {
+        self.run(|desktop| desktop.windows()).await
+    }
+
+    pub(crate) async fn monitors(&self) -> Result<Vec<Monitor>> {
+        self.run(|desktop| desktop.monitors()).await
+    }
+
+    pub(crate) async fn window_at(&self, point: Point) -> Result<Option<Window>> {
+        self.run(move |desktop| desktop.window_at(point)).await
+    }
+
+    pub(crate) async fn capture(&self, area: Rect) -> Result<Capture> {
+        self.run(move |desktop| desktop.capture(area)).await
+    }
+
+    /// Waits until the window's app has handled the input so far. Fails if it is stopped or hung.
+    pub(crate) async fn ping(&self, window: &Window, deadline: Deadline) -> Result<()> {
+        let window = window.clone();
+        self.run(move |desktop| desktop.ensure_drivable(&window, deadline)).await
+    }
+
+    pub(crate) fn blind_spot(&self) -> Option<String> {
+        self.desktop.blind_spot()
+    }
+
+    /// Takes the input lock, or shares it if this call holds it already.
+    pub(crate) async fn lock(&self) -> Result<InputGuard> {
+        if !self.live {
+            return Err(Error::unsupported(
+                "an image or a recording takes no input: use find, read or snapshot",
+            ));
+        }
+        if let Some(guard) = locked(&self.held).upgrade() {
+            return Ok(guard);
+        }
+        let guard = Arc::new(InputLock::take(&self.state, self.token.deadline()).await?);
+        *locked(&self.held) = Arc::downgrade(&guard);
+        Ok(guard)
+    }
+
+    /// Tells the caller that something is about to be done to the app.
+    pub(crate) fn announce(&self) -> types::Result<()> {
+        self.on_input.as_ref().map_or(Ok(()), |on_input| on_input())
+    }
+
+    pub(crate) async fn send(&self, _: &InputGuard, input: Input) -> types::Result<()> {
+        if !matches!(input, Input::Move(_)) {
+            self.announce()?;
+        }
+        let token = self.token.clone();
+        Ok(self.run(move |desktop| desktop.send(&input, &token)).await?)
+    }
+
+    pub(crate) async fn reserve_keys(&self, _: &InputGuard, text: &str) -> Result<KeyReservation> {
+        let (text, token) = (text.to_owned(), self.token.clone());
+        self.run(move |desktop| desktop.reserve_keys(&text, &token)).await
+    }
+
+    /// Raises and focuses `window`.
+    pub(crate) async fn activate(&self, _: &InputGuard, window: &Window, deadline: Deadline) -> Result<()> {
+        let raised = window.clone();
+        let activating = self.run(move |desktop| {
+            let active = desktop.windows()?.into_iter().find(|window| window.active);
+            desktop.activate(&raised, deadline).map(|()| active)
+        });
+        if let Some(active) = activating.await?.filter(|active| active.id != window.id) {
+            locked(&self.displaced).get_or_insert((active, window.clone()));
+        }
+        Ok(())
+    }
+
+    /// Hands the keyboard back to the window that had it before this call raised another, unless
+    /// the focus has moved on since.
+    pub(crate) async fn restore_focus(&self) -> Result<()> {
+        let Some((earlier, raised)) = locked(&self.displaced).take() else { return Ok(()) };
+        let (_guard, deadline) = (self.lock().await?, self.token.deadline());
+        self.run(move |desktop| {
+            let stack = desktop.windows()?;
+            let is_unmoved = stack.iter().any(|it| it.active && it.pid == raised.pid);
+            let is_there = stack.iter().any(|it| it.id == earlier.id && !it.hidden);
+            if is_unmoved && is_there { desktop.focus(&earlier, deadline) } else { Ok(()) }
+        })
+        .await
+    }
+}

@@ -1,0 +1,76 @@
+//! Names the controls that their toolkit left unnamed, as a user would: after a label nearby.
+
+use waypost_core::{Element, Rect, Role, ancestors};
+
+/// How far a label may be to the left of its field, and above it, in label heights.
+const LABEL_REACH: (i32, i32) = (10, 1);
+
+/// The label that a user would take to belong to the field at `field`.
+fn label_of<'a>(field: &Element, labels: &[&'a Element]) -> Option<&'a Element> {
+    let gap = |label: &Element| {
+        let (at, to) = (label.bounds, field.bounds);
+        let (left, above) = (to.x - at.right(), to.y - at.bottom());
+        let in_row = (to.y..to.bottom()).contains(&at.center().y)
+            && (-2..=LABEL_REACH.0 * at.height).contains(&left);
+        let on_top =
+            (at.x - to.x).abs() <= at.height && (-2..=LABEL_REACH.1 * at.height).contains(&above);
+        (label.window == field.window && (in_row || on_top))
+            .then_some((!in_row, if in_row { left } else { above }))
+    };
+    labels
+        .iter()
+        .filter_map(|label| Some((gap(label)?, *label)))
+        .min_by_key(|(gap, _)| *gap)
+        .map(|(_, label)| label)
+}
+
+/// Names the controls that their toolkit left unnamed, after the one label inside or beside them.
+pub(crate) fn name_controls(elements: &mut [Element]) {
+    let is_label = |element: &Element| element.role == Role::Text && !element.name.is_empty();
+    let mut inner: Vec<Vec<usize>> = vec![Vec::new(); elements.len()];
+    for index in (0..elements.len()).filter(|&index| is_label(&elements[index])) {
+        if let Some(control) =
+            ancestors(elements, index).find(|&above| elements[above].role.is_control())
+        {
+            inner[control].push(index);
+        }
+    }
+    let in_control: std::collections::HashSet<_> = inner.iter().flatten().collect();
+    let labels: Vec<_> = elements
+        .iter()
+        .enumerate()
+        .filter(|(index, label)| {
+            is_label(label) && label.is_showing() && !in_control.contains(index)
+        })
+        .map(|(_, label)| label)
+        .collect();
+    let fields: Vec<_> = elements
+        .iter()
+        .filter(|element| element.role.takes_value() && element.is_showing())
+        .collect();
+    let mut names = Vec::new();
+    for (index, element) in
+        elements.iter().enumerate().filter(|(_, element)| element.name.is_empty())
+    {
+        let label = match inner[index][..] {
+            _ if element.role.takes_value() => label_of(element, &labels).filter(|label| {
+                // A label names only the nearest of the fields in its row.
+                let between = Rect::from_edges(
+                    label.bounds.right(),
+                    label.bounds.y,
+                    element.bounds.x - 2,
+                    label.bounds.bottom(),
+                );
+                element.is_showing()
+                    && fields.iter().all(|other| other.bounds.intersection(between).is_none())
+            }),
+            [only] if !matches!(element.role, Role::Cell | Role::ListItem) => Some(&elements[only]),
+            _ => None,
+        };
+        names.extend(label.map(|label| (index, label.name.clone())));
+    }
+    for (index, name) in names {
+        elements[index].name = name;
+    }
+}
+

@@ -1,0 +1,70 @@
+//! Works out how readily input reaches each element: what dialogs and menus block, what is out of
+//! view, and what only a lagging tree reports.
+
+use waypost_core::matcher::Layer;
+use waypost_core::{Element, Engine, Role, States, Window, WindowKind, ancestors};
+
+use super::Scene;
+
+impl Scene {
+    /// The open menu or modal dialog that takes all input.
+    pub(crate) fn blocker(&self) -> Option<&Window> {
+        let is_modal = |window: &&Window| {
+            let is_its_root = |it: &&Element| it.parent.is_none() && it.window == Some(window.id);
+            window.modal || self.tree.iter().filter(is_its_root).any(|root| root.is(States::MODAL))
+        };
+        // The lowest menu counts, since a submenu does not block the menu that it hangs from.
+        let menu = self.scope.windows.iter().rfind(|window| window.kind == WindowKind::Menu);
+        menu.or_else(|| self.scope.windows.iter().find(is_modal))
+    }
+
+    /// Whether the element is in a page whose DOM was read, and yet only the tree reports it.
+    fn is_outranked(&self, element: &Element) -> bool {
+        let centre = element.bounds.center();
+        element.source == Engine::Tree
+            && element.is(States::WEB)
+            && element.window == Some(self.scope.window.id)
+            && self.dom_areas.iter().any(|page| page.contains(centre))
+            && !self.dom_holes.iter().any(|frame| frame.contains(centre))
+    }
+
+    pub(super) fn update_layers(&mut self) {
+        let blocker = self.blocker();
+        let below_blocker = self.scope.windows.iter().skip_while(|it| Some(*it) != blocker).skip(1);
+        let blocked: Vec<_> = below_blocker.map(|window| Some(window.id)).collect();
+        let menu_is_open = blocker.is_some_and(|window| window.kind == WindowKind::Menu);
+        let inner_dialog = self.elements.iter().rposition(|element| {
+            element.parent.is_some()
+                && element.role == Role::Dialog
+                && element.is(States::MODAL)
+                && element.is_showing()
+        });
+        let layer = |(index, element): (usize, &Element)| {
+            let parent = element.parent.and_then(|parent| self.elements.get(parent));
+            // With a menu open, its bar still takes clicks.
+            let in_bar = menu_is_open && parent.is_some_and(|it| it.role == Role::MenuBar);
+            let under_inner_dialog = inner_dialog.is_some_and(|at| {
+                let dialog = &self.elements[at];
+                dialog.source == element.source
+                    && dialog.window == element.window
+                    && dialog.is(States::WEB) == element.is(States::WEB)
+                    && index != at
+                    && !ancestors(&self.elements, index).any(|above| above == at)
+            });
+            if !element.is_showing() && !element.is(States::OFFSCREEN) {
+                Layer::Hidden
+            } else if blocked.contains(&element.window) && !in_bar || under_inner_dialog {
+                Layer::Blocked
+            } else if element.window.is_some_and(|id| self.is_aside(id)) {
+                Layer::Aside
+            } else if self.is_outranked(element) {
+                Layer::Outranked
+            } else if element.is(States::OFFSCREEN) {
+                Layer::Offscreen
+            } else {
+                Layer::Front
+            }
+        };
+        self.layers = self.elements.iter().enumerate().map(layer).collect();
+    }
+}

@@ -1,0 +1,3 @@
+#[path = "../../../../tests/mutation.rs"]
+mod mutation;
+mod recordings;

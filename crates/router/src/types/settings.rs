@@ -1,0 +1,175 @@
+//! Settings: `WAYPOST_…` variables, then `config.toml` in the user's config folder.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use waypost_core::{Engine, Error};
+
+use super::Result;
+use crate::storage::files;
+
+/// The newest version of the settings file. A file without one is version 1.
+const VERSION: i64 = 1;
+const MAX_SIZE: u64 = 1 << 20;
+
+/// Each setting's name in the file. Its variable is `WAYPOST_` and the name in capitals.
+const NAMES: &[&str] = &["timeout", "via", "ocr", "cloud", "bridge_port", "cdp", "match"];
+/// The settings of models and cloud services. Keys are not among them: they come only from the environment.
+const VISION_NAMES: &[&str] = &[
+    "models",
+    "runtime",
+    "ort_library",
+    "ort_provider",
+    "gemini_url",
+    "gemini_model",
+    "openai_url",
+    "openai_model",
+    "openai_coordinates",
+];
+
+
+/// What holds for every call unless the call says otherwise.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The bound on a whole call.
+    pub timeout: Duration,
+    /// The only engine to take candidates from; `None` chooses by itself.
+    pub via: Option<Engine>,
+    /// The OCR reader's name.
+    pub ocr: String,
+    /// Whether the user allows pixels to leave this machine.
+    pub cloud: bool,
+    /// The port of the bridge to the browser extension, if not the one that it was installed with.
+    pub bridge_port: Option<u16>,
+    /// A debugging port on loopback through which to read pages, in place of the extension.
+    pub cdp: Option<u16>,
+    /// Whether actions refuse every partial match, as `match = "whole"` asks.
+    pub whole_names: bool,
+    /// The settings of models and cloud services, by name.
+    pub(crate) vision: std::collections::BTreeMap<String, String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            timeout: Duration::from_secs(5),
+            via: None,
+            ocr: "builtin".into(),
+            cloud: false,
+            bridge_port: None,
+            cdp: None,
+            whole_names: false,
+            vision: [].into(),
+        }
+    }
+}
+
+impl Settings {
+    /// The user's settings: the defaults, under the settings file, under the variables.
+    pub fn load() -> Result<Self> {
+        let mut settings = Self::default();
+        let named =
+            std::env::var_os("WAYPOST_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from);
+        if let Some(path) = named.or_else(|| {
+            Some(dirs::config_dir()?.join("waypost").join("config.toml"))
+                .filter(|path| path.exists())
+        }) {
+            settings.read(&path)?;
+        }
+        for name in NAMES.iter().chain(VISION_NAMES) {
+            let variable = format!("WAYPOST_{}", name.to_uppercase());
+            if let Some(value) = std::env::var_os(&variable).filter(|value| !value.is_empty()) {
+                settings
+                    .set(name, &value.to_string_lossy())
+                    .map_err(|failure| Error::invalid(format!("{variable}: {failure}")))?;
+            }
+        }
+        Ok(settings)
+    }
+
+    fn read(&mut self, path: &Path) -> Result<()> {
+        let wrong = |why: &dyn std::fmt::Display| {
+            Error::invalid(format!("the settings file {}: {why}", path.display()))
+        };
+        let table: toml::Table = files::read_text(path, "settings file", MAX_SIZE)?
+            .parse()
+            .map_err(|error| wrong(&error))?;
+        let mut entries: Vec<_> = table
+            .into_iter()
+            .map(|(key, value)| (key.to_lowercase().replace('-', "_"), value))
+            .collect();
+        entries.sort_by_key(|(name, _)| name != "version");
+        for (name, value) in entries {
+            let text = match value {
+                toml::Value::String(text) => text,
+                toml::Value::Table(_) | toml::Value::Array(_) => {
+                    return Err(
+                        wrong(&format!("{name:?} must be one value, at the top level")).into()
+                    );
+                }
+                other => other.to_string(),
+            };
+            match name.as_str() {
+                "version" if text.parse().is_ok_and(|version| (1..=VERSION).contains(&version)) => {
+                }
+                "version" => {
+                    return Err(wrong(&format!(
+                        "it has version {text}, and this Waypost reads up to {VERSION}"
+                    ))
+                    .into());
+                }
+                _ => self.set(&name, &text).map_err(|failure| wrong(&failure))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        match name {
+            "timeout" => self.timeout = parse_duration(value)?,
+            "via" => self.via = parse_via(value)?,
+            "ocr" => self.ocr = value.trim().to_lowercase(),
+            "bridge_port" => self.bridge_port = Some(parse_port(value)?),
+            "cdp" => self.cdp = Some(parse_port(value)?),
+            "cloud" => self.cloud = parse_choice(name, value, ["allow", "deny"])?,
+            "match" => self.whole_names = parse_choice(name, value, ["whole", "partial"])?,
+            _ if VISION_NAMES.contains(&name) => {
+                self.vision.insert(name.into(), value.trim().into());
+            }
+            _ => {
+                return Err(Error::invalid(format!(
+                    "unknown setting {name:?}: the settings are {}",
+                    [NAMES, VISION_NAMES].concat().join(", ")
+                ))
+                .into());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Reads a duration as users write it: `500` (milliseconds), `1.5s` or `1m30s`.
+pub fn parse_duration(text: &str) -> Result<Duration> {
+    Ok(waypost_core::parse_duration(text)?)
+}
+
+/// Reads an engine's name in any case; `auto` gives `None`.
+pub fn parse_via(text: &str) -> Result<Option<Engine>> {
+    Ok(if text.trim().eq_ignore_ascii_case("auto") { None } else { Some(text.parse()?) })
+}
+
+/// Reads a setting that is one of two words, and says whether it is the first.
+fn parse_choice(name: &str, text: &str, [first, second]: [&str; 2]) -> Result<bool> {
+    let word = text.trim().to_lowercase();
+    if word != first && word != second {
+        return Err(Error::invalid(format!("{name} is {first:?} or {second:?}, not {text:?}")).into());
+    }
+    Ok(word == first)
+}
+
+/// Reads a port as a setting gives it.
+fn parse_port(text: &str) -> Result<u16> {
+    let port = text.trim().parse().ok().filter(|port| *port != 0);
+    Ok(port.ok_or_else(|| Error::invalid(format!("a port is from 1 to 65535, not {text:?}")))?)
+}

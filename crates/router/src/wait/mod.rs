@@ -1,0 +1,15 @@
+//! Waiting: the one retry loop, and what an element must be before an action may use it.
+
+mod control;
+mod gone;
+mod readiness;
+mod refusal;
+mod retry;
+mod unique;
+
+pub(crate) use control::Control;
+pub(crate) use gone::doubt_of_absence;
+pub(crate) use readiness::{Needs, Pointer, Settling, ensure_meant, ensure_ready, ensure_usable};
+pub(crate) use refusal::Refusal;
+pub(crate) use retry::{Attempt, Backoff, retry};
+pub(crate) use unique::{not_found, read_around_twins, require_unique};

@@ -1,0 +1,144 @@
+//! The table of what each action waits for, and the checks that a look alone can decide.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+use waypost_core::matcher::{Layer, Quality};
+use waypost_core::{Element, ErrorCode, Role, States, WindowKind};
+
+use super::{Control, Refusal};
+use crate::locate::TextRanges;
+
+/// How long a window must stay the same before a partial match is taken.
+const SETTLING: Duration = Duration::from_millis(300);
+/// How long a partial match waits for a window that never stops changing, such as one with a clock.
+const RESTLESS: Duration = Duration::from_secs(3);
+
+/// What an action asks of the way from the pointer to its element.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pointer {
+    /// Nothing: the element may be hidden.
+    Unused,
+    /// The element is in view and uncovered, but the pointer stays where it is.
+    CouldReach,
+    /// The pointer is on it, and a click there would be its.
+    InPlace,
+    /// `CouldReach` for a field that can be given the focus without a click, and else `InPlace`.
+    InPlaceUnlessFocusable,
+}
+
+/// What an action waits for, beyond one match that no dialog or menu blocks.
+#[derive(Clone, Copy)]
+pub(crate) struct Needs {
+    pub(crate) pointer: Pointer,
+    pub(crate) enabled: bool,
+    /// Its window has the keyboard, so that taking it is no part of the action's effect.
+    pub(crate) active: bool,
+    /// A painted label stands for the field that it belongs to.
+    pub(crate) field: bool,
+    /// It may be scrolled to.
+    pub(crate) scrolls: bool,
+    /// No partial match will do.
+    pub(crate) whole: bool,
+    /// It may yet appear, or be enabled.
+    pub(crate) patient: bool,
+    pub(crate) text_ranges: TextRanges,
+}
+
+impl Needs {
+    pub(crate) const CLICK: Self = Self {
+        pointer: Pointer::InPlace,
+        enabled: true,
+        active: true,
+        field: false,
+        scrolls: true,
+        whole: false,
+        patient: true,
+        text_ranges: TextRanges::IfAsked,
+    };
+    pub(crate) const SCROLL: Self = Self { enabled: false, active: false, ..Self::CLICK };
+    pub(crate) const HOVER: Self = Self { pointer: Pointer::CouldReach, ..Self::SCROLL };
+    pub(crate) const INVOKE: Self = Self { pointer: Pointer::Unused, active: false, ..Self::CLICK };
+    pub(crate) const SELECT: Self = Self { text_ranges: TextRanges::Always, ..Self::INVOKE };
+    pub(crate) const FOCUS: Self = Self { pointer: Pointer::CouldReach, ..Self::CLICK };
+    pub(crate) const FILL: Self = Self { pointer: Pointer::InPlaceUnlessFocusable, field: true, ..Self::CLICK };
+    pub(crate) const OPTION: Self = Self { whole: true, active: false, ..Self::CLICK };
+    pub(crate) const REHEARSE: Self = Self { patient: false, active: false, ..Self::FOCUS };
+
+    /// What these needs ask of the pointer for `element`. Never `InPlaceUnlessFocusable`.
+    pub(crate) fn pointer_for(self, element: &Element) -> Pointer {
+        let is_focusable = !element.source.reads_pixels()
+            && element.role != Role::Cell
+            && (element.is(States::EDITABLE) || matches!(element.role, Role::Slider | Role::SpinButton));
+        let is_window = matches!(element.role, Role::Window | Role::Dialog);
+        match self.pointer {
+            Pointer::InPlaceUnlessFocusable if is_window => Pointer::Unused,
+            Pointer::InPlaceUnlessFocusable if is_focusable => Pointer::CouldReach,
+            Pointer::InPlaceUnlessFocusable => Pointer::InPlace,
+            other => other,
+        }
+    }
+}
+
+/// Follows whether the window holds still while only a partial match is there: the whole match may
+/// be about to appear.
+#[derive(Default)]
+pub(crate) struct Settling {
+    /// When a partial match was first seen.
+    first: Option<Instant>,
+    /// What the window last showed, and since when.
+    last: Option<(u64, Instant)>,
+}
+
+impl Settling {
+    fn has_settled(&mut self, signature: u64) -> bool {
+        let first = *self.first.get_or_insert_with(Instant::now);
+        self.last.take_if(|(seen, _)| *seen != signature);
+        let (_, since) = self.last.get_or_insert((signature, Instant::now()));
+        since.elapsed() >= SETTLING || first.elapsed() >= RESTLESS
+    }
+}
+
+/// Refuses a control that is disabled, or that a dialog or menu blocks.
+pub(crate) fn ensure_usable(control: Control, needs: Needs) -> Result<Control, Refusal> {
+    if needs.enabled && control.element.is(States::DISABLED) {
+        return Err(Refusal::of(control, ErrorCode::Disabled, "is disabled"));
+    } else if control.scene().layer(control.hit.index) != Layer::Blocked {
+        return Ok(control);
+    }
+    let why = match control.scene().blocker() {
+        Some(menu) if menu.kind == WindowKind::Menu => "is behind an open menu; press Escape to close that".into(),
+        Some(dialog) => format!("is behind the dialog {:?}", dialog.title),
+        None => "is behind a dialog".into(),
+    };
+    Err(Refusal::of(control, ErrorCode::Covered, why))
+}
+
+/// Refuses a partial match that may be another thing than the one that was meant.
+pub(crate) fn ensure_meant(control: Control, needs: Needs) -> Result<Control, Refusal> {
+    let is_partial = control.hit.quality == Quality::Partial && control.element.text_range.is_none();
+    if control.hit.other_command {
+        let why = "matches only in part, and is another command; give its whole name to use it";
+        Err(Refusal::of(control, ErrorCode::NotFound, why))
+    } else if is_partial && needs.whole {
+        let why = "matches only in part; give its whole name to use it";
+        Err(Refusal::of(control, ErrorCode::NotFound, why))
+    } else {
+        Ok(control)
+    }
+}
+
+/// Refuses a control that may not be the one that was meant, or that cannot be used yet.
+pub(crate) fn ensure_ready(control: Control, needs: Needs, settling: &mut Settling) -> Result<Control, Refusal> {
+    let control = ensure_usable(ensure_meant(control, needs)?, needs)?;
+    let is_partial = control.hit.quality == Quality::Partial;
+    let scene = control.scene();
+    if scene.loading && (is_partial || scene.truncated || control.element.source.reads_pixels()) {
+        Err(Refusal::of(control, ErrorCode::Timeout, "matches, but the window is still loading"))
+    } else if is_partial && !settling.has_settled(scene.signature()) {
+        let why = "matches only in part, and the window has not settled";
+        Err(Refusal::of(control, ErrorCode::Timeout, why))
+    } else {
+        Ok(control)
+    }
+}
