@@ -2,12 +2,17 @@
 #![allow(clippy::unwrap_used)]
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
+use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use waypost_core::matcher::{Hit, Layer, MatchInput, Quality};
-use waypost_core::selector::quote;
-use waypost_core::{Element, Engine, ErrorCode, Point, Rect, Role, Selector, States, Word};
+use waypost_core::selector::{Ref, quote};
+use waypost_core::{
+    Deadline, Element, Engine, ErrorCode, Point, Probe, Rect, Role, Selector, States, TextRange,
+    Word,
+};
 
 #[test]
 fn the_documented_examples_parse_as_shown() {
@@ -90,9 +95,18 @@ fn form() -> Vec<Element> {
     ]
 }
 
+fn input(elements: &[Element]) -> MatchInput<'_> {
+    static NO_REFS: LazyLock<HashMap<Ref, usize>> = LazyLock::new(HashMap::new);
+    let deadline = Deadline::after(Duration::from_secs(600));
+    MatchInput { elements, layers: &[], windows: &[], refs: &NO_REFS, hidden: false, deadline }
+}
+
 fn hits(elements: &[Element], layers: &[Layer], source: &str) -> Vec<Hit> {
-    MatchInput { elements, layers, windows: &[], refs: &HashMap::new(), hidden: false }
-        .matches(&Selector::parse(source).unwrap())
+    MatchInput { layers, ..input(elements) }.matches(&Selector::parse(source).unwrap()).unwrap()
+}
+
+fn indices(elements: &[Element], source: &str) -> Vec<usize> {
+    hits(elements, &[], source).iter().map(|hit| hit.index).collect()
 }
 
 #[test]
@@ -161,6 +175,182 @@ fn a_dialog_wins_over_what_it_blocks() {
         hits(&form(), &layers, "Delete").iter().map(|hit| hit.index).collect::<Vec<_>>(),
         [10]
     );
+}
+
+fn button(name: &str) -> Element {
+    Element::new(Engine::Tree, Role::Button, name, Rect::new(0, 0, 90, 20))
+}
+
+fn painted(line: &str) -> Element {
+    Element::new(Engine::Ocr, Role::Text, line, Rect::new(0, 0, 90, 20))
+}
+
+fn is_other_command(element: Element, source: &str) -> bool {
+    let name = element.name.clone();
+    let found = hits(&[element], &[], source);
+    assert_eq!(found.len(), 1, "{source} in {name}");
+    found[0].other_command
+}
+
+#[test]
+fn left_over_verbs_and_objects_make_another_command() {
+    for (source, name) in [
+        ("sync", "Disable sync"),
+        ("Bluetooth", "Turn off Bluetooth"),
+        ("Bluetooth", "Turn Bluetooth off"),
+        ("favourites", "Remove from favourites"),
+        ("Publish", "Save and publish"),
+        ("Save", "Save & Close"),
+        ("Delete", "Delete all accounts"),
+        ("Delete", "Delete (all accounts)"),
+        ("Delete", "Yes, delete 3"),
+        ("Cancel", "Cancel subscription"),
+        ("Log", "Log out"),
+        ("user", "⚑ Report user"),
+        ("accounts", "Permanently delete all of the accounts in this group"),
+        ("Konto", "Konto löschen"),
+        ("Löschen", "Alle Konten löschen"),
+        ("favoris", "Retirer des favoris"),
+        ("Eliminar", "Eliminar todas las cuentas"),
+        ("conta", "Excluir conta"),
+        ("Salva", "Salva e pubblica"),
+        ("Bluetooth", "Bluetooth uitschakelen"),
+        ("synchronizację", "Wyłącz synchronizację"),
+        ("Hesabı", "Hesabı sil"),
+        ("FAVORILERDEN", "FAVORİLERDEN KALDIR"),
+        ("синхронизацию", "Отключить синхронизацию"),
+        ("Видалити", "Видалити всі записи"),
+        ("Bluetooth", "Απενεργοποίηση Bluetooth"),
+        ("المزامنة", "إيقاف المزامنة"),
+        ("حفظ", "حفظ ونشر"),
+        ("מחק", "מחק את כל החשבונות"),
+        ("सिंक", "सिंक बंद करें"),
+        ("동기화", "동기화 끄기"),
+        ("저장", "저장 안 함"),
+        ("Bluetooth", "Bluetooth をオフにする"),
+        ("Bluetooth", "关闭 Bluetooth"),
+        ("Bluetooth", "ปิด Bluetooth"),
+        // There is no list for Georgian.
+        ("Bluetooth", "Bluetooth გამორთვა"),
+    ] {
+        assert!(is_other_command(button(name), source), "{source} in {name}");
+        assert!(is_other_command(painted(name), source), "{source} in painted {name}");
+    }
+    assert!(is_other_command(button("Disable sync"), "role:button name:sync nth:0"));
+}
+
+#[test]
+fn numbers_shortcuts_and_nouns_leave_the_command_the_same() {
+    for (source, name) in [
+        ("Order", "Order 7731"),
+        ("Drafts", "Drafts (3)"),
+        ("Explorer", "Explorer (Ctrl+Shift+E)"),
+        ("Quarterly", "Quarterly report"),
+        ("Date", "Date format"),
+        ("Save", "Save As…"),
+        ("Delete", "Delete (Del)"),
+        ("Delete", "🗑 Delete (2)"),
+        ("Close", "Close Ctrl+W"),
+        ("History", "History (Ctrl+Shift+Delete)"),
+        ("Disable sync", "Disable sync (F4)"),
+        ("削除", "削除(D)"),
+        ("Заказ", "Заказ 7731"),
+        ("Квартальный", "Квартальный отчёт"),
+        ("Bluetooth", "Bluetooth 設定"),
+        ("შეკვეთა", "შეკვეთა 7731"),
+    ] {
+        assert!(!is_other_command(button(name), source), "{source} in {name}");
+    }
+}
+
+#[test]
+fn prose_fields_text_ranges_and_anchors_are_not_commands() {
+    for line in
+        ["You can remove the backup later.", "warning: failed to delete backup 3 of 7 on disk"]
+    {
+        assert!(!is_other_command(painted(line), "backup"), "{line}");
+        assert!(is_other_command(button(line), "backup"), "{line}");
+    }
+    assert!(!is_other_command(Element { role: Role::Textbox, ..button("Add tags") }, "tags"));
+    assert!(!is_other_command(painted("Add tags"), "role:textbox name:tags"));
+    let text_range = Some(TextRange::default());
+    assert!(!is_other_command(Element { text_range, ..painted("remove tags") }, "tags"));
+
+    let help = Element { bounds: Rect::new(100, 0, 20, 20), ..button("Help") };
+    let found = hits(&[button("Disable sync"), help], &[], "Help rightof:(sync)");
+    assert_eq!((found[0].quality, found[0].other_command), (Quality::Partial, false));
+}
+
+#[test]
+fn a_plain_web_cell_does_not_hide_its_twin() {
+    let page = |role, cell: States, twin: States| {
+        let node = |role, states, parent, y| Element {
+            states: states | States::WEB,
+            parent,
+            ..Element::new(Engine::Tree, role, "Inbox", Rect::new(0, y, 60, 20))
+        };
+        let label = node(Role::Text, States::empty(), Some(1), 40);
+        indices(&[node(Role::Text, twin, None, 0), node(role, cell, None, 40), label], "Inbox")
+    };
+    for role in [Role::Cell, Role::Header, Role::ListItem] {
+        assert_eq!(page(role, States::empty(), States::empty()), [0, 1]);
+        assert_eq!(page(role, States::empty(), States::CLICKABLE), [0]);
+        assert_eq!(page(role, States::FOCUSABLE, States::empty()), [1]);
+        assert_eq!(page(role, States::CLICKABLE, States::CLICKABLE), [0, 1]);
+    }
+}
+
+#[test]
+fn the_dom_outranks_a_lagging_tree_even_off_screen() {
+    let found = hits(&[button("Go"), button("Go")], &[Layer::Outranked, Layer::Offscreen], "Go");
+    assert_eq!(found.iter().map(|hit| hit.index).collect::<Vec<_>>(), [1]);
+}
+
+/// 5,000 rows, each with a label, a button and a painted word: 20,000 elements.
+fn long_list() -> Vec<Element> {
+    let row = |number: usize| {
+        let at = |x, width| Rect::new(x, 40 * number as i32, width, 20);
+        let child = |role, name, bounds| Element {
+            parent: Some(4 * number),
+            ..Element::new(Engine::Tree, role, name, bounds)
+        };
+        [
+            Element::new(Engine::Tree, Role::Row, "", at(0, 300)),
+            child(Role::Text, "Item", at(0, 60)),
+            child(Role::Button, "Edit", at(70, 60)),
+            Element::new(Engine::Ocr, Role::Text, "new", at(200, 40)),
+        ]
+    };
+    (0..5000).flat_map(row).collect()
+}
+
+#[test]
+fn thousands_of_anchors_each_find_their_own_neighbour() {
+    let elements = long_list();
+    for (source, column) in [
+        ("near:(Item)", 2),
+        ("role:button rightof:(Item)", 2),
+        ("rightof:(Item) leftof:(new)", 2),
+        ("role:row >> new", 3),
+    ] {
+        let expected: Vec<_> = (0..5000).map(|row| 4 * row + column).collect();
+        assert!(indices(&elements, source) == expected, "{source}");
+    }
+}
+
+#[test]
+fn only_a_large_scene_stops_at_the_deadline() {
+    let (elements, deadline) = (long_list(), Deadline::after(Duration::ZERO));
+    let late = MatchInput { deadline, ..input(&elements) };
+    let selector = Selector::parse("Edit color:red").unwrap();
+    assert_eq!(late.matches(&selector).unwrap_err().code, ErrorCode::Timeout);
+    let contenders = late.contenders_for(&selector, &Probe::Color("red".into()));
+    assert_eq!(contenders.unwrap_err().code, ErrorCode::Timeout);
+    assert!(late.nearest(&selector, 5).is_empty());
+
+    let small = MatchInput { elements: &elements[..4], ..late };
+    assert_eq!(small.matches(&Selector::literal("Edit")).unwrap().len(), 1);
+    assert_eq!(small.nearest(&Selector::literal("Edti"), 1), [2]);
 }
 
 fn any_rect() -> impl Strategy<Value = Rect> {

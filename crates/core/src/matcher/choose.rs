@@ -1,9 +1,18 @@
-//! Which of several matches count, and their order.
+//! Chooses among several matches, and puts them in reading order.
+//!
+//! A whole name beats a partial one, a reachable layer beats a blocked one, and a control beats the
+//! caption that only names it. Whatever is left after that is ambiguous.
 
 use std::collections::HashSet;
 
 use super::{Hit, Layer, MatchInput, Quality, terms};
-use crate::{States, ancestors};
+use crate::{Element, Role, States, ancestors};
+
+/// How many levels below its control a toolkit may put the control's label.
+const LABEL_DEPTH: usize = 3;
+
+/// A tall element shares a line only with those whose centre is at most this far below its own.
+const MAX_LINE_SPREAD: i32 = 20;
 
 /// Keeps the hits with the lowest `key`.
 fn keep_least<K: Ord>(hits: &mut Vec<Hit>, key: impl Fn(&Hit) -> K) {
@@ -12,38 +21,55 @@ fn keep_least<K: Ord>(hits: &mut Vec<Hit>, key: impl Fn(&Hit) -> K) {
     }
 }
 
-pub(super) fn nth(mut hits: Vec<Hit>, place: i32) -> Vec<Hit> {
-    let place = if place < 0 {
-        hits.len().checked_sub(place.unsigned_abs() as usize)
-    } else {
-        Some(place as usize)
-    };
+/// The index that `nth:` means among `count` items: from 0, or negative from the end.
+pub(super) fn position(nth: i32, count: usize) -> Option<usize> {
+    let steps = nth.unsigned_abs() as usize;
+    if nth < 0 { count.checked_sub(steps) } else { (steps < count).then_some(steps) }
+}
+
+pub(super) fn nth(mut hits: Vec<Hit>, nth: i32) -> Vec<Hit> {
+    let Some(place) = position(nth, hits.len()) else { return Vec::new() };
     // A close call anywhere makes the count itself doubtful.
     let doubtful = hits.iter().any(|hit| hit.doubtful);
-    place
-        .filter(|&place| place < hits.len())
-        .map(|place| Hit { doubtful, ..hits.swap_remove(place) })
-        .into_iter()
-        .collect()
+    vec![Hit { doubtful, ..hits.swap_remove(place) }]
+}
+
+/// Whether it is a web page's plain cell, header or list item. In a native toolkit these roles can
+/// be selected, but on a page they are mostly layout.
+fn is_plain_web_item(element: &Element) -> bool {
+    element.is(States::WEB)
+        && matches!(element.role, Role::Cell | Role::Header | Role::ListItem)
+        && !element.is(States::FOCUSABLE | States::CLICKABLE | States::EDITABLE | States::SELECTED)
 }
 
 impl MatchInput<'_> {
-    fn layer(&self, hit: &Hit) -> Layer {
+    pub(super) fn layer(&self, hit: &Hit) -> Layer {
         self.layers.get(hit.index).copied().unwrap_or_default()
     }
 
-    /// Drops partial matches where there are whole ones, and pixels that only a role speaks for.
+    /// Drops partial matches where there are whole ones, and pixels that match only by a role.
     pub(super) fn best_quality(&self, mut hits: Vec<Hit>) -> Vec<Hit> {
         hits.retain(|hit| hit.identified || !hit.role_unconfirmed);
         keep_least(&mut hits, |hit| hit.quality == Quality::Partial);
         hits
     }
 
+    /// The element, and the ancestors whose label it may be.
+    pub(super) fn with_owners(&self, index: usize) -> impl Iterator<Item = &Element> {
+        let owners = ancestors(self.elements, index).take(LABEL_DEPTH);
+        std::iter::once(index).chain(owners).map(|at| &self.elements[at])
+    }
+
     /// Whether a click on the element is known to do something.
     fn reacts(&self, index: usize) -> bool {
-        std::iter::once(index)
-            .chain(ancestors(self.elements, index).take(3))
-            .any(|at| self.elements[at].is_actionable())
+        self.with_owners(index).any(|it| it.is_actionable() && !is_plain_web_item(it))
+    }
+
+    /// Whether `inner` is only the label of its ancestor `outer`.
+    pub(super) fn is_label_of(&self, inner: usize, outer: usize) -> bool {
+        self.elements[outer].role.is_control()
+            && !self.elements[inner].role.is_control()
+            && self.elements[inner].words.is_empty()
     }
 
     /// Drops the hits that only repeat another: a label inside its button, a group around its label.
@@ -53,27 +79,29 @@ impl MatchInput<'_> {
         let mut repeats = HashSet::new();
         for &inner in &named {
             for outer in ancestors(self.elements, inner).filter(|outer| named.contains(outer)) {
-                let speaks_for_it = self.elements[outer].role.is_control()
-                    && !self.elements[inner].role.is_control()
-                    && self.elements[inner].words.is_empty();
-                repeats.insert(if speaks_for_it { inner } else { outer });
+                repeats.insert(if self.is_label_of(inner, outer) { inner } else { outer });
             }
         }
         hits.retain(|hit| !repeats.contains(&hit.index));
     }
 
+    /// Whether the hit can be a target at all. A window's title, or a part of a container's name,
+    /// is nothing to click unless the selector asks for that role.
+    pub(super) fn is_eligible(&self, hit: &Hit) -> bool {
+        let element = &self.elements[hit.index];
+        let is_partial = hit.quality == Quality::Partial;
+        if is_partial && self.layer(hit) == Layer::Aside {
+            return false;
+        }
+        let is_container = element.role.is_generic()
+            && !element.is(States::CLICKABLE)
+            && !element.source.reads_pixels();
+        hit.role_confirmed || !(terms::is_frame(element) || is_container && is_partial)
+    }
+
     /// The hits that a user would take the selector to mean, not yet in order.
     pub(super) fn contenders(&self, mut hits: Vec<Hit>) -> Vec<Hit> {
-        // A title names a window; it is not something to click in the middle of one.
-        hits.retain(|hit| {
-            let element = &self.elements[hit.index];
-            let container = element.role.is_generic()
-                && !element.is(States::CLICKABLE)
-                && !element.source.reads_pixels();
-            let loose = hit.quality == Quality::Partial;
-            (hit.role_confirmed || !(terms::is_frame(element) || container && loose))
-                && !(loose && self.layer(hit) == Layer::Aside)
-        });
+        hits.retain(|hit| self.is_eligible(hit));
         let mut hits = self.best_quality(hits);
         keep_least(&mut hits, |hit| self.layer(hit));
         keep_least(&mut hits, |hit| hit.role_unconfirmed);
@@ -93,7 +121,7 @@ impl MatchInput<'_> {
             };
             hits.retain(|hit| !caption(hit));
         }
-        // A reader can miss or invent the dots of `…`, so they never decide between painted twins.
+        // OCR can miss or invent the dots of `…`, so they never decide between painted matches.
         if hits.iter().all(|hit| !self.elements[hit.index].source.reads_pixels()) {
             keep_least(&mut hits, |hit| hit.quality);
         }
@@ -109,10 +137,9 @@ impl MatchInput<'_> {
             .map(|hit| {
                 let bounds = self.bounds(&hit);
                 if bounds.center().y >= line_end {
-                    (line, line_end) = (
-                        line + 1,
-                        bounds.center().y.saturating_add((bounds.height / 2).clamp(1, 20)),
-                    );
+                    let spread = (bounds.height / 2).clamp(1, MAX_LINE_SPREAD);
+                    line += 1;
+                    line_end = bounds.center().y.saturating_add(spread);
                 }
                 ((line, bounds.x), hit)
             })

@@ -1,8 +1,15 @@
-//! Whether one term holds for one element.
+//! Tests one term of a selector, such as a text, a role or a state, against each element.
+//!
+//! The resulting hits record how well each element matched. `choose` ranks them later.
 
-use super::{Hit, MatchInput, Quality};
+use std::ops::Range;
+
+use super::{Hit, MatchInput, Quality, verbs};
 use crate::selector::Term;
-use crate::{Element, Rect, Role, States, role, text};
+use crate::{Element, Probe, Rect, Result, Role, States, role, text};
+
+/// The most occurrences of a text that count in one name. Each costs a pass over the name.
+const MAX_OCCURRENCES: usize = 256;
 
 /// Whether the element's name is a title for all that is inside it.
 pub(super) fn is_frame(element: &Element) -> bool {
@@ -10,7 +17,7 @@ pub(super) fn is_frame(element: &Element) -> bool {
 }
 
 /// The place of the words that make up `span` of the folded name.
-pub fn place_of(element: &Element, span: &std::ops::Range<usize>) -> Option<Rect> {
+pub fn place_of(element: &Element, span: &Range<usize>) -> Option<Rect> {
     let (mut start, mut place) = (0, Rect::default());
     for word in &element.words {
         let end = start + text::fold(&word.text).len();
@@ -22,42 +29,32 @@ pub fn place_of(element: &Element, span: &std::ops::Range<usize>) -> Option<Rect
     (!place.is_empty()).then_some(place)
 }
 
-/// The hits of the folded text `wanted` in one element: several if a painted line repeats it.
-fn text_hits(index: usize, element: &Element, wanted: &str) -> Vec<Hit> {
-    let hit = |quality, part| Hit {
-        quality,
-        part,
-        identified: true,
-        doubtful: element.doubtful,
-        ..Hit::of(index)
-    };
-    let name = text::fold(&element.name);
-    if name == wanted {
-        return vec![hit(Quality::Whole, None)];
+/// Whether the element's whole value is the folded text `wanted`.
+fn has_value(element: &Element, wanted: &str) -> bool {
+    // A value may be a whole document. Do not fold one that is far too long to be equal.
+    let longest = 4 * wanted.len() + 64;
+    element.value.as_deref().is_some_and(|it| it.len() <= longest && text::fold(it) == wanted)
+}
+
+/// Whether it is an unnamed icon that the router found to depict the folded text `wanted`.
+fn is_icon_for(element: &Element, wanted: &str) -> bool {
+    let depicts = |probe: &Probe| matches!(probe, Probe::Icon(name) if name == wanted);
+    element.satisfied_probes.iter().any(depicts) && element.name.chars().count() < 2
+}
+
+/// The hit of a `role:` term on one element. `spelling` is the role as the user wrote it.
+fn role_hit(index: usize, element: &Element, role: Role, spelling: &str) -> Option<Hit> {
+    // What a page has made clickable by script looks like a button or a link.
+    let is_scripted = matches!(role, Role::Button | Role::Link)
+        && element.is(States::CLICKABLE)
+        && !element.role.is_control();
+    if (is_scripted || element.source.reads_pixels()) && element.role != role {
+        let labels_field = role.takes_value();
+        return Some(Hit { role_unconfirmed: true, labels_field, ..Hit::of(index) });
     }
-    // The router lets an unnamed icon stand in for a label that is nowhere.
-    if element
-        .satisfied_probes
-        .iter()
-        .any(|proof| matches!(proof, crate::Probe::Icon(name) if name == wanted))
-        && element.name.chars().count() < 2
-    {
-        return vec![hit(Quality::Partial, None)];
-    }
-    let value = element.value.as_deref().filter(|value| value.len() <= 4 * wanted.len() + 64);
-    if text::bare(&name) == text::bare(wanted)
-        || value.is_some_and(|value| text::fold(value) == wanted)
-    {
-        return vec![hit(Quality::Nearly, None)];
-    }
-    let spans = text::word_spans(&name, wanted).filter(|span| !text::negated(&name, span.clone()));
-    let partial = |span: std::ops::Range<usize>| Hit {
-        quoted: name.get(..span.start).is_some_and(|before| before.ends_with(['"', '„', '«'])),
-        ..hit(Quality::Partial, place_of(element, &span))
-    };
-    let mut hits: Vec<_> = spans.map(partial).collect();
-    hits.dedup();
-    hits
+    let same = element.role == role && (role != Role::Unknown || spelling == "unknown");
+    (same || role::squash(&element.native_role) == spelling)
+        .then(|| Hit { role_confirmed: true, ..Hit::of(index) })
 }
 
 fn attribute_holds(element: &Element, key: &str, wanted: Option<&str>) -> bool {
@@ -74,60 +71,110 @@ fn attribute_holds(element: &Element, key: &str, wanted: Option<&str>) -> bool {
 }
 
 impl MatchInput<'_> {
-    pub(super) fn term(&self, term: &Term, among: &[usize]) -> Vec<Hit> {
-        let elements = || among.iter().map(|&index| (index, &self.elements[index]));
-        let holding = |template: Hit, holds: &dyn Fn(usize, &Element) -> bool| -> Vec<Hit> {
-            let found = elements().filter(|(index, element)| holds(*index, element));
-            found
-                .map(|(index, element)| Hit {
-                    index,
-                    doubtful: template.identified && element.doubtful,
-                    ..template.clone()
-                })
-                .collect()
+    /// The hits of the folded text `wanted` in one element: several if a painted line repeats it.
+    fn text_hits(&self, index: usize, wanted: &str) -> Vec<Hit> {
+        let element = &self.elements[index];
+        let hit = |quality| Hit {
+            quality,
+            identified: true,
+            doubtful: element.doubtful,
+            ..Hit::of(index)
         };
-        let (named, plain) = (Hit { identified: true, ..Hit::default() }, Hit::default());
-        // These name one element outright, even if it is a window.
-        let singled = Hit { role_confirmed: true, ..Hit::default() };
+        let name = text::fold(&element.name);
+        if name == wanted {
+            return vec![hit(Quality::Whole)];
+        }
+        if is_icon_for(element, wanted) {
+            return vec![hit(Quality::Partial)];
+        }
+        if text::bare(&name) == text::bare(wanted) || has_value(element, wanted) {
+            return vec![hit(Quality::Nearly)];
+        }
+        let spans: Vec<_> = text::word_spans(&name, wanted)
+            .take(MAX_OCCURRENCES)
+            .filter(|span| !text::negated(&name, span.clone()))
+            .collect();
+        let Some(first) = spans.first() else { return Vec::new() };
+        let other_command = self.is_other_command(index, &name, first);
+        let partial = |span: &Range<usize>| Hit {
+            part: place_of(element, span),
+            quoted: name[..span.start].ends_with(['"', '„', '«']),
+            other_command,
+            ..hit(Quality::Partial)
+        };
+        let mut hits: Vec<_> = spans.iter().map(partial).collect();
+        hits.dedup();
+        hits
+    }
+
+    /// Whether the element does something else than the `matched` part of its folded `name` says.
+    fn is_other_command(&self, index: usize, name: &str, matched: &Range<usize>) -> bool {
+        let element = &self.elements[index];
+        // These names describe content, and a click on the element carries none of them out.
+        let names_content = element.role.takes_value()
+            || element.text_range.is_some()
+            || is_frame(element)
+            || matches!(element.role, Role::Terminal | Role::Row);
+        if names_content {
+            return false;
+        }
+        let is_command = self.with_owners(index).any(|it| {
+            matches!(
+                it.role,
+                Role::Button | Role::MenuItem | Role::Link | Role::Checkbox | Role::Radio
+            )
+        });
+        verbs::is_other_command(name, matched, !is_command)
+    }
+
+    /// The hits that `hits_of` gives for each of the elements `among`.
+    fn each<I: IntoIterator<Item = Hit>>(
+        &self,
+        among: &[usize],
+        hits_of: impl Fn(usize, &Element) -> I,
+    ) -> Result<Vec<Hit>> {
+        let mut hits = Vec::new();
+        for &index in among {
+            self.check_deadline()?;
+            hits.extend(hits_of(index, &self.elements[index]));
+        }
+        Ok(hits)
+    }
+
+    /// The hits of `term` among the elements `among`.
+    pub(super) fn term(&self, term: &Term, among: &[usize]) -> Result<Vec<Hit>> {
+        let holding = |template: Hit, holds: &dyn Fn(usize, &Element) -> bool| {
+            self.each(among, |index, element| {
+                let doubtful = template.identified && element.doubtful;
+                holds(index, element).then(|| Hit { index, doubtful, ..template.clone() })
+            })
+        };
+        let plain = Hit::default();
+        let named = Hit { identified: true, ..Hit::default() };
+        // An id or a ref names one element outright, even if it is a window.
+        let outright = Hit { role_confirmed: true, ..Hit::default() };
         match term {
             Term::Text(wanted) => {
                 let wanted = text::fold(wanted);
-                elements().flat_map(|(index, element)| text_hits(index, element, &wanted)).collect()
+                self.each(among, |index, _| self.text_hits(index, &wanted))
             }
             Term::Exact(wanted) => holding(named, &|_, element| element.name.trim() == wanted),
             Term::Pattern(pattern) => holding(named, &|_, element| {
                 !element.name.is_empty() && pattern.is_match(&element.name)
             }),
             Term::Role(role, spelling) => {
-                let hit = |(index, element): (usize, &Element)| {
-                    // What a page has made clickable by script looks like a button or a link.
-                    let improvised = matches!(role, Role::Button | Role::Link)
-                        && element.is(States::CLICKABLE)
-                        && !element.role.is_control();
-                    if (improvised || element.source.reads_pixels()) && element.role != *role {
-                        return Some(Hit {
-                            role_unconfirmed: true,
-                            labels_field: role.takes_value(),
-                            ..Hit::of(index)
-                        });
-                    }
-                    let same =
-                        element.role == *role && (*role != Role::Unknown || spelling == "unknown");
-                    (same || role::squash(&element.native_role) == *spelling)
-                        .then(|| Hit { index, ..singled.clone() })
-                };
-                elements().filter_map(hit).collect()
+                self.each(among, |index, element| role_hit(index, element, *role, spelling))
             }
             Term::IdOrText(id) => {
-                let by_id = holding(singled, &|_, element| element.attribute("id") == Some(id));
+                let by_id = holding(outright, &|_, element| element.attribute("id") == Some(id))?;
                 if by_id.is_empty() {
                     self.term(&Term::Text(format!("#{id}")), among)
                 } else {
-                    by_id
+                    Ok(by_id)
                 }
             }
             Term::Attribute(key, wanted) => {
-                holding(singled, &|_, element| attribute_holds(element, key, wanted.as_deref()))
+                holding(outright, &|_, element| attribute_holds(element, key, wanted.as_deref()))
             }
             Term::Process(name) => {
                 let windows: Vec<_> = self
@@ -145,13 +192,13 @@ impl MatchInput<'_> {
                         && states.intersects(States::CHECKED | States::FOCUSED))
             }),
             Term::Probe(probe) => {
-                let by_looks = !matches!(probe, crate::Probe::Css(_) | crate::Probe::Cell(_));
-                holding(if by_looks { named } else { singled }, &|_, element| {
+                let is_visual = !matches!(probe, Probe::Css(_) | Probe::Cell(_));
+                holding(if is_visual { named } else { outright }, &|_, element| {
                     element.satisfied_probes.contains(probe)
                 })
             }
             Term::Ref(reference) => {
-                holding(singled, &|index, _| self.refs.get(reference) == Some(&index))
+                holding(outright, &|index, _| self.refs.get(reference) == Some(&index))
             }
         }
     }
