@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::process::{Child, Command};
 use waypost_core::{Deadline, Error};
-use waypost_desktop::specimen::{self, BUTTON};
+use waypost_desktop::self_test_window::{self, BUTTON};
 use waypost_router::{Check, Engine, ErrorCode, Failure, Reply, Result, Target, Until, Waypost};
 
 use crate::output;
@@ -33,7 +33,7 @@ pub(crate) fn show_specimen() -> Result<u8> {
         let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
         std::process::exit(output::FAILED.into());
     });
-    match specimen::show() {
+    match self_test_window::show() {
         Ok(typed) => return Ok(output::print(&typed)),
         Err(error) => eprintln!("{error}"),
     }
@@ -52,7 +52,7 @@ fn check(name: &str, outcome: Result<String>) -> Check {
 fn start() -> std::io::Result<Child> {
     let mut host = std::process::Command::new(std::env::current_exe()?);
     host.args(std::env::args_os().skip(1)).arg("--specimen");
-    let mut command = Command::from(specimen::command(host));
+    let mut command = Command::from(self_test_window::command(host));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command.kill_on_drop(true).spawn()
 }

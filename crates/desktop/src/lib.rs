@@ -12,7 +12,7 @@ mod gesture;
 mod layout;
 #[cfg(any(target_os = "macos", test))]
 mod macos;
-pub mod specimen;
+pub mod self_test_window;
 #[cfg(any(windows, test))]
 mod windows;
 #[cfg(target_os = "linux")]
