@@ -1,4 +1,7 @@
 //! Selectors: one grammar for every engine. `docs/selectors.md` is the reference.
+//!
+//! This module holds the syntax tree. `parse` builds it, with `scan` to find where unquoted values
+//! end and `terms` to read each `key:value`. [`crate::matcher`] evaluates it.
 
 mod parse;
 mod scan;
@@ -65,7 +68,7 @@ pub enum Term {
     Exact(String),
     /// A name that holds this pattern.
     Pattern(Regex),
-    /// A role, and the spelling that the user chose, squashed.
+    /// A role, and the user's spelling of it without case or separators.
     Role(Role, String),
     /// `#x`: this id and, where no element has it, the text `#x`.
     IdOrText(String),
@@ -120,9 +123,10 @@ impl Expr {
         std::iter::once(self).chain(self.parts().iter().flat_map(Self::walk)).collect()
     }
 
-    /// Whether every element that this needs holds one of the selector's texts or `css:` terms.
+    /// Whether only elements that hold one of the selector's texts, or match its `css:` terms, can
+    /// affect the result. An engine may then skip all others.
     fn needs_only_texts(&self) -> bool {
-        let local = |part: &Expr| matches!(part, Self::Term(_) | Self::Nth(_));
+        let is_simple = |part: &Expr| matches!(part, Self::Term(_) | Self::Nth(_));
         match self {
             Self::Term(term) => {
                 matches!(term, Term::Text(_) | Term::Exact(_) | Term::Probe(Probe::Css(_)))
@@ -132,7 +136,7 @@ impl Expr {
                 parts.iter().any(Self::needs_only_texts)
                     && parts
                         .iter()
-                        .all(|part| local(part) || beside_text(part) || part.needs_only_texts())
+                        .all(|part| is_simple(part) || beside_text(part) || part.needs_only_texts())
             }
             Self::Or(parts) | Self::Chain(parts) => parts.iter().all(Self::needs_only_texts),
             _ => false,
@@ -176,7 +180,7 @@ impl Selector {
             .filter_map(|expr| if let Expr::Term(term) = expr { Some(term) } else { None })
     }
 
-    /// What engines may know of it.
+    /// What engines need to know of it, to read no more than necessary.
     pub fn hints(&self) -> Hints {
         let mut hints = Hints { narrow: self.expr.needs_only_texts(), ..Hints::default() };
         for term in self.terms() {

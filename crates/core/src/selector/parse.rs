@@ -1,11 +1,15 @@
-//! The recursive-descent parser.
+//! The recursive-descent parser of selectors.
+//!
+//! From the loosest binding to the tightest, the operators are `>>`, `||`, `&&` or a space, and `!`.
+//! A selector with no key in it is plain text, so that a label may hold any of these characters.
 
 use super::scan::{group_length, holds_key, key_at, value_length};
 use super::{Expr, Ref, Side, Term, terms};
 use crate::{Error, ErrorCode, Result, Role, text};
 
-/// The longest selector, in bytes, and its deepest nesting.
+/// The longest selector, in bytes. Looking ahead is quadratic in the length.
 const MAX_LENGTH: usize = 4096;
+/// The deepest nesting, which bounds the recursion of the parser and the matcher.
 const MAX_DEPTH: usize = 32;
 
 pub(super) fn parse(source: &str) -> Result<Expr> {
@@ -61,7 +65,9 @@ impl<'a> Parser<'a> {
     fn eat(&mut self, token: &str) -> bool {
         self.skip_space();
         let found = self.rest().starts_with(token);
-        self.at += if found { token.len() } else { 0 };
+        if found {
+            self.at += token.len();
+        }
         found
     }
 
@@ -75,9 +81,20 @@ impl<'a> Parser<'a> {
         )
     }
 
+    /// The depth one level further in, if that is allowed.
     fn deeper(&self) -> Result<usize> {
-        let too_deep = || self.error_at(self.at, format!("nesting deeper than {MAX_DEPTH}"));
-        Some(self.depth + 1).filter(|&depth| depth <= MAX_DEPTH).ok_or_else(too_deep)
+        if self.depth >= MAX_DEPTH {
+            return Err(self.error_at(self.at, format!("nesting deeper than {MAX_DEPTH}")));
+        }
+        Ok(self.depth + 1)
+    }
+
+    /// Runs `parse` one level further in.
+    fn nested(&mut self, parse: fn(&mut Self) -> Result<Expr>) -> Result<Expr> {
+        let mut inner = Self { depth: self.deeper()?, ..*self };
+        let expr = parse(&mut inner)?;
+        self.at = inner.at;
+        Ok(expr)
     }
 
     /// All that is left: a whole selector, or the inside of parentheses.
@@ -153,11 +170,7 @@ impl<'a> Parser<'a> {
         if !self.eat("!") {
             return self.atom();
         }
-        let outer = self.depth;
-        self.depth = self.deeper()?;
-        let inner = self.negation()?;
-        self.depth = outer;
-        Ok(Expr::Not(Box::new(inner)))
+        Ok(Expr::Not(Box::new(self.nested(Self::negation)?)))
     }
 
     /// The selector after a `(`, up to its `)`.
@@ -202,14 +215,11 @@ impl<'a> Parser<'a> {
         let Some((spelling, _)) = split else { return Ok(None) };
         let role = terms::role_term(spelling).map_err(|why| self.error_at(self.at, why))?;
         self.at += spelling.len() + 1;
-        let outer = self.depth;
-        self.depth = self.deeper()?;
         let name = if key_at(self.rest()).is_some() {
-            self.atom()?
+            self.nested(Self::atom)?
         } else {
             Expr::Term(Term::Text(self.value(false)?))
         };
-        self.depth = outer;
         Ok(Some(Expr::And(vec![role, name])))
     }
 
@@ -225,16 +235,11 @@ impl<'a> Parser<'a> {
             "near" => Some(Side::Near),
             _ => None,
         };
-        if side.is_some() || key == "has" {
-            let outer = self.depth;
-            self.depth = self.deeper()?;
-            let inner = Box::new(self.atom()?);
-            self.depth = outer;
-            return Ok(if let Some(side) = side {
-                Expr::Beside(side, inner)
-            } else {
-                Expr::Has(inner)
-            });
+        if let Some(side) = side {
+            return Ok(Expr::Beside(side, Box::new(self.nested(Self::atom)?)));
+        }
+        if key == "has" {
+            return Ok(Expr::Has(Box::new(self.nested(Self::atom)?)));
         }
         let built = match key {
             _ if mark == '=' => Ok(Expr::Term(Term::Exact(self.value(false)?))),
@@ -267,13 +272,16 @@ impl<'a> Parser<'a> {
         })?;
         let flagged = body[length + 1..].strip_prefix('i');
         let after = flagged.unwrap_or(&body[length + 1..]);
-        (length > 0 && after.chars().next().is_none_or(|next| next.is_whitespace() || next == ')'))
-            .then(|| {
-                self.at = self.end - after.len();
-                (&body[..length], flagged.is_some())
-            })
+        let ends_value =
+            after.chars().next().is_none_or(|next| next.is_whitespace() || next == ')');
+        if length == 0 || !ends_value {
+            return None;
+        }
+        self.at = self.end - after.len();
+        Some((&body[..length], flagged.is_some()))
     }
 
+    /// A quoted or unquoted value. With `css`, its brackets and strings follow the rules of CSS.
     fn value(&mut self, css: bool) -> Result<String> {
         let (start, rest) = (self.at, self.rest());
         let length = value_length(rest, css);
@@ -295,7 +303,11 @@ impl<'a> Parser<'a> {
                 self.at = self.end - chars.as_str().len();
                 return Ok(value);
             }
-            value.push(match if c == '\\' { chars.next() } else { None } {
+            if c != '\\' {
+                value.push(c);
+                continue;
+            }
+            value.push(match chars.next() {
                 Some('n') => '\n',
                 Some('t') => '\t',
                 escaped => escaped.unwrap_or(c),

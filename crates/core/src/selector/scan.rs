@@ -1,4 +1,7 @@
 //! Finds where keys start and unquoted values end.
+//!
+//! Values may hold spaces and brackets without quotes, as in `name:Save (2) role:button`, so there
+//! is no separate tokeniser. The parser looks ahead with these functions instead.
 
 pub(super) const KEYS: [&str; 24] = [
     "name",
@@ -27,17 +30,20 @@ pub(super) const KEYS: [&str; 24] = [
     "describe",
 ];
 
+/// The length of `classname`, the longest key.
+const LONGEST_KEY: usize = 9;
+
 const OPERATORS: [&str; 3] = ["&&", "||", ">>"];
 
 /// The key that `rest` starts with, and its `:` or `=`.
 pub(super) fn key_at(rest: &str) -> Option<(&'static str, char)> {
-    let length = rest.bytes().take(10).take_while(u8::is_ascii_alphabetic).count();
+    let length = rest.bytes().take(LONGEST_KEY + 1).take_while(u8::is_ascii_alphabetic).count();
     let (word, mut after) = (&rest[..length], rest[length..].chars());
     let key = KEYS.into_iter().find(|key| key.eq_ignore_ascii_case(word))?;
     let mark = after
         .next()
         .filter(|&mark| mark == ':' || mark == '=' && matches!(key, "name" | "text"))?;
-    // `Name:` and `Color: red` are what forms say.
+    // Capitalised and with no value attached, as in `Name:` or `Color: red`, it is a form's label.
     let is_label =
         word != key && after.next().is_none_or(|next| next.is_whitespace() || next == ')');
     (!is_label).then_some((key, mark))
@@ -48,6 +54,7 @@ fn opens_with_key(rest: &str) -> bool {
     key_at(rest.trim_start_matches(['!', '(', ' '])).is_some()
 }
 
+/// Whether a key starts anywhere in `text`. If none does, the whole selector is plain text.
 pub(super) fn holds_key(text: &str) -> bool {
     let boundary = |at: usize| {
         text[..at]
@@ -61,7 +68,7 @@ pub(super) fn holds_key(text: &str) -> bool {
 /// Whether an unquoted value ends before `rest`; `spaced` says that white space came before.
 fn ends_before(rest: &str, spaced: bool) -> bool {
     match OPERATORS.iter().find_map(|operator| rest.strip_prefix(operator)) {
-        // `name:Next >>` is a label, but nothing ends in `&&`.
+        // `name:Next >>` is a label, but a trailing `&&` or `||` is an unfinished expression.
         Some("") => spaced && rest != ">>",
         Some(after) => spaced && after.starts_with(char::is_whitespace) || opens_with_key(after),
         None => spaced && opens_with_key(rest),

@@ -1,4 +1,6 @@
-//! Turns a key and its value into a term.
+//! Turns a key and its value into a term, and checks the value.
+//!
+//! Errors are plain messages here. The parser adds the column.
 
 use regex::RegexBuilder;
 
