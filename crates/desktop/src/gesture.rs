@@ -1,4 +1,6 @@
 //! Turns input into the few steps that Windows and macOS inject, the same way on both.
+//!
+//! It calls no system API, so its tests run everywhere.
 
 use std::time::Duration;
 
@@ -7,18 +9,18 @@ use waypost_core::{
 };
 
 /// The most UTF-16 units that one macOS key event carries.
-const PIECE: usize = 20;
+const MAX_TEXT_UNITS: usize = 20;
 /// Apps start a drag only after several moves, and merge those that come at once.
 const DRAG_MOVES: i32 = 10;
 const DRAG_PAUSE: Duration = Duration::from_millis(20);
 
-/// One step of input. Only `Grab` leaves anything held.
+/// One step of input. Only `Press` leaves anything held.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Step {
     Move(Point),
     Click(Point, Button, u8),
-    Grab(Point),
-    Pull(Point),
+    Press(Point),
+    DragTo(Point),
     Release(Point),
     /// Notches to the right and down.
     Wheel(Point, i32, i32),
@@ -35,9 +37,11 @@ pub(crate) fn play(
     token: &CancellationToken,
     mut inject: impl FnMut(Step) -> Result<()>,
 ) -> Result<()> {
-    let on_screen = |point: &Point| match monitors.iter().any(|it| it.bounds.contains(*point)) {
-        true => Ok(*point),
-        false => Err(Error::invalid(format!("the point {point} is on no monitor"))),
+    let on_screen = |point: &Point| {
+        if !monitors.iter().any(|it| it.bounds.contains(*point)) {
+            return Err(Error::invalid(format!("the point {point} is on no monitor")));
+        }
+        Ok(*point)
     };
     let steps = match input {
         Input::Move(to) => vec![Step::Move(on_screen(to)?)],
@@ -54,7 +58,7 @@ pub(crate) fn play(
     steps.into_iter().try_for_each(|step| token.check("sending input").and_then(|()| inject(step)))
 }
 
-/// Looks again and again until `done`, and says whether that came before the deadline.
+/// Polls until `done`, and says whether that came before the deadline.
 #[cfg(any(windows, target_os = "macos"))]
 pub(crate) fn wait(deadline: waypost_core::Deadline, mut done: impl FnMut() -> bool) -> bool {
     while !done() {
@@ -75,7 +79,7 @@ fn pieces(text: &str) -> Vec<Step> {
         match (c, steps.last_mut()) {
             ('\n' | '\r', _) => steps.push(tap(Key::Enter)),
             ('\t', _) => steps.push(tap(Key::Tab)),
-            (_, Some(Step::Text(piece))) if piece.len() + units.len() <= PIECE => {
+            (_, Some(Step::Text(piece))) if piece.len() + units.len() <= MAX_TEXT_UNITS => {
                 piece.extend_from_slice(units)
             }
             _ => steps.push(Step::Text(units.to_vec())),
@@ -92,20 +96,20 @@ fn drag(
 ) -> Result<()> {
     token.check("dragging")?;
     inject(Step::Move(from))?;
-    let pulled = inject(Step::Grab(from)).and_then(|()| {
+    let moved = inject(Step::Press(from)).and_then(|()| {
         (1..=DRAG_MOVES).try_for_each(|done| {
             std::thread::sleep(DRAG_PAUSE);
             token.check("dragging")?;
             let along = |from: i32, to: i32| from + (to - from) * done / DRAG_MOVES;
-            inject(Step::Pull(Point::new(along(from.x, to.x), along(from.y, to.y))))
+            inject(Step::DragTo(Point::new(along(from.x, to.x), along(from.y, to.y))))
         })
     });
     // Letting go on the way would drop on the wrong thing.
-    let end = if pulled.is_ok() { to } else { from };
-    let arrived = inject(Step::Pull(end));
+    let end = if moved.is_ok() { to } else { from };
+    let arrived = inject(Step::DragTo(end));
     std::thread::sleep(DRAG_PAUSE);
     let released = inject(Step::Release(end));
-    pulled.and(arrived).and(released)
+    moved.and(arrived).and(released)
 }
 
 #[cfg(test)]
@@ -130,7 +134,7 @@ mod tests {
                 match step {
                     Step::Text(units) => {
                         let piece = String::from_utf16(&units).unwrap();
-                        prop_assert!(units.len() <= PIECE && !piece.contains(['\n', '\t']));
+                        prop_assert!(units.len() <= MAX_TEXT_UNITS && !piece.contains(['\n', '\t']));
                         typed += &piece;
                     }
                     Step::Chord(Chord { key: Some(Key::Enter), .. }) => typed.push('\n'),
@@ -156,13 +160,13 @@ mod tests {
         let (from, token, mut steps) = (Point::new(-50, 5), token(), Vec::new());
         let input = Input::Drag { from, to: Point::new(90, 90) };
         let played = play(&input, &[monitor(-100, 0, 200, 100)], &token, |step| {
-            if matches!(step, Step::Pull(_)) {
+            if matches!(step, Step::DragTo(_)) {
                 token.cancel();
             }
             steps.push(step);
             Ok(())
         });
         assert_eq!(played.unwrap_err().code, ErrorCode::Timeout);
-        assert!(steps.ends_with(&[Step::Pull(from), Step::Release(from)]));
+        assert!(steps.ends_with(&[Step::DragTo(from), Step::Release(from)]));
     }
 }

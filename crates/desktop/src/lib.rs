@@ -1,5 +1,8 @@
 //! Windows, monitors, capture and synthetic input.
 //!
+//! This crate implements [`Desktop`] for X11, Windows and macOS. It sends the input that it is
+//! given; the router decides whether that is safe.
+//!
 //! Internal to Waypost, with no stable API.
 
 use std::sync::Arc;
@@ -12,6 +15,8 @@ mod gesture;
 mod layout;
 #[cfg(any(target_os = "macos", test))]
 mod macos;
+#[cfg(any(windows, target_os = "linux", target_os = "macos"))]
+mod patience;
 pub mod self_test_window;
 #[cfg(any(windows, test))]
 mod windows;
@@ -21,7 +26,7 @@ mod x11;
 /// Connects to this machine's window system.
 pub fn system() -> Result<Arc<dyn Desktop>> {
     #[cfg(target_os = "linux")]
-    return Ok(Arc::new(x11::X11::connect()?));
+    return Ok(x11::X11::connect()?);
     #[cfg(windows)]
     return Ok(Arc::new(windows::Win32));
     #[cfg(target_os = "macos")]

@@ -68,9 +68,12 @@ impl Desktop for Quartz {
 
     fn ensure_drivable(&self, window: &Window, deadline: Deadline) -> Result<()> {
         ensure_accessibility()?;
-        if wait(deadline.share(80), || window.pid.is_none_or(focus::answers)) {
+        let deadline = deadline.share(80);
+        let allowed = deadline.remaining();
+        if wait(deadline, || window.pid.is_none_or(focus::answers)) {
             return Ok(());
         }
+        crate::patience::ensure_fair(allowed, window)?;
         Err(Error::new(ErrorCode::Unresponsive, format!("{} is not responding", window.app)))
     }
 

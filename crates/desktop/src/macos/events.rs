@@ -111,8 +111,8 @@ pub(super) fn events(step: &Step, layout: &dyn Fn(u16) -> Option<char>) -> Resul
     let left = |phase, at, nth| vec![Event::Mouse { phase, at, button: Button::Left, nth }];
     Ok(match *step {
         Step::Move(at) => left(Phase::Moved, at, 0),
-        Step::Grab(at) => left(Phase::Down, at, 1),
-        Step::Pull(at) => left(Phase::Dragged, at, 1),
+        Step::Press(at) => left(Phase::Down, at, 1),
+        Step::DragTo(at) => left(Phase::Dragged, at, 1),
         Step::Release(at) => left(Phase::Up, at, 1),
         Step::Click(at, button, count) => (1..=count)
             .flat_map(|nth| {

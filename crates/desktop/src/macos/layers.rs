@@ -35,7 +35,8 @@ pub(super) fn windows(entries: Vec<Entry>, front: Option<u32>) -> Vec<Window> {
             && (!window.hidden || *layer == 0 && !window.title.is_empty())
     };
     let classify = |Entry { mut window, layer, .. }| {
-        (window.kind, window.modal) = (kind(layer), layer == MODAL_PANEL);
+        window.kind = kind(layer);
+        window.modal = layer == MODAL_PANEL;
         window
     };
     let mut windows: Vec<_> = entries.into_iter().filter(real).map(classify).collect();
@@ -98,7 +99,7 @@ mod tests {
     use super::*;
     use crate::layout::testing::monitor;
 
-    /// A synthetic list: the Dock's veil, an editor with a sheet, and a browser behind it.
+    /// A synthetic list: the Dock's clear window, an editor with a sheet, and a browser behind it.
     fn listed(front: Option<u32>) -> Vec<Window> {
         let entry = |id, pid, layer, title: &str, frame, hidden| {
             let mut window = Window::default();

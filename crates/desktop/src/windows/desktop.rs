@@ -67,7 +67,7 @@ fn is_uppermost(hwnd: HWND) -> bool {
 }
 
 /// `SendInput` reports success when Windows drops input to an elevated app, so ask beforehand.
-fn ensure_within_reach(hwnd: HWND) -> Result<()> {
+fn ensure_input_allowed(hwnd: HWND) -> Result<()> {
     let Some(pid) = list::pid(hwnd).filter(|&pid| process::outranks_us(pid)) else { return Ok(()) };
     let app = process::name(pid).unwrap_or_else(|| "the app".into());
     let message = format!(
@@ -118,24 +118,24 @@ impl Desktop for Win32 {
 
     fn ensure_drivable(&self, window: &Window, deadline: Deadline) -> Result<()> {
         let hwnd = window.id as HWND;
-        ensure_within_reach(hwnd)?;
-        let patience =
-            u32::try_from(deadline.share(90).remaining().as_millis()).unwrap_or(u32::MAX).max(1);
+        ensure_input_allowed(hwnd)?;
+        let allowed = deadline.share(90).remaining();
+        let millis = u32::try_from(allowed.as_millis()).unwrap_or(u32::MAX).max(1);
         // SAFETY: the system checks the handle, and `WM_NULL` carries nothing.
         let (answered, exists) = unsafe {
             (
-                SendMessageTimeoutW(hwnd, WM_NULL, 0, 0, SMTO_ABORTIFHUNG, patience, null_mut()),
+                SendMessageTimeoutW(hwnd, WM_NULL, 0, 0, SMTO_ABORTIFHUNG, millis, null_mut()),
                 IsWindow(hwnd),
             )
         };
-        match (answered, exists) {
-            (_, 0) => Err(Error::new(ErrorCode::NotFound, "the window has closed")),
-            (0, _) => Err(Error::new(
-                ErrorCode::Unresponsive,
-                format!("{:?} is not responding", window.title),
-            )),
-            _ => Ok(()),
+        if exists == 0 {
+            return Err(Error::new(ErrorCode::NotFound, "the window has closed"));
         }
+        if answered != 0 {
+            return Ok(());
+        }
+        crate::patience::ensure_fair(allowed, window)?;
+        Err(Error::new(ErrorCode::Unresponsive, format!("{:?} is not responding", window.title)))
     }
 
     fn activate(&self, window: &Window, deadline: Deadline) -> Result<()> {
@@ -175,12 +175,12 @@ impl Desktop for Win32 {
         let _pixels = PhysicalPixels::enter();
         match *input {
             Input::Move(at) | Input::Click { at, .. } | Input::Scroll { at, .. } => {
-                ensure_within_reach(top_level_at(at))?
+                ensure_input_allowed(top_level_at(at))?
             }
             Input::Drag { from, to } => {
-                [from, to].into_iter().map(top_level_at).try_for_each(ensure_within_reach)?
+                [from, to].into_iter().map(top_level_at).try_for_each(ensure_input_allowed)?
             }
-            Input::Chord(_) | Input::Text(_) => ensure_within_reach(foreground())?,
+            Input::Chord(_) | Input::Text(_) => ensure_input_allowed(foreground())?,
         }
         input::await_free_keys(token.deadline())?;
         let monitors = self.monitors()?;

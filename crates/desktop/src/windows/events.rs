@@ -134,8 +134,8 @@ impl Context<'_> {
     /// The events of `step`. They go in one call, so that the user's own input cannot come between.
     pub fn batch(&self, step: &Step) -> Result<Vec<Event>> {
         Ok(match *step {
-            Step::Move(to) | Step::Pull(to) => vec![self.move_to(to)],
-            Step::Grab(at) => vec![self.move_to(at), self.button(Button::Left, true)],
+            Step::Move(to) | Step::DragTo(to) => vec![self.move_to(to)],
+            Step::Press(at) => vec![self.move_to(at), self.button(Button::Left, true)],
             Step::Release(at) => vec![self.move_to(at), self.button(Button::Left, false)],
             Step::Click(at, button, count) => {
                 let click = [self.button(button, true), self.button(button, false)];

@@ -98,12 +98,14 @@ fn open(fills: Vec<Fill>) -> Result<HWND> {
 
 /// Shows `fills` from a thread of their own, whose window goes when it ends.
 pub(super) fn show(fills: Vec<Fill>) -> Result<Overlay> {
-    let ((keep, kept), (tell, told)) = (mpsc::channel::<()>(), mpsc::channel());
+    // Nothing is sent on this channel: dropping the handle ends the thread.
+    let (handle, handle_dropped) = mpsc::channel::<()>();
+    let (report_opened, opened) = mpsc::channel();
     let serve = move || {
         let _pixels = PhysicalPixels::enter();
-        tell.send(open(fills).map(drop)).ok();
+        report_opened.send(open(fills).map(drop)).ok();
         let mut message = MSG::default();
-        while kept.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+        while handle_dropped.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
             // SAFETY: the message outlives the calls.
             unsafe {
                 while PeekMessageW(&raw mut message, null_mut(), 0, 0, PM_REMOVE) != 0 {
@@ -113,8 +115,8 @@ pub(super) fn show(fills: Vec<Fill>) -> Result<Overlay> {
         }
     };
     std::thread::Builder::new().spawn(serve).ok();
-    told.recv().map_err(|_| Error::failed("the overlay's thread did not start"))??;
-    Ok(Box::new(keep))
+    opened.recv().map_err(|_| Error::failed("the overlay's thread did not start"))??;
+    Ok(Box::new(handle))
 }
 
 /// Runs `capture` with every overlay hidden that the system does not leave out by itself.

@@ -1,4 +1,4 @@
-//! A process's name, and whether it is out of this one's reach.
+//! A process's name, and whether its integrity level keeps this process's input out.
 #![allow(unsafe_code)]
 
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};

@@ -1,4 +1,7 @@
-//! Reads pixels from the server.
+//! Captures a part of the screen as RGB.
+//!
+//! The pixels normally come from the root window. Under an overlay, which a capture must leave out,
+//! and on XWayland, whose root has no pixels, the picture is composed from the windows instead.
 
 use std::io::Read;
 
@@ -8,11 +11,11 @@ use waypost_core::{Capture, Error, Rect, Result};
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::xproto::{ConnectionExt as _, ImageFormat, ImageOrder};
 
-use super::shared::{Filled, Segment};
+use super::shared_memory::{Filled, Segment};
 use super::{X11, failed};
 
-/// A capture of fewer pixels is as quick through the socket.
-const LARGE: i64 = 200_000;
+/// A capture of fewer pixels is as quick through the socket as through shared memory.
+const SHARED_MEMORY_PIXELS: i64 = 200_000;
 /// Rows converted at a time, so that they stay in the processor's cache.
 const BAND: usize = 16;
 
@@ -42,7 +45,7 @@ impl X11 {
     fn pixels(&self, window: u32, part: Rect) -> Result<RgbImage> {
         // Through shared memory, XWayland gives a black root where it would otherwise refuse.
         let pixelless = window == self.screen.root && super::under_wayland();
-        if part.area() >= LARGE
+        if part.area() >= SHARED_MEMORY_PIXELS
             && !pixelless
             && let Ok(mut kept) = self.segment.try_lock()
         {
@@ -126,13 +129,7 @@ impl X11 {
     /// has no pixels.
     fn composed(&self, area: Rect) -> Result<RgbImage> {
         let mut image = RgbImage::new(area.width as u32, area.height as u32);
-        for window in self
-            .top_levels()?
-            .into_iter()
-            .rev()
-            .map(|top| top.window)
-            .filter(|window| !window.hidden)
-        {
+        for window in self.top_levels()?.into_iter().rev().filter(|window| !window.hidden) {
             let Some(part) = window.bounds.intersection(area) else { continue };
             let origin = self.conn.translate_coordinates(
                 self.screen.root,
@@ -140,7 +137,7 @@ impl X11 {
                 part.x as i16,
                 part.y as i16,
             );
-            // A window that closed meanwhile is rightly missing.
+            // A window that closed meanwhile is left out.
             let Ok(origin) = origin.map_err(failed)?.reply() else { continue };
             let inside =
                 Rect::new(origin.dst_x.into(), origin.dst_y.into(), part.width, part.height);
@@ -156,7 +153,7 @@ impl X11 {
         Ok(image)
     }
 
-    pub(super) fn picture(&self, wanted: Rect) -> Result<Capture> {
+    pub(super) fn capture_area(&self, wanted: Rect) -> Result<Capture> {
         let area = wanted
             .intersection(self.extent()?)
             .ok_or_else(|| Error::invalid(format!("the area {wanted} is outside the screen")))?;
@@ -164,7 +161,7 @@ impl X11 {
         // Asked on both sides of the capture, since an overlay may come or go at any time.
         let overlaid = || {
             self.top_levels_and_overlays()
-                .map(|tops| tops.iter().any(|top| top.window.app == super::overlay::CLASS))
+                .map(|tops| tops.iter().any(|top| top.app == super::overlay::CLASS))
         };
         if overlaid()? {
             return Ok(Capture::new(self.composed(area)?, area));

@@ -1,4 +1,4 @@
-//! Raises and focuses a window.
+//! Raises and focuses a window: by asking the window manager, or directly where there is none.
 
 use waypost_core::{Deadline, Error, ErrorCode, Result, Window, WindowKind};
 use x11rb::CURRENT_TIME;
@@ -33,8 +33,7 @@ impl X11 {
         }
         loop {
             let tops = self.top_levels()?;
-            let Some(now) = tops.iter().map(|top| &top.window).find(|other| other.id == window.id)
-            else {
+            let Some(now) = tops.iter().find(|other| other.id == window.id) else {
                 return Err(Error::new(
                     ErrorCode::NotFound,
                     format!("the window {:?} has closed", window.title),
@@ -47,9 +46,7 @@ impl X11 {
                     && other.modal
                     && other.pid == window.pid
             };
-            if !now.hidden
-                && (now.active || !managed || tops.iter().any(|top| passed_on(&top.window)))
-            {
+            if !now.hidden && (now.active || !managed || tops.iter().any(passed_on)) {
                 return Ok(());
             }
             deadline

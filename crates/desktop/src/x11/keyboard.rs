@@ -1,228 +1,307 @@
 //! Types through XTEST, under any layout.
 //!
-//! A character that the layout lacks is put on an unused keycode for the moment. Each press is
-//! queued together with its release, so no failure leaves a key held.
+//! Typing turns Caps Lock off, chooses the first layout, and lends spare keycodes to the characters
+//! that the layout lacks. A [`Keyboard`] holds these changes. It lasts for one piece of input, or
+//! for a whole text under a [`Reservation`], and keeps a journal in case the process is killed.
+//! Each press is queued together with its release, so no failure leaves a key held.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use waypost_core::{CancellationToken, Chord, Error, Key, Modifiers, Point, Result};
-use x11rb::connection::Connection;
-use x11rb::protocol::xkb::{self, ConnectionExt as _, Group, KeySymMap, MapPart, SetMapAux, VMod};
-use x11rb::protocol::xproto::{
-    ConnectionExt as _, KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode, ModMask,
-};
+use waypost_core::{CancellationToken, Chord, Deadline, Error, Key, Modifiers, Point, Result};
+use x11rb::protocol::xproto::{KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode};
 use xkeysym::Keysym;
 
-use super::liveness::{Pong, ping};
-use super::{X11, failed};
+use super::X11;
+use super::keymap::{Changes, Locks, Stroke};
+use super::liveness::Pong;
 
-/// How long an app that takes no pings gets to read its keys before their keycodes change again.
-const BLIND_WAIT: Duration = Duration::from_millis(250);
+/// How long an app that takes no pings gets to read a lent key before its keycode changes again.
+const READ_TIME: Duration = Duration::from_millis(250);
 
 /// How many keys may wait for a slow app, which would go on typing them after a cancellation.
-const MOST_AHEAD: usize = 100;
+const MAX_UNREAD_KEYS: usize = 100;
 
-/// Where a keysym is on the keyboard.
-#[derive(Clone, Copy)]
-struct Stroke {
-    code: Keycode,
-    shifted: bool,
-}
-
-/// The keyboard with Caps Lock off and its first layout chosen. Dropping it puts all back.
-struct Keyboard<'a> {
-    x11: &'a X11,
-    token: &'a CancellationToken,
+/// The keyboard while it is set up for typing. [`Keyboard::restore`] puts it back.
+pub(super) struct Keyboard {
+    /// The layout's own keys.
     strokes: HashMap<Keysym, Stroke>,
-    spare: Vec<Keycode>,
-    borrowed: Vec<(Keysym, Keycode)>,
-    locks: Option<(ModMask, Group)>,
+    spare_keys: Vec<Keycode>,
+    changes: Changes,
+    /// The whole text, so that one remapping can serve as much of it as possible.
+    text: Arc<[Keysym]>,
+    /// How much of `text` has been typed.
+    typed: usize,
+    /// The window that was active when typing began.
+    first_window: Option<u32>,
+    /// After a lent key was pressed, the time by which an app is assumed to have read it.
+    lent_key_read_by: Option<Deadline>,
 }
 
-impl<'a> Keyboard<'a> {
-    fn open(x11: &'a X11, token: &'a CancellationToken) -> Result<Self> {
-        let (first, last) = (x11.conn.setup().min_keycode, x11.conn.setup().max_keycode);
-        let map = x11
-            .conn
-            .get_keyboard_mapping(first, last - first + 1)
-            .map_err(failed)?
-            .reply()
-            .map_err(failed)?;
-        let keys =
-            || (first..=last).zip(map.keysyms.chunks(usize::from(map.keysyms_per_keycode).max(1)));
-        let mut strokes = HashMap::new();
-        for level in 0..2 {
-            for (code, sym) in keys().filter_map(|(code, syms)| Some((code, *syms.get(level)?))) {
-                strokes.entry(Keysym::new(sym)).or_insert(Stroke { code, shifted: level == 1 });
-            }
-        }
-        // Chromium and VNC viewers ignore keycode 8, which no real keyboard sends.
-        let spare = keys()
-            .filter(|(code, syms)| *code > 8 && syms.iter().all(|&sym| sym == 0))
-            .map(|key| key.0)
-            .collect();
-        let mut keyboard = Self { x11, token, strokes, spare, borrowed: Vec::new(), locks: None };
-        x11.conn.xkb_use_extension(1, 0).map_err(failed)?.reply().map_err(failed)?;
-        let state = x11
-            .conn
-            .xkb_get_state(xkb::ID::USE_CORE_KBD.into())
-            .map_err(failed)?
-            .reply()
-            .map_err(failed)?;
-        if state.locked_mods.contains(ModMask::LOCK) || state.locked_group != Group::M1 {
-            keyboard.locks = Some((state.locked_mods, state.locked_group));
-            keyboard.lock(ModMask::default(), Group::M1)?;
-        }
-        Ok(keyboard)
+impl Keyboard {
+    /// Reads the keyboard's state, and changes nothing yet.
+    fn new(x11: &X11, text: Arc<[Keysym]>) -> Result<Self> {
+        let keymap = x11.keymap()?;
+        Ok(Self {
+            strokes: keymap.strokes(),
+            spare_keys: keymap.spare_keys(),
+            changes: Changes { locks: x11.locks()?, loans: Vec::new() },
+            text,
+            typed: 0,
+            first_window: x11.active_window(),
+            lent_key_read_by: None,
+        })
     }
 
-    fn lock(&self, mods: ModMask, group: Group) -> Result<()> {
-        let (device, none) = (xkb::ID::USE_CORE_KBD.into(), ModMask::default());
-        let caps = if mods.contains(ModMask::LOCK) { ModMask::LOCK } else { none };
-        self.x11
-            .conn
-            .xkb_latch_lock_state(device, ModMask::LOCK, caps, true, group, none, false, 0)
-            .map(drop)
-            .map_err(failed)
+    /// Sets the locks aside, and lends keys to the start of the text.
+    fn set_up(&mut self, x11: &X11, token: &CancellationToken) -> Result<()> {
+        x11.write_journal(x11.atoms._WAYPOST_KEYBOARD, &self.changes.encode())?;
+        if self.changes.locks != Locks::default() {
+            x11.set_locks(Locks::default())?;
+        }
+        match self.text.iter().find(|sym| self.stroke(sym).is_none()) {
+            Some(&missing) => self.provide(x11, missing, token),
+            None => Ok(()),
+        }
     }
 
-    /// Puts each keysym on its spare key, and clears the other spare keys. Every client reads the
-    /// whole keymap again at each change, so all go in one request.
-    fn assign(&mut self, loans: Vec<(Keysym, Keycode)>) -> Result<()> {
-        let (Some(&first), Some(&last)) = (self.spare.first(), self.spare.last()) else {
+    /// Puts the keyboard back. After a failure the journal stays, for the next process.
+    fn restore(mut self, x11: &X11, token: &CancellationToken) {
+        // Even after a cancellation the app gets a moment for the keys that it has been sent.
+        let grace = CancellationToken::new(Deadline::after(READ_TIME));
+        let token = if token.check("typing").is_ok() { token } else { &grace };
+        if let Err(error) = self.wait_until_lent_keys_are_read(x11, token) {
+            tracing::debug!("the app may not have read its last keys: {error}");
+        }
+        let mut restored = self.lend(x11, Vec::new());
+        if self.changes.locks != Locks::default() {
+            restored = restored.and(x11.set_locks(self.changes.locks));
+        }
+        if let Err(error) = restored.and_then(|()| x11.clear_journal(x11.atoms._WAYPOST_KEYBOARD)) {
+            tracing::warn!("the keyboard layout was not restored: {error}");
+        }
+    }
+
+    fn stroke(&self, sym: &Keysym) -> Option<Stroke> {
+        self.strokes.get(sym).copied().or_else(|| {
+            let &(code, _) = self.changes.loans.iter().find(|(_, lent)| lent == sym)?;
+            Some(Stroke { code, shifted: false })
+        })
+    }
+
+    /// Makes sure that a key types `sym`. If one must be lent, the other spare keys go to the
+    /// characters that come next.
+    fn provide(&mut self, x11: &X11, sym: Keysym, token: &CancellationToken) -> Result<()> {
+        if self.stroke(&sym).is_some() {
             return Ok(());
-        };
-        let (conn, device, count) =
-            (&self.x11.conn, xkb::ID::USE_CORE_KBD.into(), last - first + 1);
-        let (none, no_mods) = (MapPart::default(), VMod::default());
-        let asked = conn.xkb_get_map(
-            device,
-            none,
-            MapPart::KEY_SYMS,
-            0,
-            0,
-            first,
-            count,
-            0,
-            0,
-            0,
-            0,
-            no_mods,
-            0,
-            0,
-            0,
-            0,
-            0,
-            0,
-        );
-        let map = asked.map_err(failed)?.reply().map_err(failed)?;
-        let mut keys = map.map.syms_rtrn.unwrap_or_default();
-        for (code, key) in
-            (first..=last).zip(&mut keys).filter(|(code, _)| self.spare.contains(code))
-        {
-            let syms: Vec<_> =
-                loans.iter().filter(|loan| loan.1 == code).map(|loan| loan.0.raw()).collect();
-            // Key type 0 has one level, so neither Shift nor Caps Lock changes the character.
-            *key = KeySymMap {
-                kt_index: [0; 4],
-                group_info: syms.len() as u8,
-                width: syms.len() as u8,
-                syms,
-            };
         }
-        let total = keys.iter().map(|key| key.syms.len() as u16).sum();
-        let (least, most, values) =
-            (map.min_key_code, map.max_key_code, SetMapAux::new().syms(keys));
-        #[rustfmt::skip]
-        let sent = conn.xkb_set_map(device, Default::default(), least, most, 0, 0, first, count, total, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, no_mods, &values);
-        // XWayland 22.1 refuses that request, so there the keys go one by one.
-        if sent.map_err(failed)?.check().is_err() {
-            let returned = self.borrowed.iter().map(|&(_, code)| (Keysym::NoSymbol, code));
-            for (sym, code) in returned.chain(loans.iter().copied()) {
-                conn.change_keyboard_mapping(1, code, 2, &[sym.raw(); 2])
-                    .map_err(failed)?
-                    .check()
-                    .map_err(failed)?;
+        let mut loans: Vec<(Keycode, Keysym)> = Vec::new();
+        for &sym in std::iter::once(&sym).chain(&self.text[self.typed..]) {
+            let Some(&code) = self.spare_keys.get(loans.len()) else { break };
+            if !self.strokes.contains_key(&sym) && loans.iter().all(|&(_, lent)| lent != sym) {
+                loans.push((code, sym));
             }
         }
-        self.borrowed = loans;
-        Ok(())
-    }
-
-    /// Puts as many of the coming `syms` on the keyboard as fit, and says how many can now be typed.
-    fn load(&mut self, syms: &[Keysym]) -> Result<usize> {
-        let (mut loans, mut count) = (Vec::new(), 0);
-        for sym in syms {
-            if !self.strokes.contains_key(sym) && loans.iter().all(|(lent, _)| lent != sym) {
-                let Some(&code) = self.spare.get(loans.len()) else { break };
-                loans.push((*sym, code));
-            }
-            count += 1;
-        }
-        if count == 0 && !syms.is_empty() {
+        if loans.is_empty() {
             return Err(Error::unsupported(
                 "the keyboard layout lacks a character and has no unused key to put it on",
             ));
         }
-        self.lend(loans).map(|()| count)
+        self.wait_until_lent_keys_are_read(x11, token)?;
+        self.lend(x11, loans)
     }
 
-    /// Waits until the app has handled the keys so far, if it takes pings.
-    fn catch_up(&self) -> Result<Pong> {
-        let active = self.x11.top_levels()?.into_iter().find(|top| top.window.active);
-        active.map_or(Ok(Pong::NotOffered), |top| ping(top.window.id as u32, self.token))
-    }
-
-    /// Changes what the spare keys type, once the app has read those typed so far: it looks a
-    /// keycode up only when it gets to the event.
-    fn lend(&mut self, loans: Vec<(Keysym, Keycode)>) -> Result<()> {
-        if loans == self.borrowed {
+    /// Replaces the loans.
+    fn lend(&mut self, x11: &X11, loans: Vec<(Keycode, Keysym)>) -> Result<()> {
+        let cleared = self.changes.loans.iter().map(|&(code, _)| (code, Keysym::NoSymbol));
+        let mut keys: BTreeMap<_, _> = cleared.collect();
+        keys.extend(loans.iter().copied());
+        if keys.is_empty() {
             return Ok(());
-        } else if !self.borrowed.is_empty() && self.catch_up() == Ok(Pong::NotOffered) {
-            std::thread::sleep(BLIND_WAIT);
         }
-        self.assign(loans)
+        // The journal holds the old loans and the new, since the process may die on either side.
+        self.changes.loans.extend(&loans);
+        x11.write_journal(x11.atoms._WAYPOST_KEYBOARD, &self.changes.encode())?;
+        if let Err(error) = x11.remap(&keys) {
+            // What these keys type is now unknown: they must be cleared in the end, and never used.
+            self.changes.loans = keys.into_keys().map(|code| (code, Keysym::NoSymbol)).collect();
+            return Err(error);
+        }
+        self.changes.loans = loans;
+        Ok(())
+    }
+
+    /// An app looks a keycode up only when it gets to the event, so a lent key must keep its
+    /// meaning until then.
+    fn wait_until_lent_keys_are_read(
+        &mut self,
+        x11: &X11,
+        token: &CancellationToken,
+    ) -> Result<()> {
+        let Some(read_by) = self.lent_key_read_by else { return Ok(()) };
+        let answered_by = self.ping_active_window(x11, token)?;
+        if answered_by.is_none() || answered_by != self.first_window {
+            std::thread::sleep(read_by.remaining());
+        }
+        self.lent_key_read_by = None;
+        Ok(())
+    }
+
+    /// Waits until the active window has handled the keys so far, and gives it, if it takes pings.
+    fn ping_active_window(&self, x11: &X11, token: &CancellationToken) -> Result<Option<u32>> {
+        let Some(window) = x11.active_window() else { return Ok(None) };
+        match x11.ping(window, token)? {
+            Pong::Answered => Ok(Some(window)),
+            Pong::NotSupported => Ok(None),
+            Pong::Silent => Err(Error::timeout(&self.progress())),
+        }
+    }
+
+    fn progress(&self) -> String {
+        format!("typing, after {} of {} characters", self.typed, self.text.len())
     }
 
     /// Presses `syms` in order, and releases them in reverse.
-    fn strike(&self, syms: &[Keysym]) -> Result<()> {
-        let stroke = |sym: &Keysym| {
-            let lent = self
-                .borrowed
-                .iter()
-                .find(|loan| loan.0 == *sym)
-                .map(|loan| Stroke { code: loan.1, shifted: false });
-            self.strokes.get(sym).copied().or(lent).ok_or_else(|| {
-                Error::unsupported(format!("the keyboard layout has no {sym:?} key"))
-            })
-        };
+    fn tap(&mut self, x11: &X11, syms: &[Keysym]) -> Result<()> {
+        // The message names no key, since the text may be a password.
+        let missing =
+            || Error::unsupported("the keyboard layout lacks a key that this input needs");
         let mut codes = Vec::new();
         for sym in syms {
-            let Stroke { code, shifted } = stroke(sym)?;
+            let Stroke { code, shifted } = self.stroke(sym).ok_or_else(missing)?;
             if shifted && !syms.contains(&Keysym::Shift_L) {
-                codes.push(stroke(&Keysym::Shift_L)?.code);
+                codes.push(self.stroke(&Keysym::Shift_L).ok_or_else(missing)?.code);
             }
             codes.push(code);
         }
-        codes
-            .iter()
-            .try_for_each(|&code| self.x11.fake(KEY_PRESS_EVENT, code, Point::default()))?;
-        codes
-            .iter()
-            .rev()
-            .try_for_each(|&code| self.x11.fake(KEY_RELEASE_EVENT, code, Point::default()))?;
-        self.x11.sync()
+        for &code in &codes {
+            x11.fake(KEY_PRESS_EVENT, code, Point::default())?;
+        }
+        for &code in codes.iter().rev() {
+            x11.fake(KEY_RELEASE_EVENT, code, Point::default())?;
+        }
+        x11.sync()?;
+        if syms.iter().any(|sym| !self.strokes.contains_key(sym)) {
+            self.lent_key_read_by = Some(Deadline::after(READ_TIME));
+        }
+        Ok(())
+    }
+
+    fn type_piece(&mut self, x11: &X11, piece: &[Keysym], token: &CancellationToken) -> Result<()> {
+        for &sym in piece {
+            self.provide(x11, sym, token)?;
+            token.check(&self.progress())?;
+            self.tap(x11, &[sym])?;
+            // The caller may have sent some of the text in another way, such as Enter as a chord.
+            if let Some(skipped) = self.text[self.typed..].iter().position(|&next| next == sym) {
+                self.typed += skipped + 1;
+                if self.typed.is_multiple_of(MAX_UNREAD_KEYS) {
+                    self.ping_active_window(x11, token)?;
+                }
+            }
+        }
+        // Remap now, so that no wait comes between the caller's next focus check and its key.
+        if let Some(&next) = self.text.get(self.typed)
+            && let Err(error) = self.provide(x11, next, token)
+        {
+            // This piece did go out. The next one will meet the error again, and report it.
+            tracing::debug!("the next character has no key yet: {error}");
+        }
+        Ok(())
     }
 }
 
-impl Drop for Keyboard<'_> {
+/// Keeps the connection's [`Keyboard`] set up until it is dropped.
+pub(super) struct Reservation {
+    x11: Arc<X11>,
+    /// Tells this reservation's keyboard from that of a later one.
+    text: Arc<[Keysym]>,
+    token: CancellationToken,
+}
+
+impl Drop for Reservation {
     fn drop(&mut self) {
-        let unlocked = self.locks.map_or(Ok(()), |(mods, group)| self.lock(mods, group));
-        if let Err(error) = self.lend(Vec::new()).and(unlocked).and(self.x11.sync()) {
-            tracing::warn!("the keyboard layout was not restored: {error}");
+        let mut reserved = self.x11.reserved_keyboard();
+        if let Some(keyboard) = reserved.take_if(|it| Arc::ptr_eq(&it.text, &self.text)) {
+            keyboard.restore(&self.x11, &self.token);
         }
     }
+}
+
+impl X11 {
+    fn reserved_keyboard(&self) -> MutexGuard<'_, Option<Keyboard>> {
+        self.keyboard.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn set_up_keyboard(&self, text: Arc<[Keysym]>, token: &CancellationToken) -> Result<Keyboard> {
+        let mut keyboard = Keyboard::new(self, text)?;
+        if let Err(error) = keyboard.set_up(self, token) {
+            keyboard.restore(self, token);
+            return Err(error);
+        }
+        Ok(keyboard)
+    }
+
+    /// Sets the keyboard up for `text`. This ends any earlier reservation.
+    pub(super) fn reserve(
+        self: Arc<Self>,
+        text: &str,
+        token: &CancellationToken,
+    ) -> Result<Reservation> {
+        let text = keysyms(text);
+        let mut reserved = self.reserved_keyboard();
+        if let Some(earlier) = reserved.take() {
+            earlier.restore(&self, token);
+        }
+        *reserved = Some(self.set_up_keyboard(text.clone(), token)?);
+        drop(reserved);
+        Ok(Reservation { x11: self, text, token: token.clone() })
+    }
+
+    /// Runs `work` on the reserved keyboard, or else on one that is set up just for `text`.
+    fn with_keyboard(
+        &self,
+        text: Arc<[Keysym]>,
+        token: &CancellationToken,
+        work: impl FnOnce(&mut Keyboard) -> Result<()>,
+    ) -> Result<()> {
+        let mut reserved = self.reserved_keyboard();
+        if let Some(keyboard) = reserved.as_mut() {
+            return work(keyboard);
+        }
+        let mut keyboard = self.set_up_keyboard(text, token)?;
+        let result = work(&mut keyboard);
+        keyboard.restore(self, token);
+        result
+    }
+
+    pub(super) fn type_text(&self, text: &str, token: &CancellationToken) -> Result<()> {
+        let syms = keysyms(text);
+        self.with_keyboard(syms.clone(), token, |keyboard| keyboard.type_piece(self, &syms, token))
+    }
+
+    pub(super) fn press(&self, chord: Chord, token: &CancellationToken) -> Result<()> {
+        let modifiers = [
+            (Modifiers::CTRL, Keysym::Control_L),
+            (Modifiers::SHIFT, Keysym::Shift_L),
+            (Modifiers::ALT, Keysym::Alt_L),
+            (Modifiers::META, Keysym::Super_L),
+        ];
+        let held = modifiers.into_iter().filter(|(flag, _)| chord.modifiers.contains(*flag));
+        let key = chord.key.map(keysym);
+        let syms: Vec<_> = held.map(|(_, sym)| sym).chain(key).collect();
+        self.with_keyboard(Arc::new([]), token, |keyboard| {
+            if let Some(key) = key {
+                keyboard.provide(self, key, token)?;
+            }
+            keyboard.tap(self, &syms)
+        })
+    }
+}
+
+fn keysyms(text: &str) -> Arc<[Keysym]> {
+    text.chars().map(|c| keysym(Key::Char(c))).collect()
 }
 
 fn keysym(key: Key) -> Keysym {
@@ -252,39 +331,4 @@ fn keysym(key: Key) -> Keysym {
         Key::Menu => Keysym::Menu,
         Key::PrintScreen => Keysym::Print,
     }
-}
-
-pub(super) fn press(x11: &X11, chord: Chord, token: &CancellationToken) -> Result<()> {
-    let modifiers = [
-        (Modifiers::CTRL, Keysym::Control_L),
-        (Modifiers::SHIFT, Keysym::Shift_L),
-        (Modifiers::ALT, Keysym::Alt_L),
-        (Modifiers::META, Keysym::Super_L),
-    ];
-    let held = modifiers
-        .into_iter()
-        .filter(|(flag, _)| chord.modifiers.contains(*flag))
-        .map(|(_, sym)| sym);
-    let key = chord.key.map(keysym);
-    let mut keyboard = Keyboard::open(x11, token)?;
-    keyboard.load(key.as_slice())?;
-    keyboard.strike(&held.chain(key).collect::<Vec<_>>())
-}
-
-pub(super) fn write(x11: &X11, text: &str, token: &CancellationToken) -> Result<()> {
-    let syms: Vec<_> = text.chars().map(|c| keysym(Key::Char(c))).collect();
-    let mut keyboard = Keyboard::open(x11, token)?;
-    let mut typed = 0;
-    while typed < syms.len() {
-        let ready = keyboard.load(&syms[typed..])?;
-        for &sym in syms.iter().skip(typed).take(ready) {
-            token.check(&format!("typing, after {typed} of {} characters", syms.len()))?;
-            keyboard.strike(&[sym])?;
-            typed += 1;
-            if typed % MOST_AHEAD == 0 {
-                keyboard.catch_up()?;
-            }
-        }
-    }
-    Ok(())
 }

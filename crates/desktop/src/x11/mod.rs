@@ -1,19 +1,25 @@
-//! The X11 desktop, over the wire protocol alone.
+//! The X11 desktop. It speaks the wire protocol itself, so Waypost links no X library.
+//!
+//! [`X11`] is the connection, and each submodule adds one part of [`Desktop`] to it. Input goes
+//! through the XTEST extension.
 
 mod capture;
 mod focus;
+mod journal;
 mod keyboard;
+mod keymap;
 mod liveness;
 mod overlay;
 mod pointer;
-mod shared;
+mod shared_memory;
 mod windows;
 
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use waypost_core::{
-    CancellationToken, Capture, Check, Deadline, Desktop, Error, Fill, Input, Monitor, Overlay,
-    Point, Rect, Result, Window,
+    CancellationToken, Capture, Check, Deadline, Desktop, Error, Fill, Input, KeyReservation,
+    Monitor, Overlay, Point, Rect, Result, Window,
 };
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::xproto::{ConnectionExt as _, Screen};
@@ -52,6 +58,9 @@ x11rb::atom_manager! {
         _NET_WM_WINDOW_TYPE_TOOLBAR,
         _NET_WM_WINDOW_TYPE_TOOLTIP,
         _NET_WM_WINDOW_TYPE_UTILITY,
+        _WAYPOST_DRAG,
+        _WAYPOST_KEYBOARD,
+        _WAYPOST_RECOVERY,
     }
 }
 
@@ -60,7 +69,14 @@ pub struct X11 {
     conn: RustConnection,
     screen: Screen,
     atoms: Atoms,
-    segment: std::sync::Mutex<Option<shared::Segment>>,
+    segment: Mutex<Option<shared_memory::Segment>>,
+    ping_pool: liveness::PingPool,
+    /// The keyboard, while a reservation keeps it set up.
+    keyboard: Mutex<Option<keyboard::Keyboard>>,
+    /// Held by the thread that undoes a killed process's input.
+    recovering: Mutex<()>,
+    /// For a reservation, which outlives the call that made it.
+    this: Weak<Self>,
 }
 
 /// Names the X server as the cause of a failed request.
@@ -72,27 +88,35 @@ fn under_wayland() -> bool {
     std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty())
 }
 
+/// Explains why no connection could be made.
+fn no_display(error: impl std::fmt::Display) -> Error {
+    if under_wayland() {
+        return Error::unsupported(format!("XWayland is not running, and {WAYLAND}"));
+    }
+    let cause = match std::env::var("DISPLAY").ok().filter(|name| !name.is_empty()) {
+        Some(name) => format!("cannot open the display {name:?} in DISPLAY ({error})"),
+        None => "there is no display: DISPLAY is not set".into(),
+    };
+    Error::unavailable(format!("{cause}; --image and --recording work without one"))
+}
+
 impl X11 {
     /// Connects to the server that `DISPLAY` names.
-    pub fn connect() -> Result<Self> {
-        let (conn, number) = RustConnection::connect(None).map_err(|error| {
-            let files = "--image and --recording work without one";
-            match std::env::var("DISPLAY").ok().filter(|name| !name.is_empty()) {
-                _ if under_wayland() => {
-                    Error::unsupported(format!("XWayland is not running, and {WAYLAND}"))
-                }
-                Some(name) => Error::unavailable(format!(
-                    "cannot open the display {name:?} in DISPLAY ({error}); {files}"
-                )),
-                None => {
-                    Error::unavailable(format!("there is no display: DISPLAY is not set; {files}"))
-                }
-            }
-        })?;
+    pub fn connect() -> Result<Arc<Self>> {
+        let (conn, number) = RustConnection::connect(None).map_err(no_display)?;
         let screen =
             conn.setup().roots.get(number).cloned().ok_or_else(|| failed("no such screen"))?;
         let atoms = Atoms::new(&conn).map_err(failed)?.reply().map_err(failed)?;
-        Ok(Self { conn, screen, atoms, segment: Default::default() })
+        Ok(Arc::new_cyclic(|this| Self {
+            conn,
+            screen,
+            atoms,
+            segment: Mutex::default(),
+            ping_pool: Default::default(),
+            keyboard: Mutex::default(),
+            recovering: Mutex::default(),
+            this: this.clone(),
+        }))
     }
 
     /// The whole screen as it is now: RandR may have resized it since the connection began.
@@ -147,13 +171,15 @@ impl Desktop for X11 {
     }
 
     fn windows(&self) -> Result<Vec<Window>> {
-        Ok(self.top_levels()?.into_iter().map(|top| top.window).collect())
+        self.top_levels()
     }
 
     fn monitors(&self) -> Result<Vec<Monitor>> {
         let monitor = |name: String, bounds, primary| {
             let mut monitor = Monitor::default();
-            (monitor.name, monitor.bounds, monitor.primary) = (name, bounds, primary);
+            monitor.name = name;
+            monitor.bounds = bounds;
+            monitor.primary = primary;
             monitor
         };
         let listed = self
@@ -176,7 +202,7 @@ impl Desktop for X11 {
     }
 
     fn capture(&self, area: Rect) -> Result<Capture> {
-        self.picture(area)
+        self.capture_area(area)
     }
 
     fn window_at(&self, point: Point) -> Result<Option<Window>> {
@@ -185,7 +211,7 @@ impl Desktop for X11 {
 
     fn ensure_drivable(&self, window: &Window, deadline: Deadline) -> Result<()> {
         self.ensure_xtest()?;
-        liveness::ensure_alive(window, deadline)
+        self.ensure_alive(window, deadline)
     }
 
     fn activate(&self, window: &Window, deadline: Deadline) -> Result<()> {
@@ -195,15 +221,33 @@ impl Desktop for X11 {
     fn send(&self, input: &Input, token: &CancellationToken) -> Result<()> {
         self.ensure_xtest()?;
         token.check("sending input")?;
+        // The process that had the input lock may have been killed while this call waited for it.
+        self.recover()?;
         match input {
-            Input::Move(to) => self.glide(*to),
+            Input::Move(to) => self.move_pointer(*to),
             Input::Click { at, button, count } => self.click(*at, *button, *count),
             Input::Drag { from, to } => self.drag(*from, *to, token),
             Input::Scroll { at, dx, dy } => self.scroll(*at, *dx, *dy),
-            Input::Chord(chord) => keyboard::press(self, *chord, token),
-            Input::Text(text) => keyboard::write(self, text, token),
+            Input::Chord(chord) => self.press(*chord, token),
+            Input::Text(text) => self.type_text(text, token),
         }?;
         self.sync()
+    }
+
+    fn reserve_keys(&self, text: &str, token: &CancellationToken) -> Result<KeyReservation> {
+        self.ensure_xtest()?;
+        self.recover()?;
+        let this = self.this.upgrade().ok_or_else(|| failed("the connection is closing"))?;
+        Ok(Box::new(this.reserve(text, token)?))
+    }
+
+    fn recover(&self) -> Result<Vec<String>> {
+        self.drain();
+        let undone = self.undo_abandoned()?;
+        for step in &undone {
+            tracing::info!("after a killed process, {step}");
+        }
+        Ok(undone)
     }
 
     fn overlay(&self, fills: Vec<Fill>) -> Result<Overlay> {

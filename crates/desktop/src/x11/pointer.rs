@@ -1,4 +1,6 @@
-//! Moves and clicks the pointer through XTEST.
+//! Moves, clicks, scrolls and drags through XTEST.
+//!
+//! Only a drag holds a button for any time, so only a drag keeps a journal.
 
 use std::time::Duration;
 
@@ -13,11 +15,14 @@ use super::{X11, failed};
 const DRAG_STEPS: i32 = 12;
 const DRAG_PACE: Duration = Duration::from_millis(16);
 
+/// The steps for which a drag rests at its end, so that the app learns what it would drop on.
+const REST_STEPS: i32 = 2;
+
 /// Chromium 156 takes two presses in the same millisecond for one event, and so for no double click.
 const CLICK_PACE: Duration = Duration::from_millis(8);
 
 /// How long a window manager may hold a click back.
-const THAWING: Duration = Duration::from_secs(1);
+const MAX_CLICK_DELAY: Duration = Duration::from_secs(1);
 
 const WHEEL_UP: u8 = 4;
 const WHEEL_DOWN: u8 = 5;
@@ -34,22 +39,28 @@ impl X11 {
             .map_or(logical, |index| index as u8 + 1))
     }
 
-    /// Moves to `to` and makes sure that the pointer arrived: a grab can confine it elsewhere.
-    pub(super) fn glide(&self, to: Point) -> Result<()> {
-        if !self.extent()?.contains(to) {
-            return Err(Error::invalid(format!("the point {to} is outside the screen")));
+    fn ensure_on_screen(&self, point: Point) -> Result<()> {
+        if !self.extent()?.contains(point) {
+            return Err(Error::invalid(format!("the point {point} is outside the screen")));
         }
+        Ok(())
+    }
+
+    /// Moves to `to` and makes sure that the pointer arrived: a grab can confine it elsewhere.
+    pub(super) fn move_pointer(&self, to: Point) -> Result<()> {
+        self.ensure_on_screen(to)?;
         // Menus and games track motion, and some ignore the single event of a jump.
         self.fake(MOTION_NOTIFY_EVENT, 0, Point::new((to.x - 1).abs(), to.y))?;
         self.fake(MOTION_NOTIFY_EVENT, 0, to)?;
         let now =
             self.conn.query_pointer(self.screen.root).map_err(failed)?.reply().map_err(failed)?;
-        match Point::new(now.root_x.into(), now.root_y.into()) {
-            at if at == to => Ok(()),
-            at => {
-                Err(Error::failed(format!("the pointer was held at {at} and did not reach {to}")))
-            }
+        let at = Point::new(now.root_x.into(), now.root_y.into());
+        if at != to {
+            return Err(Error::failed(format!(
+                "the pointer was held at {at} and did not reach {to}"
+            )));
         }
+        Ok(())
     }
 
     fn tap(&self, logical: u8, count: u32) -> Result<()> {
@@ -61,7 +72,7 @@ impl X11 {
     }
 
     pub(super) fn click(&self, at: Point, button: Button, count: u8) -> Result<()> {
-        self.glide(at)?;
+        self.move_pointer(at)?;
         let logical = match button {
             Button::Middle => 2,
             Button::Right => 3,
@@ -74,61 +85,81 @@ impl X11 {
             }
             self.tap(logical, 1)?;
         }
-        self.until_released()
+        self.wait_until_released()
+    }
+
+    fn any_button_is_down(&self) -> Result<bool> {
+        let buttons = KeyButMask::BUTTON1 | KeyButMask::BUTTON2 | KeyButMask::BUTTON3;
+        let request = self.conn.query_pointer(self.screen.root).map_err(failed)?;
+        Ok(request.reply().map_err(failed)?.mask.intersects(buttons))
     }
 
     /// A window manager freezes the pointer while it looks at a press, but not the keyboard, so keys
     /// sent next could overtake the click. A button counts as down until its release is let through.
-    fn until_released(&self) -> Result<()> {
-        let (patience, buttons) = (
-            Deadline::after(THAWING),
-            KeyButMask::BUTTON1 | KeyButMask::BUTTON2 | KeyButMask::BUTTON3,
-        );
-        while !patience.expired()
-            && self
-                .conn
-                .query_pointer(self.screen.root)
-                .map_err(failed)?
-                .reply()
-                .map_err(failed)?
-                .mask
-                .intersects(buttons)
-        {
+    fn wait_until_released(&self) -> Result<()> {
+        let deadline = Deadline::after(MAX_CLICK_DELAY);
+        while !deadline.expired() && self.any_button_is_down()? {
             std::thread::sleep(Duration::from_millis(1));
         }
         Ok(())
     }
 
     pub(super) fn scroll(&self, at: Point, dx: i32, dy: i32) -> Result<()> {
-        self.glide(at)?;
+        self.move_pointer(at)?;
         self.tap(if dy < 0 { WHEEL_UP } else { WHEEL_DOWN }, dy.unsigned_abs())?;
         self.tap(if dx < 0 { WHEEL_LEFT } else { WHEEL_RIGHT }, dx.unsigned_abs())
     }
 
     pub(super) fn drag(&self, from: Point, to: Point, token: &CancellationToken) -> Result<()> {
         // Letting go half-way would drop on the wrong thing, so a drag starts only if it can end.
-        if token.deadline().remaining() < DRAG_PACE * (DRAG_STEPS as u32 + 4) {
+        if token.deadline().remaining() < DRAG_PACE * (DRAG_STEPS + 2 * REST_STEPS) as u32 {
             return Err(Error::timeout("preparing to drag"));
         }
-        self.glide(from)?;
+        self.ensure_on_screen(to)?;
+        self.move_pointer(from)?;
         let button = self.physical(1)?;
+        let journal = self.atoms._WAYPOST_DRAG;
+        self.write_journal(journal, &[button.into(), from.x as u32, from.y as u32])?;
         self.fake(BUTTON_PRESS_EVENT, button, from)?;
         let between =
             |from: i32, to: i32, step: i32| from + (to - from) * step.min(DRAG_STEPS) / DRAG_STEPS;
-        let moved = (0..=DRAG_STEPS + 2).try_for_each(|step| {
+        let moved = (0..=DRAG_STEPS + REST_STEPS).try_for_each(|step| {
             token.check("dragging")?;
-            self.fake(
-                MOTION_NOTIFY_EVENT,
-                0,
-                Point::new(between(from.x, to.x, step), between(from.y, to.y, step)),
-            )?;
-            self.sync()?;
-            std::thread::sleep(DRAG_PACE);
-            Ok(())
+            self.drag_step(Point::new(between(from.x, to.x, step), between(from.y, to.y, step)))
         });
-        // A cancelled drag goes back to where it began.
-        self.fake(MOTION_NOTIFY_EVENT, 0, if moved.is_ok() { to } else { from })?;
-        self.fake(BUTTON_RELEASE_EVENT, button, to)?;
-        self.sync().and(moved)
+        if moved.is_ok() {
+            self.fake(BUTTON_RELEASE_EVENT, button, to)?;
+        } else {
+            self.abandon_drag(button, from)?;
+        }
+        self.clear_journal(journal).and(moved)
+    }
+
+    fn drag_step(&self, to: Point) -> Result<()> {
+        self.fake(MOTION_NOTIFY_EVENT, 0, to)?;
+        self.sync()?;
+        std::thread::sleep(DRAG_PACE);
+        Ok(())
+    }
+
+    /// Releases `button` back at the drag's `start`, so that nothing is dropped on the way.
+    fn abandon_drag(&self, button: u8, start: Point) -> Result<()> {
+        for _ in 0..=REST_STEPS {
+            self.drag_step(start)?;
+        }
+        self.fake(BUTTON_RELEASE_EVENT, button, start)
+    }
+
+    /// Undoes a dead process's drag journal, and says what it did.
+    pub(super) fn undo_drag(&self, record: &[u32]) -> Result<Vec<String>> {
+        let &[button, x, y] = record else { return Ok(Vec::new()) };
+        // If something else has released the button since, the pointer stays where it is.
+        if !self.any_button_is_down()? {
+            return Ok(Vec::new());
+        }
+        let start = Point::new(x as i32, y as i32);
+        self.abandon_drag(button as u8, start)?;
+        self.wait_until_released()?;
+        Ok(vec![format!("released a held mouse button at {start}, where its drag began")])
     }
 }

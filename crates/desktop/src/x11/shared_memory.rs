@@ -1,4 +1,4 @@
-//! Large captures through MIT-SHM, which spares megabytes a trip through the socket.
+//! Captures through MIT-SHM, so that the megabytes of a large picture need not cross the socket.
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -34,7 +34,9 @@ impl Segment {
         // A descriptor does not cross a network connection, such as ssh's.
         std::env::var("DISPLAY").ok().filter(|name| name.starts_with(':'))?;
         let version = conn.shm_query_version().ok()?.reply().ok()?;
-        ((version.major_version, version.minor_version) >= (1, 2)).then_some(())?;
+        if (version.major_version, version.minor_version) < (1, 2) {
+            return None;
+        }
         let id = conn.generate_id().ok()?;
         let made = conn.shm_create_segment(id, size.try_into().ok()?, false).ok()?.reply().ok()?;
         Some(Self { id, size, file: made.shm_fd.into() })

@@ -1,4 +1,8 @@
-//! Lists top-level windows. Requests for all windows go out before any reply is read.
+//! Lists top-level windows, and finds the one at a point.
+//!
+//! A window manager puts each app's window, the client, inside a frame that is a child of the root.
+//! Menus and tooltips are children of the root themselves. To save round trips, the requests for
+//! all windows go out before any reply is read.
 
 use std::collections::HashMap;
 
@@ -6,7 +10,7 @@ use waypost_core::{Point, Rect, Result, Window, WindowKind};
 use x11rb::cookie::Cookie;
 use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
 use x11rb::protocol::xproto::{
-    Atom, AtomEnum, ConnectionExt as _, GetPropertyReply, MapState, WindowClass,
+    Atom, AtomEnum, ConnectionExt as _, EventMask, GetPropertyReply, MapState, WindowClass,
 };
 use x11rb::rust_connection::RustConnection;
 use x11rb::x11_utils::TryParse;
@@ -16,11 +20,11 @@ use super::{X11, failed};
 /// The longest property that is read, in 32-bit units.
 const PROPERTY_LIMIT: u32 = 16 * 1024;
 
-/// A window, and the child of the root that holds it.
-pub(super) struct TopLevel {
-    pub(super) frame: u32,
-    pub(super) window: Window,
-}
+/// The kernel cuts a process's `comm` name at this many bytes.
+const COMM_LENGTH: usize = 15;
+
+/// No real shadow is wider, and the limit keeps a wrong property from overflowing a coordinate.
+const MAX_SHADOW: u32 = 1000;
 
 /// A request in flight. Any window may vanish meanwhile, so failure is routine.
 type Pending<'a, R> = Option<Cookie<'a, RustConnection, R>>;
@@ -44,11 +48,20 @@ fn text(pending: Pending<'_, GetPropertyReply>) -> Option<String> {
 }
 
 fn process_name(pid: u32) -> Option<String> {
-    // `comm` keeps a script's own name, but is cut at 15 bytes.
+    // `comm` comes first, since for a script it is the script's name and not the interpreter's.
     let short = std::fs::read_to_string(format!("/proc/{pid}/comm")).ok()?.trim_end().to_owned();
+    if short.len() < COMM_LENGTH {
+        return Some(short);
+    }
     let program = std::fs::read_link(format!("/proc/{pid}/exe")).ok();
     let full = program.and_then(|path| Some(path.file_name()?.to_str()?.to_owned()));
-    Some(full.filter(|full| short.len() == 15 && full.starts_with(&short)).unwrap_or(short))
+    Some(full.filter(|full| full.starts_with(&short)).unwrap_or(short))
+}
+
+/// Whether an unframed window is tiny or off screen. Toolkits keep such windows for their own use.
+fn is_helper(window: &Window) -> bool {
+    let at = window.frame;
+    at.width <= 1 || at.height <= 1 || at.right() <= 0 || at.bottom() <= 0
 }
 
 impl X11 {
@@ -63,6 +76,18 @@ impl X11 {
 
     pub(super) fn has_window_manager(&self) -> bool {
         !self.list(self.screen.root, self.atoms._NET_SUPPORTING_WM_CHECK).is_empty()
+    }
+
+    /// Asks which window is active, and gives a function that collects the answer.
+    fn ask_active_window(&self) -> impl FnOnce() -> Option<u32> {
+        let active = self.property(self.screen.root, self.atoms._NET_ACTIVE_WINDOW);
+        let focus = self.conn.get_input_focus().ok();
+        move || numbers(active).first().copied().or_else(|| Some(answer(focus)?.focus))
+    }
+
+    /// The window manager's active window or, where there is none, the one with the focus.
+    pub(super) fn active_window(&self) -> Option<u32> {
+        self.ask_active_window()().filter(|&id| id != x11rb::NONE)
     }
 
     /// For each child of the root that frames one of `clients`, that client.
@@ -99,17 +124,18 @@ impl X11 {
             atoms._NET_WM_WINDOW_TYPE_UTILITY,
             atoms._NET_WM_WINDOW_TYPE_TOOLBAR,
         ];
-        match () {
-            () if any(&[atoms._NET_WM_WINDOW_TYPE_TOOLTIP, atoms._NET_WM_WINDOW_TYPE_DND]) => {
-                WindowKind::Tooltip
-            }
-            () if any(&[atoms._NET_WM_WINDOW_TYPE_DOCK, atoms._NET_WM_WINDOW_TYPE_DESKTOP]) => {
-                WindowKind::Shell
-            }
-            () if unmanaged && any(&menus) => WindowKind::Menu,
-            () if unmanaged || any(&[atoms._NET_WM_WINDOW_TYPE_SPLASH]) => WindowKind::Popup,
-            () if owned || any(&palettes) || any(&menus) => WindowKind::Dialog,
-            () => WindowKind::Normal,
+        if any(&[atoms._NET_WM_WINDOW_TYPE_TOOLTIP, atoms._NET_WM_WINDOW_TYPE_DND]) {
+            WindowKind::Tooltip
+        } else if any(&[atoms._NET_WM_WINDOW_TYPE_DOCK, atoms._NET_WM_WINDOW_TYPE_DESKTOP]) {
+            WindowKind::Shell
+        } else if unmanaged && any(&menus) {
+            WindowKind::Menu
+        } else if unmanaged || any(&[atoms._NET_WM_WINDOW_TYPE_SPLASH]) {
+            WindowKind::Popup
+        } else if owned || any(&palettes) || any(&menus) {
+            WindowKind::Dialog
+        } else {
+            WindowKind::Normal
         }
     }
 
@@ -121,8 +147,8 @@ impl X11 {
         unmanaged: bool,
     ) -> impl FnOnce() -> Option<Window> {
         let (atoms, conn) = (&self.atoms, &self.conn);
-        let (title, old_title) =
-            (self.property(client, atoms._NET_WM_NAME), self.property(client, AtomEnum::WM_NAME));
+        let title = self.property(client, atoms._NET_WM_NAME);
+        let old_title = self.property(client, AtomEnum::WM_NAME);
         let class = self.property(client, AtomEnum::WM_CLASS);
         let owner = self.property(client, AtomEnum::WM_TRANSIENT_FOR);
         let [claimed_pid, types, state, shadow] = [
@@ -173,7 +199,8 @@ impl X11 {
             );
             // GTK draws its own shadow inside the X window; other windows show through it.
             if let [left, right, top, bottom] = numbers(shadow)[..] {
-                let (all, side) = (window.bounds, |width: u32| width.min(1000) as i32);
+                let all = window.bounds;
+                let side = |width: u32| width.min(MAX_SHADOW) as i32;
                 window.bounds = Rect::from_edges(
                     all.x + side(left),
                     all.y + side(top),
@@ -186,51 +213,60 @@ impl X11 {
     }
 
     /// Every top-level window, topmost first and hidden ones last.
-    pub(super) fn top_levels(&self) -> Result<Vec<TopLevel>> {
-        let mut tops = self.top_levels_and_overlays()?;
-        tops.retain(|top| top.window.app != super::overlay::CLASS);
-        Ok(tops)
+    pub(super) fn top_levels(&self) -> Result<Vec<Window>> {
+        let mut windows = self.top_levels_and_overlays()?;
+        windows.retain(|window| window.app != super::overlay::CLASS);
+        Ok(windows)
     }
 
-    pub(super) fn top_levels_and_overlays(&self) -> Result<Vec<TopLevel>> {
+    pub(super) fn top_levels_and_overlays(&self) -> Result<Vec<Window>> {
+        self.top_levels_in(|_| true)
+    }
+
+    /// The top-level windows in those children of the root for which `is_wanted` holds.
+    fn top_levels_in(&self, is_wanted: impl Fn(u32) -> bool) -> Result<Vec<Window>> {
         self.drain();
         let root = self.screen.root;
-        let (clients, active) = (
-            self.property(root, self.atoms._NET_CLIENT_LIST),
-            self.property(root, self.atoms._NET_ACTIVE_WINDOW),
-        );
-        let focus = self.conn.get_input_focus().ok();
+        let clients = self.property(root, self.atoms._NET_CLIENT_LIST);
+        let root_attributes = self.conn.get_window_attributes(root).ok();
+        let active = self.ask_active_window();
         let stack = self.conn.query_tree(root).map_err(failed)?.reply().map_err(failed)?.children;
-        let active = numbers(active).first().copied().or_else(|| Some(answer(focus)?.focus));
-        let frames = self.frames(&numbers(clients));
-        let attributes: Vec<_> =
-            stack.iter().rev().map(|&id| (id, self.conn.get_window_attributes(id).ok())).collect();
+        let active = active().map(u64::from);
+        let clients: Option<Vec<_>> = answer(clients).and_then(|it| Some(it.value32()?.collect()));
+        // The list outlives a window manager that has died, and some, such as Weston's, keep none.
+        let manager_lists_clients = clients.is_some()
+            && answer(root_attributes)
+                .is_some_and(|it| it.all_event_masks.contains(EventMask::SUBSTRUCTURE_REDIRECT));
+        let children = stack.into_iter().rev().filter(|&child| is_wanted(child));
+        let children: Vec<_> =
+            children.map(|child| (child, self.conn.get_window_attributes(child).ok())).collect();
+        let frames = self.frames(&clients.unwrap_or_default());
         let mut pending = Vec::new();
-        for (frame, attributes) in attributes {
+        for (child, attributes) in children {
             let Some(attributes) = answer(attributes) else { continue };
-            if let Some(&client) = frames.get(&frame) {
-                pending.push((frame, self.describe(frame, client, false)));
-            } else if attributes.map_state == MapState::VIEWABLE
-                && attributes.class == WindowClass::INPUT_OUTPUT
-            {
-                pending.push((frame, self.describe(frame, frame, attributes.override_redirect)));
+            if let Some(&client) = frames.get(&child) {
+                pending.push((child, self.describe(child, client, false)));
+                continue;
+            }
+            let is_shown = attributes.map_state == MapState::VIEWABLE
+                && attributes.class == WindowClass::INPUT_OUTPUT;
+            // A window manager maps a frame before it lists the client in it. Until then the frame
+            // would pass for a window of the manager's own.
+            let is_new_frame = manager_lists_clients && !attributes.override_redirect;
+            if is_shown && !is_new_frame {
+                pending.push((child, self.describe(child, child, attributes.override_redirect)));
             }
         }
-        let described = pending
-            .into_iter()
-            .filter_map(|(frame, collect)| Some(TopLevel { frame, window: collect()? }));
-        // Toolkits and window managers keep tiny or off-screen windows for their own use.
-        let real = |top: &TopLevel| {
-            let at = top.window.frame;
-            frames.contains_key(&top.frame)
-                || at.width > 1 && at.height > 1 && at.right() > 0 && at.bottom() > 0
-        };
-        let mut tops: Vec<_> = described.filter(real).collect();
-        for top in &mut tops {
-            top.window.active = active.map(u64::from) == Some(top.window.id);
+        let mut windows = Vec::new();
+        for (child, collect) in pending {
+            let Some(mut window) = collect() else { continue };
+            if frames.contains_key(&child) || !is_helper(&window) {
+                window.active = active == Some(window.id);
+                windows.push(window);
+            }
         }
-        tops.sort_by_key(|top| top.window.hidden);
-        Ok(tops)
+        windows.sort_by_key(|window| window.hidden);
+        Ok(windows)
     }
 
     /// The window under `point` by the server's own test, which knows shaped windows.
@@ -247,8 +283,8 @@ impl X11 {
         if frame == x11rb::NONE {
             return Ok(None);
         }
-        let listed =
-            self.top_levels()?.into_iter().find(|top| top.frame == frame).map(|top| top.window);
+        let listed = self.top_levels_in(|child| child == frame)?.pop();
+        // A window that is not listed would still take the click.
         Ok(listed.or_else(|| self.describe(frame, frame, true)()))
     }
 }
