@@ -23,15 +23,35 @@ use output::Output;
 /// Resolves when the user or the system asks the program to end.
 async fn interrupted() {
     #[cfg(unix)]
-    if let Ok(mut terminated) =
-        tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())
     {
-        tokio::select! {
-            _ = terminated.recv() => {}
-            _ = tokio::signal::ctrl_c() => {}
+        use std::io::IsTerminal;
+
+        use tokio::signal::unix::{SignalKind, signal};
+
+        async fn received(kind: SignalKind) {
+            match signal(kind) {
+                Ok(mut stream) => stream.recv().await.unwrap_or_default(),
+                Err(_) => std::future::pending().await,
+            }
         }
-        return;
+
+        // `nohup` ignores SIGHUP, and a handler would undo that. Linux lists the ignored signals,
+        // with SIGHUP in the lowest bit. Elsewhere, `nohup` shows in that stderr is no terminal.
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+        let ends_on_hangup =
+            match ignored.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok()) {
+                Some(mask) => mask & 1 == 0,
+                None => std::io::stderr().is_terminal(),
+            };
+        tokio::select! {
+            () = received(SignalKind::interrupt()) => {}
+            () = received(SignalKind::terminate()) => {}
+            () = received(SignalKind::quit()) => {}
+            () = received(SignalKind::hangup()), if ends_on_hangup => {}
+        }
     }
+    #[cfg(not(unix))]
     if tokio::signal::ctrl_c().await.is_err() {
         std::future::pending::<()>().await;
     }
