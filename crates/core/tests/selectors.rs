@@ -282,6 +282,22 @@ fn prose_fields_text_ranges_and_anchors_are_not_commands() {
 }
 
 #[test]
+fn a_piece_of_a_label_is_no_whole_match_of_another_command() {
+    let found = |label: &str, pieces: &[&str], source| {
+        let piece = |name: &&str| Element { role: Role::Text, parent: Some(0), ..button(name) };
+        let elements: Vec<_> =
+            [button(label)].into_iter().chain(pieces.iter().map(piece)).collect();
+        let hits = hits(&elements, &[], source);
+        hits.iter().map(|hit| (hit.index, hit.other_command)).collect::<Vec<_>>()
+    };
+    assert_eq!(found("Delete all files", &["Delete ", "all files"], "Delete"), [(0, true)]);
+    assert_eq!(found("Disable sync", &["Disable ", "sync"], "sync"), [(0, true)]);
+    assert_eq!(found("Order 7731", &["Order ", "7731"], "Order"), [(1, false)]);
+    // The button shows only "Delete", and has a longer name for screen readers.
+    assert_eq!(found("Delete Plum", &["Delete"], "Delete"), [(1, false)]);
+}
+
+#[test]
 fn a_plain_web_cell_does_not_hide_its_twin() {
     let page = |role, cell: States, twin: States| {
         let node = |role, states, parent, y| Element {

@@ -54,15 +54,15 @@ impl MatchInput<'_> {
         hits
     }
 
-    /// The element, and the ancestors whose label it may be.
-    pub(super) fn with_owners(&self, index: usize) -> impl Iterator<Item = &Element> {
-        let owners = ancestors(self.elements, index).take(LABEL_DEPTH);
-        std::iter::once(index).chain(owners).map(|at| &self.elements[at])
+    /// The element's index, and those of the ancestors whose label it may be.
+    pub(super) fn with_owners(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::once(index).chain(ancestors(self.elements, index).take(LABEL_DEPTH))
     }
 
     /// Whether a click on the element is known to do something.
     fn reacts(&self, index: usize) -> bool {
-        self.with_owners(index).any(|it| it.is_actionable() && !is_plain_web_item(it))
+        let mut owners = self.with_owners(index).map(|at| &self.elements[at]);
+        owners.any(|it| it.is_actionable() && !is_plain_web_item(it))
     }
 
     /// Whether `inner` is only the label of its ancestor `outer`.

@@ -11,6 +11,15 @@ use crate::{Element, Probe, Rect, Result, Role, States, role, text};
 /// The most occurrences of a text that count in one name. Each costs a pass over the name.
 const MAX_OCCURRENCES: usize = 256;
 
+/// How far apart, in the list of elements, neighbouring pieces of one label can be. Each may be
+/// wrapped in an element of its own.
+const PIECE_DISTANCE: usize = 3;
+
+/// Whether a click on an element of this role carries out what its name says.
+fn is_command(role: Role) -> bool {
+    matches!(role, Role::Button | Role::MenuItem | Role::Link | Role::Checkbox | Role::Radio)
+}
+
 /// Whether the element's name is a title for all that is inside it.
 pub(super) fn is_frame(element: &Element) -> bool {
     matches!(element.role, Role::Application | Role::Window | Role::Dialog | Role::Document)
@@ -82,6 +91,9 @@ impl MatchInput<'_> {
         };
         let name = text::fold(&element.name);
         if name == wanted {
+            if self.is_piece_of_other_command(index, wanted) {
+                return Vec::new();
+            }
             return vec![hit(Quality::Whole)];
         }
         if is_icon_for(element, wanted) {
@@ -118,13 +130,32 @@ impl MatchInput<'_> {
         if names_content {
             return false;
         }
-        let is_command = self.with_owners(index).any(|it| {
-            matches!(
-                it.role,
-                Role::Button | Role::MenuItem | Role::Link | Role::Checkbox | Role::Radio
-            )
-        });
-        verbs::is_other_command(name, matched, !is_command)
+        verbs::is_other_command(name, matched, self.command_of(index).is_none())
+    }
+
+    /// The command that the element is, or is the label of.
+    fn command_of(&self, index: usize) -> Option<usize> {
+        self.with_owners(index).find(|&at| is_command(self.elements[at].role))
+    }
+
+    /// Whether the element, whose whole name is `wanted`, is one of several pieces of another
+    /// command's label, as in `<button>Delete <b>all accounts</b></button>`. Only the command itself
+    /// then matches, in part.
+    fn is_piece_of_other_command(&self, index: usize, wanted: &str) -> bool {
+        let Some(command) = self.command_of(index).filter(|&at| at != index) else { return false };
+        let label = text::fold(&self.elements[command].name);
+        let Some(span) = text::word_spans(&label, wanted).next() else { return false };
+        let is_another_piece = |at: usize| {
+            let piece = text::fold(&self.elements[at].name);
+            at != command
+                && self.command_of(at) == Some(command)
+                && text::word_spans(&label, &piece)
+                    .any(|other| other.end <= span.start || span.end <= other.start)
+        };
+        let end = self.elements.len().min(index + PIECE_DISTANCE + 1);
+        // A card with a title and a description is one link, so the label may be prose.
+        (index.saturating_sub(PIECE_DISTANCE)..end).any(is_another_piece)
+            && verbs::is_other_command(&label, &span, true)
     }
 
     /// The hits that `hits_of` gives for each of the elements `among`.
