@@ -127,7 +127,7 @@ mod tests {
     }
 
     #[test]
-    fn a_click_passes_the_docks_veil_but_not_the_dock() {
+    fn a_click_passes_the_docks_clear_window_but_not_the_dock() {
         let reached = |hit| {
             at(listed(None), &[monitor(-900, 0, 900, 600)], Point::new(-450, 300), hit).unwrap().id
         };
