@@ -15,12 +15,47 @@ use mask::{Contrast, Mask};
 /// The tallest line of text that is boxed, in pixels.
 pub const MAX_HEIGHT: i32 = 200;
 
+/// The most pixels that are searched in one piece: a 5K screen. The search needs a byte for each
+/// pixel and more for each edge, so a larger picture is searched in horizontal bands.
+const MAX_UNBANDED_PIXELS: i64 = 16_000_000;
+/// The pixels of one band, without its margins.
+const BAND_PIXELS: i32 = 4_000_000;
+/// The rows searched above and below a band, so that even the tallest line is seen whole.
+const BAND_MARGIN: i32 = MAX_HEIGHT + 48;
+
+/// Runs `search` on `area`, band by band if it is large. A box belongs to the band of its centre.
+fn in_bands(
+    image: &RgbImage,
+    area: Rect<Pixels>,
+    search: impl Fn(Mask) -> Vec<Rect<Pixels>>,
+) -> Vec<Rect<Pixels>> {
+    let Some(area) = clip(image, area) else { return Vec::new() };
+    let search = |part| Mask::of(image, part).map(&search).unwrap_or_default();
+    if area.area() <= MAX_UNBANDED_PIXELS {
+        return search(area);
+    }
+    let band_height = (BAND_PIXELS / area.width).max(BAND_MARGIN);
+    let mut boxes = Vec::new();
+    for top in (area.y..area.bottom()).step_by(band_height as usize) {
+        let band = Rect::new(area.x, top, area.width, band_height);
+        let found = band.grow(BAND_MARGIN).intersection(area).map(search).unwrap_or_default();
+        boxes.extend(found.into_iter().filter(|found| band.contains(found.center())));
+    }
+    boxes
+}
+
 /// Tight boxes around the lines of text inside `area`, and around icons, top first.
 ///
 /// A box may hold neighbouring labels and their icons, and boxes may overlap where the pixels
 /// allow two interpretations (a digit on a key, or a large letter's hole): reading settles both.
 pub fn lines(image: &RgbImage, area: Rect<Pixels>) -> Vec<Rect<Pixels>> {
-    let Some(mut mask) = Mask::of(image, area) else { return Vec::new() };
+    let mut lines = in_bands(image, area, |mask| lines_in(image, mask));
+    lines.sort_unstable_by_key(|line| (line.y, line.x, line.width, line.height));
+    lines.dedup();
+    lines
+}
+
+fn lines_in(image: &RgbImage, mut mask: Mask) -> Vec<Rect<Pixels>> {
     let mut lines = group::lines(image, marks::find(&mut mask, Contrast::Faint));
     // Over a picture, faint edges tie text to its background, and only the strong ones part them.
     for contrast in [Contrast::Strong, Contrast::White] {
@@ -29,8 +64,6 @@ pub fn lines(image: &RgbImage, area: Rect<Pixels>) -> Vec<Rect<Pixels>> {
         more.retain(|&line| line.height >= 7 && !is_among(line, &lines));
         lines.extend(more);
     }
-    lines.sort_unstable_by_key(|line| (line.y, line.x, line.width, line.height));
-    lines.dedup();
     lines
 }
 
@@ -47,8 +80,7 @@ fn is_among(line: Rect<Pixels>, lines: &[Rect<Pixels>]) -> bool {
 
 /// Tight boxes around each word and each icon inside `area`, not joined into lines.
 pub fn blobs(image: &RgbImage, area: Rect<Pixels>) -> Vec<Rect<Pixels>> {
-    let Some(mut mask) = Mask::of(image, area) else { return Vec::new() };
-    group::words(image, marks::find(&mut mask, Contrast::Faint))
+    in_bands(image, area, |mut mask| group::words(image, marks::find(&mut mask, Contrast::Faint)))
 }
 
 /// The largest difference between two colours in any channel.
@@ -74,4 +106,26 @@ pub(crate) fn rows(image: &RgbImage, rect: Rect<Pixels>) -> impl Iterator<Item =
 /// The part of `rect` that lies inside the picture.
 pub(crate) fn clip(image: &RgbImage, rect: Rect<Pixels>) -> Option<Rect<Pixels>> {
     rect.intersection(Rect::new(0, 0, image.width() as i32, image.height() as i32))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_picture_searched_in_bands_gives_the_boxes_of_one_searched_whole() {
+        let sheet = image::load_from_memory(include_bytes!("../tests/ocr_sheets/scale-1.png"));
+        let sheet = sheet.unwrap().into_rgb8();
+        let mut image = RgbImage::from_pixel(8000, 2100, *sheet.get_pixel(0, 0));
+        // These are the first rows of two bands.
+        for (x, seam) in [(100, 500), (4000, 1500)] {
+            image::imageops::replace(&mut image, &sheet, x, seam - i64::from(sheet.height() / 2));
+        }
+        let area = crate::pictures::frame(&image);
+        let mut whole = lines_in(&image, Mask::of(&image, area).unwrap());
+        whole.sort_unstable_by_key(|line| (line.y, line.x, line.width, line.height));
+        whole.dedup();
+        assert!(area.area() > MAX_UNBANDED_PIXELS && whole.len() > 20);
+        assert_eq!(lines(&image, area), whole);
+    }
 }

@@ -3,13 +3,17 @@
 use std::io::Cursor;
 
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbImage};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbImage, RgbaImage};
 use waypost_core::{Error, Result};
 
 /// The largest image file, and the longest side and most pixels of its picture.
 pub(crate) const MAX_FILE: u64 = 256 << 20;
 const MAX_SIDE: u32 = 16_384;
 const MAX_PIXELS: u64 = 64_000_000;
+/// How often a call holds a picture in memory: as it was decoded, and as the capture made from it.
+const COPIES: u64 = 2;
+/// What the engines need besides, in bytes: their threads, the text reader and one band of edges.
+const WORKING_MEMORY: u64 = 32 << 20;
 
 /// The width and height of the image file at `path`, as it is shown, without decoding it.
 pub fn image_size(path: &std::path::Path) -> Result<(u32, u32)> {
@@ -51,16 +55,60 @@ fn decoder(bytes: &[u8]) -> Result<impl ImageDecoder, String> {
     Ok(decoder)
 }
 
+/// Fails unless the system grants the memory for working on the decoder's picture. A failed
+/// allocation aborts the process, so this asks first, in the one way that can be refused.
+fn ensure_memory(decoder: &impl ImageDecoder, turned: bool) -> Result<(), String> {
+    let (width, height) = decoder.dimensions();
+    let rgb = u64::from(width) * u64::from(height) * 3;
+    let decoded = decoder.total_bytes();
+    let converted = match decoder.color_type() {
+        _ if turned => decoded.max(rgb / 3 * 4),
+        ColorType::Rgb8 | ColorType::Rgba8 => 0,
+        _ => rgb / 3 * 4,
+    };
+    let needed = (decoded + converted).max(COPIES * rgb) + WORKING_MEMORY;
+    let mut trial = Vec::<u8>::new();
+    let granted = trial.try_reserve_exact(usize::try_from(needed).unwrap_or(usize::MAX));
+    // The compiler would otherwise remove the unused allocation, and take it as granted.
+    std::hint::black_box(&trial);
+    granted.map_err(|_| {
+        format!(
+            "it is {width}x{height} and needs {} MiB of memory, which is not available; crop it or scale it down",
+            needed >> 20
+        )
+    })
+}
+
+/// `image` laid on white, in the memory that it already has. With no opaque pixel at all its alpha
+/// is taken as unused, which is how some screenshot tools leave it.
+fn flatten_in_place(image: RgbaImage) -> RgbImage {
+    let (width, height) = image.dimensions();
+    let mut bytes = image.into_raw();
+    let alpha_is_unused = bytes.as_chunks::<4>().0.iter().all(|pixel| pixel[3] == 0);
+    let count = bytes.len() / 4;
+    for index in 0..count {
+        let alpha = if alpha_is_unused { 255 } else { u32::from(bytes[index * 4 + 3]) };
+        for channel in 0..3 {
+            let darkness = u32::from(255 - bytes[index * 4 + channel]);
+            bytes[index * 3 + channel] = 255 - (darkness * alpha / 255) as u8;
+        }
+    }
+    bytes.truncate(count * 3);
+    bytes.shrink_to_fit();
+    RgbImage::from_raw(width, height, bytes).unwrap_or_default()
+}
+
 /// Decodes PNG, JPEG, WebP or BMP by content. Transparent parts lie on white.
 pub(crate) fn decode(bytes: &[u8]) -> Result<RgbImage, String> {
     let mut decoder = decoder(bytes)?;
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    ensure_memory(&decoder, orientation != Orientation::NoTransforms)?;
     let mut image = DynamicImage::from_decoder(decoder).map_err(damaged)?;
     image.apply_orientation(orientation);
     if !image.color().has_alpha() {
         return Ok(image.into_rgb8());
     }
-    Ok(waypost_core::flatten(&image.into_rgba8()))
+    Ok(flatten_in_place(image.into_rgba8()))
 }
 
 pub(crate) fn encode(image: &RgbImage) -> Result<Vec<u8>> {
