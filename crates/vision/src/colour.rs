@@ -1,4 +1,4 @@
-//! `color:`: whether an element's fill or its text has a colour.
+//! Decides the selector term `color:`: whether an element's fill or its text has the colour.
 
 use std::sync::Arc;
 
@@ -175,7 +175,7 @@ impl Paint {
 
 fn sample(capture: &Capture, rect: Rect) -> Vec<Rgb> {
     let step = capture.to_pixels(rect).map_or(0, |part| part.area() as usize) / SAMPLES + 1;
-    // An odd step cannot fall in with a row's width, or with a pattern in it.
+    // An odd step keeps the samples from lining up with the row's width or a pattern in it.
     let pixels = capture.rows(rect).flat_map(|row| row.as_chunks::<3>().0);
     pixels.step_by(step | 1).copied().collect()
 }

@@ -31,9 +31,9 @@ pub(crate) async fn within<T: Send + 'static>(
 }
 
 /// Results for recent pictures, so that waiting on a still screen runs no network again.
-pub(crate) struct Recent<T>(Mutex<VecDeque<(u64, T)>>);
+pub(crate) struct RecentResults<T>(Mutex<VecDeque<(u64, T)>>);
 
-impl<T: Clone> Recent<T> {
+impl<T: Clone> RecentResults<T> {
     const KEPT: usize = 32;
 
     pub fn new() -> Self {
@@ -130,7 +130,10 @@ pub(crate) fn components(mut mask: Vec<bool>, width: usize) -> Vec<(Rect<Pixels>
         let (mut left, mut top, mut right, mut bottom, mut count) = (width, height, 0, 0, 0);
         open.push((seed % width, seed / width));
         while let Some((x, y)) = open.pop() {
-            (left, top, right, bottom) = (left.min(x), top.min(y), right.max(x), bottom.max(y));
+            left = left.min(x);
+            top = top.min(y);
+            right = right.max(x);
+            bottom = bottom.max(y);
             count += 1;
             for y in y.saturating_sub(1)..(y + 2).min(height) {
                 for x in x.saturating_sub(1)..(x + 2).min(width) {

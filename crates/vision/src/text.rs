@@ -104,9 +104,10 @@ impl PixelEngine for Text {
         if unknown {
             let (ocr, texts) = (self.ocr().clone(), hints.texts.clone());
             if !pictures::off_thread(move || Ok(texts.iter().any(|text| ocr.knows(text)))).await? {
-                let remedy = match self.is_backed() {
-                    true => "--via gemini may read them",
-                    false => "for Chinese and Japanese, run `waypost models pull ppocr`",
+                let remedy = if self.is_backed() {
+                    "--via gemini may read them"
+                } else {
+                    "for Chinese and Japanese, run `waypost models pull ppocr`"
                 };
                 return Err(Error::unavailable(format!("{UNKNOWN_SCRIPT}: {remedy}")));
             }
@@ -158,7 +159,7 @@ impl PixelEngine for OverPictures {
                     .by_stronger(text.stronger.read_boxes(capture, lines, hints, deadline).await?),
             }
         };
-        // The first reader's answer stands when there is no time for a second.
+        // If the second reader runs out of time, keep the first reader's result.
         read.await.map_err(|error| match error.code {
             ErrorCode::Timeout => Error::unavailable(format!("{error}; raise --timeout")),
             _ => error,

@@ -1,4 +1,4 @@
-//! Gemini's `generateContent`.
+//! The Gemini service: builds `generateContent` requests, and reads their answers and errors.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -9,8 +9,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use waypost_core::{Deadline, Error, Result};
 
-use super::transport::{Endpoint, Miss, Reply};
-use super::{Answer, CloudSettings, Service, Spot, UNTRUSTED, encoded, place, upload_zoom};
+use super::transport::{AttemptError, Endpoint, Reply};
+use super::{Answer, CloudSettings, Detection, Service, UNTRUSTED, encoded, place, upload_zoom};
 use crate::http;
 
 const DEFAULT_URL: &str = "https://generativelanguage.googleapis.com";
@@ -60,9 +60,9 @@ impl Gemini {
         json!({"contents": [{"role": "user", "parts": parts}], "generationConfig": config})
     }
 
-    fn failure(&self, reply: &Reply) -> Miss {
-        let (said, details) = (reply.complaint(), &reply.body["error"]["details"]);
-        let unavailable = |why: String| Miss::Final(Error::unavailable(why));
+    fn failure(&self, reply: &Reply) -> AttemptError {
+        let (said, details) = (reply.error_message(), &reply.body["error"]["details"]);
+        let unavailable = |why: String| AttemptError::Final(Error::unavailable(why));
         let squashed = said.to_ascii_lowercase().replace('_', "");
         let about_format = ["responsejsonschema", "responsemimetype"].map(|f| squashed.contains(f));
         match reply.status {
@@ -72,13 +72,13 @@ impl Gemini {
             400 if about_format.contains(&true)
                 && !self.newer_format.swap(true, Ordering::Relaxed) =>
             {
-                Miss::Passing(said.into(), Some(Duration::ZERO))
+                AttemptError::Retryable(said.into(), Some(Duration::ZERO))
             }
             404 => unavailable(format!("no model {}: set WAYPOST_GEMINI_MODEL", self.model)),
             429 if details.to_string().contains("PerDay") || said.contains("limit: 0") => {
                 unavailable(format!("the quota is spent, and will not clear soon: {said}"))
             }
-            _ => reply.miss(retry_delay(reply)),
+            _ => reply.classify_error(retry_delay(reply)),
         }
     }
 }
@@ -86,14 +86,14 @@ impl Gemini {
 /// The pause that a failure asks for, in its details or only in its message.
 fn retry_delay(reply: &Reply) -> Option<Duration> {
     let mut details = reply.body["error"]["details"].as_array().into_iter().flatten();
-    let in_message = || reply.complaint().split(" in ").last()?.split_whitespace().next();
+    let in_message = || reply.error_message().split(" in ").last()?.split_whitespace().next();
     let written = details.find_map(|detail| detail["retryDelay"].as_str()).or_else(in_message)?;
     humantime::parse_duration(written.trim_end_matches('.')).ok()
 }
 
 /// The text of a reply with the status 200, which need not hold any.
-fn text(body: &Value) -> Result<String, Miss> {
-    let refused = |why: String| Err(Miss::Final(Error::failed(why)));
+fn text(body: &Value) -> Result<String, AttemptError> {
+    let refused = |why: String| Err(AttemptError::Final(Error::failed(why)));
     if let Some(reason) = body["promptFeedback"]["blockReason"].as_str() {
         return refused(format!("the request was blocked ({reason})"));
     }
@@ -103,7 +103,7 @@ fn text(body: &Value) -> Result<String, Miss> {
     let text: String = said.collect();
     match candidate["finishReason"].as_str() {
         Some("STOP") | None if text.trim().is_empty() => {
-            Err(Miss::Passing("the answer was empty".into(), None))
+            Err(AttemptError::Retryable("the answer was empty".into(), None))
         }
         Some("STOP") => Ok(text),
         reason => refused(format!("the answer was cut off ({})", reason.unwrap_or("unfinished"))),
@@ -176,7 +176,7 @@ impl Service for Gemini {
         target: Option<&str>,
         picture: &RgbImage,
         deadline: Deadline,
-    ) -> Result<Answer<Vec<Spot>>> {
+    ) -> Result<Answer<Vec<Detection>>> {
         let corners = json!({"type": "array", "minItems": 4, "maxItems": 4,
                              "items": {"type": "integer", "minimum": 0, "maximum": 1000}});
         let label = json!({"type": "string", "description": "Its text exactly as shown, if any"});
@@ -210,7 +210,7 @@ impl Service for Gemini {
             if top == bottom || left == right {
                 return Err(Error::failed("the model gave an empty box"));
             }
-            Ok(Spot { bounds, label, kind })
+            Ok(Detection { bounds, label, kind })
         };
         items.try_map(|items| items.into_iter().map(spot).collect())
     }

@@ -8,7 +8,7 @@ use waypost_core::{
     Role,
 };
 
-use super::{Cloud, Spot, spent};
+use super::{Cloud, Detection, spent};
 use crate::pictures;
 
 /// A target is small when its shorter side fits into the picture's longer one more often than this.
@@ -68,14 +68,15 @@ impl Cloud {
         view: &Capture,
         reading: &mut Reading,
         deadline: Deadline,
-    ) -> Result<Vec<Spot>> {
+    ) -> Result<Vec<Detection>> {
         let service = self.service()?;
         let first = service.locate(words, &view.image, deadline).await?;
         reading.tokens = spent(reading.tokens, first.tokens);
         reading.notes.push(format!("asked {}", first.model));
         let frame = view.frame();
         let longer = frame.width.max(frame.height);
-        let is_small = |spot: &Spot| spot.bounds.width.min(spot.bounds.height) * SMALL < longer;
+        let is_small =
+            |spot: &Detection| spot.bounds.width.min(spot.bounds.height) * SMALL < longer;
         let around = match &first.value[..] {
             [spot] if words.is_some() && is_small(spot) && longer > 4 * CLOSE_UP => spot.bounds,
             _ => return Ok(first.value),
@@ -84,7 +85,8 @@ impl Cloud {
         let close = service.locate(words, &pictures::cut(&view.image, around), deadline).await?;
         reading.tokens = spent(reading.tokens, close.tokens);
         reading.notes.push("zoomed in once".into());
-        let back = |spot: Spot| Spot { bounds: spot.bounds.offset(around.x, around.y), ..spot };
+        let back =
+            |spot: Detection| Detection { bounds: spot.bounds.offset(around.x, around.y), ..spot };
         Ok(close.value.into_iter().map(back).collect())
     }
 }

@@ -74,7 +74,7 @@ impl Answer<String> {
 
 /// Something that a model found in a picture.
 #[derive(Clone, Debug, PartialEq)]
-struct Spot {
+struct Detection {
     bounds: Rect<Pixels>,
     /// The text on it, if the model said.
     label: String,
@@ -103,7 +103,7 @@ trait Service: Send + Sync {
         target: Option<&str>,
         picture: &RgbImage,
         deadline: Deadline,
-    ) -> Result<Answer<Vec<Spot>>>;
+    ) -> Result<Answer<Vec<Detection>>>;
 }
 
 /// The cloud engine, and the judge of `describe:`.

@@ -5,8 +5,8 @@ use image::RgbImage;
 use serde_json::{Value, json};
 use waypost_core::{Deadline, Error, Result};
 
-use super::transport::{Endpoint, Miss, Reply};
-use super::{Answer, CloudSettings, Service, Spot, UNTRUSTED, encoded, place, upload_zoom};
+use super::transport::{AttemptError, Endpoint, Reply};
+use super::{Answer, CloudSettings, Detection, Service, UNTRUSTED, encoded, place, upload_zoom};
 use crate::http;
 
 /// Servers round a picture's sides to this, and enlarge one of fewer patches than `MIN_PATCHES`.
@@ -66,19 +66,21 @@ fn size(picture: &RgbImage) -> (u32, u32) {
     (side(width), side(height))
 }
 
-fn text(reply: &Reply) -> Result<String, Miss> {
+fn text(reply: &Reply) -> Result<String, AttemptError> {
     if reply.status != 200 {
-        return Err(reply.miss(None));
+        return Err(reply.classify_error(None));
     }
     let choice = &reply.body["choices"][0];
     let said = choice["message"]["content"].as_str().unwrap_or_default();
     let said = said.rsplit("</think>").next().unwrap_or_default().trim();
     match choice["finish_reason"].as_str() {
         Some("stop") | None if said.is_empty() => {
-            Err(Miss::Passing("the answer was empty".into(), None))
+            Err(AttemptError::Retryable("the answer was empty".into(), None))
         }
         Some("stop") | None => Ok(said.into()),
-        Some(other) => Err(Miss::Final(Error::failed(format!("the answer was cut off ({other})")))),
+        Some(other) => {
+            Err(AttemptError::Final(Error::failed(format!("the answer was cut off ({other})"))))
+        }
     }
 }
 
@@ -134,7 +136,7 @@ impl Service for OpenAi {
         target: Option<&str>,
         picture: &RgbImage,
         deadline: Deadline,
-    ) -> Result<Answer<Vec<Spot>>> {
+    ) -> Result<Answer<Vec<Detection>>> {
         let (width, height) = if self.in_pixels { size(picture) } else { (1000, 1000) };
         let prompt = format!(
             "Locate in this screenshot: {}\nAnswer with a JSON list of {{\"bbox_2d\": [x1, y1, x2, \
@@ -144,7 +146,7 @@ impl Service for OpenAi {
         );
         let spot = |(edges, label)| {
             let bounds = place(edges, (width.into(), height.into()), picture)?;
-            Ok(Spot { bounds, label, kind: String::new() })
+            Ok(Detection { bounds, label, kind: String::new() })
         };
         let answer = self.chat(&prompt, &[picture], deadline).await?;
         answer.try_map(|text| places(&text)?.into_iter().map(spot).collect())

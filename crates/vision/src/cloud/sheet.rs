@@ -31,9 +31,11 @@ fn sheet(crops: Vec<RgbImage>) -> RgbImage {
         let crop = pictures::zoomed(crop, (side / longer).min(2.0));
         let room = crop.width().max(2 * NUMBER) + GUTTER;
         if x + room > WIDTH {
-            (x, y) = (GUTTER, bottom);
+            x = GUTTER;
+            y = bottom;
         }
-        (width, bottom) = (width.max(x + room), bottom.max(y + NUMBER + crop.height() + GUTTER));
+        width = width.max(x + room);
+        bottom = bottom.max(y + NUMBER + crop.height() + GUTTER);
         placed.push((x, y, crop));
         x += room;
     }

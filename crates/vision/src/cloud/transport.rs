@@ -18,11 +18,11 @@ const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const MAX_REPLY_BYTES: usize = 4 << 20;
 
 /// Why one attempt gave no answer.
-pub(super) enum Miss {
+pub(super) enum AttemptError {
     /// Another attempt would end the same way.
     Final(Error),
-    /// Another may do better, after the pause that the service asked for if it did.
-    Passing(String, Option<Duration>),
+    /// A retry may succeed. Holds the reason, and any pause that the service asked for.
+    Retryable(String, Option<Duration>),
 }
 
 /// A reply's status and JSON, which is null if it was none.
@@ -34,18 +34,22 @@ pub(super) struct Reply {
 
 impl Reply {
     /// The service's own words for a failure.
-    pub fn complaint(&self) -> &str {
+    pub fn error_message(&self) -> &str {
         let places = ["/error/message", "/error", "/message"];
         places.iter().find_map(|place| self.body.pointer(place)?.as_str()).unwrap_or_default()
     }
 
     /// What a failing status means on any service.
-    pub fn miss(&self, pause: Option<Duration>) -> Miss {
-        let said = format!("HTTP {} {}", self.status, self.complaint()).trim_end().to_owned();
+    pub fn classify_error(&self, pause: Option<Duration>) -> AttemptError {
+        let said = format!("HTTP {} {}", self.status, self.error_message()).trim_end().to_owned();
         match self.status {
-            408 | 429 | 500 | 502 | 503 | 504 => Miss::Passing(said, pause.or(self.retry_after)),
-            401 | 403 => Miss::Final(Error::unavailable(format!("the key was refused: {said}"))),
-            _ => Miss::Final(Error::failed(said)),
+            408 | 429 | 500 | 502 | 503 | 504 => {
+                AttemptError::Retryable(said, pause.or(self.retry_after))
+            }
+            401 | 403 => {
+                AttemptError::Final(Error::unavailable(format!("the key was refused: {said}")))
+            }
+            _ => AttemptError::Final(Error::failed(said)),
         }
     }
 }
@@ -69,7 +73,7 @@ impl Endpoint {
     pub async fn call(
         &self,
         request: &(dyn Fn() -> Value + Sync),
-        read: &(dyn Fn(&Reply) -> Result<String, Miss> + Sync),
+        read: &(dyn Fn(&Reply) -> Result<String, AttemptError> + Sync),
         deadline: Deadline,
     ) -> Result<Answer<String>> {
         let (mut tokens, mut attempt) = (None, 0);
@@ -87,8 +91,8 @@ impl Endpoint {
             });
             let (why, asked) = match answer {
                 Ok(answer) => return Ok(answer),
-                Err(Miss::Final(error)) => break error,
-                Err(Miss::Passing(why, asked)) => (why, asked),
+                Err(AttemptError::Final(error)) => break error,
+                Err(AttemptError::Retryable(why, asked)) => (why, asked),
             };
             let jitter = (RandomState::new().hash_one(attempt) % 250) as f64 / 1000.0;
             let pause = asked.unwrap_or((FIRST_PAUSE * (1 << (attempt - 1))).mul_f64(1.0 - jitter));
@@ -108,29 +112,36 @@ impl Endpoint {
         ))
     }
 
-    async fn post(&self, body: Value) -> Result<Reply, Miss> {
+    async fn post(&self, body: Value) -> Result<Reply, AttemptError> {
         // A redirect would hand the key and the picture to an address that nobody chose.
         let client = self.client.get_or_init(|| http::client(&self.url, Policy::none()));
-        let mut request = (client.clone().map_err(Miss::Final)?.post(self.url.clone()))
+        let mut request = (client.clone().map_err(AttemptError::Final)?.post(self.url.clone()))
             .header(CONTENT_TYPE, "application/json")
             .body(body.to_string());
         if let Some((name, value)) = &self.credential {
-            let mut value = HeaderValue::from_str(value)
-                .map_err(|_| Miss::Final(Error::unavailable("the key has odd characters in it")))?;
+            let mut value = HeaderValue::from_str(value).map_err(|_| {
+                AttemptError::Final(Error::unavailable("the key has odd characters in it"))
+            })?;
             value.set_sensitive(true);
             request = request.header(*name, value);
         }
         let lost = |error: reqwest::Error| {
             let (unreachable, host) = (error.is_connect(), self.url.host_str().unwrap_or_default());
             let why = format!("no answer from {host}: {}", http::cause(error));
-            if unreachable { Miss::Final(Error::failed(why)) } else { Miss::Passing(why, None) }
+            if unreachable {
+                AttemptError::Final(Error::failed(why))
+            } else {
+                AttemptError::Retryable(why, None)
+            }
         };
         let mut response = request.send().await.map_err(lost)?;
         let mut bytes = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(lost)? {
             bytes.extend_from_slice(&chunk);
             if bytes.len() > MAX_REPLY_BYTES {
-                return Err(Miss::Final(Error::failed("the reply is over the limit of 4 MiB")));
+                return Err(AttemptError::Final(Error::failed(
+                    "the reply is over the limit of 4 MiB",
+                )));
             }
         }
         let seconds =

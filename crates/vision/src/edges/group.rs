@@ -1,4 +1,5 @@
-//! Marks into words, and words into lines. Every distance is relative to the text's height.
+//! The last stage of edge detection: groups marks into words, and words into lines. Every distance
+//! is relative to the text's height.
 
 use image::RgbImage;
 use waypost_core::{Pixels, Rect};
@@ -14,7 +15,7 @@ const BAND: i32 = 16;
 
 /// Words with their dots, accents and punctuation, and icons.
 pub(super) fn words(image: &RgbImage, marks: Vec<Mark>) -> Vec<Mark> {
-    // No letter is as slender as a border's remains.
+    // Drop what is left of borders, which is thinner than any letter.
     let solid = marks.into_iter().filter(|mark| mark.height <= 16 + mark.width * 8);
     let (bodies, mut specks): (Vec<_>, Vec<_>) = solid.partition(|mark| mark.height >= MIN_HEIGHT);
     let mut words = chain(bodies, |word, mark| {

@@ -1,4 +1,5 @@
-//! Connected edges, freed from the rules, frames and underlines that touch them.
+//! The second stage of edge detection: joins edge pixels into marks (glyphs and icons), and strips
+//! the rules, frames and underlines that touch them.
 
 use std::ops::Range;
 
@@ -7,10 +8,10 @@ use waypost_core::{Pixels, Rect};
 use super::MAX_HEIGHT;
 use super::mask::{Contrast, Mask};
 
-/// A level edge this long may be a rule.
-const RULE: usize = 22;
-/// An upright edge this long, in a shape that holds rules, is no letter's stem.
-const POST: usize = 40;
+/// A horizontal edge this long may be a rule.
+const MIN_RULE_LENGTH: usize = 22;
+/// A vertical edge this long, in a shape that holds rules, is no letter's stem.
+const MIN_VERTICAL_LINE: usize = 40;
 
 /// Edge pixels side by side in one row of the mask.
 #[derive(Clone, Copy)]
@@ -41,7 +42,7 @@ pub(super) fn find(mask: &mut Mask, contrast: Contrast) -> Vec<Rect<Pixels>> {
     // Only a shape that is wide or huge can hold a rule.
     let mut members = vec![Vec::new(); shapes.len()];
     for (run, &label) in runs.iter().zip(&labels) {
-        if shapes[label].width as usize >= RULE || shapes[label].height > MAX_HEIGHT {
+        if shapes[label].width as usize >= MIN_RULE_LENGTH || shapes[label].height > MAX_HEIGHT {
             members[label].push(*run);
         }
     }
@@ -140,10 +141,10 @@ fn strip(
     }
     let at_side = |from: i32, to: i32| from <= shape.x + 2 || to >= shape.right() - 2;
     let height = shape.height as usize;
-    clear_posts(mask, contrast, runs, |x| match (framed, at_side(x, x + 1)) {
-        (true, true) => POST.min(height / 3),
-        (true, false) => POST.min(height * 3 / 4),
-        (false, _) => POST,
+    clear_vertical_lines(mask, contrast, runs, |x| match (framed, at_side(x, x + 1)) {
+        (true, true) => MIN_VERTICAL_LINE.min(height / 3),
+        (true, false) => MIN_VERTICAL_LINE.min(height * 3 / 4),
+        (false, _) => MIN_VERTICAL_LINE,
     });
     let mut left = Vec::new();
     runs.iter().for_each(|&run| scan(mask, run, contrast, &mut left));
@@ -157,14 +158,14 @@ fn strip(
     Some(pieces)
 }
 
-/// The long stretches of level edge that no stroke crosses, as between letters one would.
+/// The long stretches of horizontal edge that no stroke crosses, as between letters one would.
 fn rules(mask: &Mask, contrast: Contrast, runs: &[Run]) -> Vec<Run> {
     let mut rules = Vec::new();
-    for run in runs.iter().filter(|run| (run.end - run.start) as usize >= RULE) {
+    for run in runs.iter().filter(|run| (run.end - run.start) as usize >= MIN_RULE_LENGTH) {
         let mut start = run.start;
-        for stretch in mask.flags[run.indices(mask)].split(|flag| flag & contrast.upright() != 0) {
+        for stretch in mask.flags[run.indices(mask)].split(|flag| flag & contrast.vertical() != 0) {
             let end = start + stretch.len() as i32;
-            if stretch.len() >= RULE {
+            if stretch.len() >= MIN_RULE_LENGTH {
                 rules.push(Run { y: run.y, start, end });
             }
             start = end + 1;
@@ -173,17 +174,22 @@ fn rules(mask: &Mask, contrast: Contrast, runs: &[Run]) -> Vec<Run> {
     rules
 }
 
-/// Clears each upright edge that is at least as long as `limit` says for its column.
-fn clear_posts(mask: &mut Mask, contrast: Contrast, runs: &[Run], limit: impl Fn(i32) -> usize) {
-    let (width, upright) = (mask.area.width as usize, contrast.upright());
+/// Clears each vertical edge that is at least as long as `limit` says for its column.
+fn clear_vertical_lines(
+    mask: &mut Mask,
+    contrast: Contrast,
+    runs: &[Run],
+    limit: impl Fn(i32) -> usize,
+) {
+    let (width, vertical) = (mask.area.width as usize, contrast.vertical());
     for run in runs {
         for (x, index) in (run.start..).zip(run.indices(mask)) {
-            let set = |index: usize| mask.flags[index] & upright != 0;
+            let set = |index: usize| mask.flags[index] & vertical != 0;
             if !set(index) || index.checked_sub(width).is_some_and(set) {
                 continue;
             }
             let column = mask.flags[index..].iter().step_by(width);
-            let length = column.take_while(|&&flag| flag & upright != 0).count();
+            let length = column.take_while(|&&flag| flag & vertical != 0).count();
             if length >= limit(x) {
                 let column = mask.flags[index..].iter_mut().step_by(width);
                 column.take(length).for_each(|flag| *flag &= !contrast.any());

@@ -1,4 +1,5 @@
-//! Which pixels differ from their left or upper neighbour.
+//! The first stage of edge detection: flags each pixel that differs from its left or upper
+//! neighbour, at three levels of contrast.
 
 use image::RgbImage;
 use waypost_core::{Pixels, Rect};
@@ -21,8 +22,8 @@ pub(super) enum Contrast {
 }
 
 impl Contrast {
-    /// The flag of a pixel that differs from the one above: part of a level edge.
-    pub fn level(self) -> u8 {
+    /// The flag of a pixel that differs from the one above: part of a horizontal edge.
+    pub fn horizontal(self) -> u8 {
         match self {
             Self::Faint => 1,
             Self::Strong => 4,
@@ -30,14 +31,14 @@ impl Contrast {
         }
     }
 
-    /// The flag of a pixel that differs from the one to its left: part of an upright edge.
-    pub fn upright(self) -> u8 {
-        self.level() << 1
+    /// The flag of a pixel that differs from the one to its left: part of a vertical edge.
+    pub fn vertical(self) -> u8 {
+        self.horizontal() << 1
     }
 
     /// Either flag.
     pub fn any(self) -> u8 {
-        self.level() | self.upright()
+        self.horizontal() | self.vertical()
     }
 }
 
@@ -85,11 +86,11 @@ fn flag_block(here: &Block, left: &Block, above: &Block, flags: &mut [u8]) {
     let mut channels = [0; BLOCK * 3];
     let mut any = 0;
     for i in 0..BLOCK * 3 {
-        let (level, upright) = (here[i].abs_diff(above[i]), here[i].abs_diff(left[i]));
-        channels[i] = u8::from(level > FAINT)
-            | u8::from(upright > FAINT) << 1
-            | u8::from(level > STRONG) << 2
-            | u8::from(upright > STRONG) << 3;
+        let (horizontal, vertical) = (here[i].abs_diff(above[i]), here[i].abs_diff(left[i]));
+        channels[i] = u8::from(horizontal > FAINT)
+            | u8::from(vertical > FAINT) << 1
+            | u8::from(horizontal > STRONG) << 2
+            | u8::from(vertical > STRONG) << 3;
         any |= channels[i];
     }
     if any == 0 {

@@ -21,11 +21,11 @@ const CERTAIN: f32 = 0.999;
 /// Many sets draw these alike, as equal bars, so they share their probability.
 const TWINS: [&str; 2] = ["menu", "align justify"];
 /// The most bytes of ink whose names are remembered.
-const REMEMBERED: usize = 1 << 20;
+const MAX_CACHE_BYTES: usize = 1 << 20;
 
-/// Names by ink, since a screen repeats its glyphs and a later look meets most of them again.
+/// The names already given to glyphs: a screen repeats its glyphs, and so does the next capture.
 #[derive(Default)]
-struct Memory {
+struct NameCache {
     names: HashMap<Ink, Option<Named>>,
     bytes: usize,
 }
@@ -37,27 +37,27 @@ fn network() -> Result<&'static Rten> {
 
 /// The concept of each glyph with its probability, or `None` where it is none of them.
 pub(super) fn classify(image: &RgbImage, glyphs: &[Rect<Pixels>]) -> Result<Vec<Option<Named>>> {
-    static MEMORY: LazyLock<Mutex<Memory>> = LazyLock::new(Mutex::default);
-    let mut memory = MEMORY.lock().unwrap_or_else(PoisonError::into_inner);
-    if memory.bytes > REMEMBERED {
-        *memory = Memory::default();
+    static CACHE: LazyLock<Mutex<NameCache>> = LazyLock::new(Mutex::default);
+    let mut cache = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+    if cache.bytes > MAX_CACHE_BYTES {
+        *cache = NameCache::default();
     }
     let inks: Vec<Ink> = glyphs.iter().map(|&glyph| Ink::of(image, glyph)).collect();
-    let mut unseen: Vec<&Ink> = inks.iter().filter(|ink| !memory.names.contains_key(ink)).collect();
+    let mut unseen: Vec<&Ink> = inks.iter().filter(|ink| !cache.names.contains_key(ink)).collect();
     unseen.sort_unstable();
     unseen.dedup();
     for (&ink, name) in unseen.iter().zip(name(&unseen)?) {
-        memory.bytes += ink.values.len();
-        memory.names.insert(ink.clone(), name);
+        cache.bytes += ink.values.len();
+        cache.names.insert(ink.clone(), name);
     }
-    Ok(inks.iter().map(|ink| memory.names.get(ink).copied().flatten()).collect())
+    Ok(inks.iter().map(|ink| cache.names.get(ink).copied().flatten()).collect())
 }
 
 fn name(glyphs: &[&Ink]) -> Result<Vec<Option<Named>>> {
     let names: Vec<_> = concepts::names().collect();
     let inputs: Vec<Vec<f32>> = glyphs.iter().map(|ink| ink.input()).collect();
     let mut scores = run(inputs.concat(), names.len())?;
-    // A likeness that is only chance seldom survives bolder and thinner strokes; a real one does.
+    // Classify again with bolder and thinner strokes: a chance resemblance rarely survives both.
     let is_open = |&at: &usize| (3.0 * SURE - 2.0..CERTAIN).contains(&best(&scores[at], &names).1);
     let open: Vec<usize> = (0..glyphs.len()).filter(is_open).collect();
     let restyled = open.iter().flat_map(|&at| {

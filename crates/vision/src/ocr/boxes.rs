@@ -1,4 +1,4 @@
-//! The last picture's edge boxes, so that a second look searches only the rows that changed.
+//! Caches the last picture's edge boxes, so that the next scan searches only the rows that changed.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -11,16 +11,16 @@ const MARGIN: i32 = 48;
 
 type Lines = Vec<Rect<Pixels>>;
 
-struct Seen {
+struct PreviousSearch {
     capture: Arc<Capture>,
     area: Rect<Pixels>,
     lines: Lines,
 }
 
 #[derive(Default)]
-pub(super) struct Boxes(Mutex<Option<Seen>>);
+pub(super) struct BoxCache(Mutex<Option<PreviousSearch>>);
 
-impl Boxes {
+impl BoxCache {
     /// [`edges::lines`] for `area` of the capture.
     pub fn lines(&self, capture: &Arc<Capture>, area: Rect<Pixels>) -> Lines {
         let Some(area) = clip(&capture.image, area) else { return Vec::new() };
@@ -29,13 +29,13 @@ impl Boxes {
             .filter(|last| last.area == area)
             .and_then(|last| last.update(capture))
             .unwrap_or_else(|| edges::lines(&capture.image, area));
-        let seen = Seen { capture: capture.clone(), area, lines: lines.clone() };
+        let seen = PreviousSearch { capture: capture.clone(), area, lines: lines.clone() };
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(seen);
         lines
     }
 }
 
-impl Seen {
+impl PreviousSearch {
     /// `None` when the change is too large for this to be safe, or to pay.
     fn update(self, capture: &Capture) -> Option<Lines> {
         let Self { area, mut lines, .. } = self;

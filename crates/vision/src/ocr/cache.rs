@@ -1,4 +1,4 @@
-//! Readings by the hash of their pixels, so that a second look reads only what changed.
+//! Caches readings by the hash of their pixels, so that the next scan reads only what changed.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, Hasher, RandomState};

@@ -1,4 +1,5 @@
-//! A box of pixels as readers want it. `models/reader/synth.py` does the same for training.
+//! Turns a box of the picture into a reader's input: one channel, at a fixed height.
+//! `models/reader/synth.py` must do the same for training.
 
 use image::RgbImage;
 use waypost_core::{Pixels, Rect};
@@ -36,7 +37,8 @@ impl Crop {
             for &value in &row[(ink.x - outer.x) as usize..][..ink.width as usize] {
                 let value = i64::from(value) - median;
                 skew += value * value * value;
-                (lowest, highest) = (value.min(lowest), value.max(highest));
+                lowest = value.min(lowest);
+                highest = value.max(highest);
             }
         }
         let gain = 1.0 / if skew >= 0 { highest.max(16) } else { lowest.min(-16) } as f32;

@@ -1,4 +1,5 @@
-//! What a reader saw along one line: not only the best text, but how likely each other one is.
+//! A reader's raw output for one line: the likely symbols at each position. It gives the best
+//! reading, and the likelihood of any other text.
 
 use std::ops::Range;
 

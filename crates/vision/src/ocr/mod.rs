@@ -1,15 +1,18 @@
-//! Text from pixels: edge boxes, a reader for each, and a verdict on the text that is sought.
+//! The OCR engine: finds and reads the text in a picture.
+//!
+//! `crate::edges` gives the boxes, and a [`Reader`] reads each. Where the caller seeks a particular
+//! text, `sought` decides whether each reading is that text, is not, or is too close to call.
 
 mod boxes;
 mod builtin;
 mod cache;
+mod cached_reader;
 mod crop;
 mod lattice;
-mod look;
 mod overlap;
 mod phrase;
+mod scan;
 mod sought;
-mod source;
 #[cfg(feature = "tesseract")]
 mod tesseract;
 mod wrapped;
@@ -23,12 +26,12 @@ use waypost_core::{
     Capture, Deadline, Engine, Error, Hints, PixelEngine, Pixels, Reading, Rect, Result,
 };
 
+use cached_reader::CachedReader;
 pub use lattice::{BLANK, GAP, ICON, Lattice};
-use look::Look;
+use scan::Scan;
 use sought::Sought;
-use source::Source;
 
-/// How long after the deadline a look may take to hand over what it has read.
+/// How long after the deadline a scan may take to hand over what it has read.
 const GRACE: Duration = Duration::from_millis(50);
 
 /// Reads one line of text. It is called from several threads of `rten`'s pool at once.
@@ -46,11 +49,11 @@ pub trait Reader: Send + Sync {
     fn read(&self, image: &RgbImage, ink: Rect<Pixels>) -> Result<Lattice>;
 }
 
-/// The OCR engine. Clones share its model and its memory of what it has read.
+/// The OCR engine. Clones share its model and its cache.
 #[derive(Clone)]
 pub struct Ocr {
-    first: Arc<Source>,
-    stronger: Option<Arc<Source>>,
+    first: Arc<CachedReader>,
+    stronger: Option<Arc<CachedReader>>,
 }
 
 impl Ocr {
@@ -67,13 +70,13 @@ impl Ocr {
 
     /// With any reader.
     pub fn with_reader(reader: Arc<dyn Reader>) -> Self {
-        Self { first: Arc::new(Source::new(reader)), stronger: None }
+        Self { first: Arc::new(CachedReader::new(reader)), stronger: None }
     }
 
-    /// Adds a slower reader. It settles close calls, and reads everything when the text sought
+    /// Adds a slower reader. It decides close calls, and reads everything when the text sought
     /// has letters that the first does not know.
     pub fn backed_by(self, reader: Arc<dyn Reader>) -> Self {
-        Self { stronger: Some(Arc::new(Source::new(reader))), ..self }
+        Self { stronger: Some(Arc::new(CachedReader::new(reader))), ..self }
     }
 
     /// Whether one of its readers knows every letter of `text`.
@@ -91,18 +94,18 @@ impl Ocr {
         deadline: Deadline,
     ) -> Result<Reading> {
         let areas = vec![capture.frame()];
-        self.run(Look { capture, areas, given: Some(boxes), hints: hints.clone(), deadline }).await
+        self.run(Scan { capture, areas, given: Some(boxes), hints: hints.clone(), deadline }).await
     }
 
-    async fn run(&self, look: Look) -> Result<Reading> {
+    async fn run(&self, scan: Scan) -> Result<Reading> {
         const DOING: &str = "reading text from the screen";
-        let (deadline, ocr) = (look.deadline, self.clone());
+        let (deadline, ocr) = (scan.deadline, self.clone());
         deadline.check(DOING)?;
-        if look.areas.is_empty() {
+        if scan.areas.is_empty() {
             return Ok(Reading::default());
         }
         let work = tokio::task::spawn_blocking(move || {
-            rten::thread_pool().run(|| look.run(&ocr.first, ocr.stronger.as_deref()))
+            rten::thread_pool().run(|| scan.run(&ocr.first, ocr.stronger.as_deref()))
         });
         tokio::time::timeout(deadline.remaining() + GRACE, work)
             .await
@@ -137,6 +140,6 @@ impl PixelEngine for Ocr {
         deadline: Deadline,
     ) -> Result<Reading> {
         let areas = areas.iter().filter_map(|&area| capture.to_pixels(area)).collect();
-        self.run(Look { capture, areas, given: None, hints: hints.clone(), deadline }).await
+        self.run(Scan { capture, areas, given: None, hints: hints.clone(), deadline }).await
     }
 }

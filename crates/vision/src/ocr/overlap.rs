@@ -1,4 +1,5 @@
-//! Boxes may overlap; these rules leave one reading of each place.
+//! Rules for text boxes that overlap: which inner boxes need no reading, and which of several
+//! readings of one place is kept.
 
 use waypost_core::{Pixels, Rect};
 
@@ -36,7 +37,7 @@ pub(super) fn is_covered(ink: Rect<Pixels>, clear: &[Rect<Pixels>]) -> bool {
 }
 
 /// Keeps one reading of each place, top first: the one with most text, or else the tightest.
-pub(super) fn settle(mut phrases: Vec<Phrase>) -> Vec<Phrase> {
+pub(super) fn resolve_overlaps(mut phrases: Vec<Phrase>) -> Vec<Phrase> {
     let merit =
         |phrase: &Phrase| phrase.weight() - 0.5 * (phrase.bounds.height.max(18) as f32).ln();
     phrases.sort_by_cached_key(|phrase| (-1000.0 * merit(phrase)) as i64);

@@ -1,4 +1,5 @@
-//! A line's reading cut into labels, and where each word of them is painted.
+//! Splits the reading of one line into separate labels (phrases), and finds the bounds of each
+//! word.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -156,7 +156,8 @@ impl Sought {
                 (Some(' '), Some(_)) if !digits_around(&self.keys, mine) => mine += 1,
                 (Some(_), Some(' ')) if !digits_around(read, theirs) => theirs += 1,
                 (Some(_), Some(_)) if self.looks_like(mine, read, theirs) => {
-                    (mine, theirs) = (mine + 1, theirs + 1);
+                    mine += 1;
+                    theirs += 1;
                 }
                 _ => return false,
             }

@@ -4,7 +4,7 @@ use image::RgbImage;
 use waypost_core::{Deadline, Error, Pixels, Rect, Result};
 
 use crate::models::Model;
-use crate::pictures::{self, Recent};
+use crate::pictures::{self, RecentResults};
 use crate::runtime::{Network, Tensor, run_checked, wrong_shape};
 
 /// The input's longer side, where the network leaves that open.
@@ -30,7 +30,7 @@ pub(crate) struct Detector {
     network: Box<dyn Network>,
     /// The width and height that the input must have, if the network fixes them.
     fixed: Option<(usize, usize)>,
-    recent: Recent<Vec<Control>>,
+    recent: RecentResults<Vec<Control>>,
 }
 
 impl Model for Detector {
@@ -42,7 +42,7 @@ impl Model for Detector {
             [_, _, None, None] => None,
             _ => return Err(Error::failed("its input's sides are not free, or 128 to 2048")),
         };
-        Ok(Self { network, fixed, recent: Recent::new() })
+        Ok(Self { network, fixed, recent: RecentResults::new() })
     }
 
     fn try_out(&self) -> Result<()> {

@@ -146,7 +146,7 @@ impl PixelEngine for Omniparser {
                 vec![format!("{} boxes on {}", controls.len(), self.models.runtime()?.name())];
             Ok(Reading { elements: labelled(controls, text.elements), notes, ..text })
         };
-        // What the cheaper engines found stands when there is no time for this one.
+        // If this engine runs out of time, the cheaper engines' results are kept.
         read.await.map_err(|error: Error| match error.code {
             ErrorCode::Timeout => Error::failed(format!("{error}; raise --timeout")),
             _ => error,

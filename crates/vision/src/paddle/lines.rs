@@ -5,7 +5,7 @@ use waypost_core::{Deadline, Pixels, Rect, Result};
 
 use crate::edges::MAX_HEIGHT;
 use crate::models::Model;
-use crate::pictures::{self, Recent};
+use crate::pictures::{self, RecentResults};
 use crate::runtime::{Network, run_checked, wrong_shape};
 
 /// Memory grows with a tile's area; this size keeps the network well below the detector of controls.
@@ -22,14 +22,14 @@ const GROWTH: f32 = 0.9;
 /// The loaded detector.
 pub(crate) struct LineFinder {
     network: Box<dyn Network>,
-    recent: Recent<Vec<Rect<Pixels>>>,
+    recent: RecentResults<Vec<Rect<Pixels>>>,
 }
 
 impl Model for LineFinder {
     const NAME: &'static str = "ppocr-det";
 
     fn new(network: Box<dyn Network>, _: Option<&[u8]>) -> Result<Self> {
-        Ok(Self { network, recent: Recent::new() })
+        Ok(Self { network, recent: RecentResults::new() })
     }
 
     fn try_out(&self) -> Result<()> {

@@ -1,4 +1,5 @@
-//! A reader, with its memory and its second thoughts about a box.
+//! Wraps a [`Reader`] with a cache, and reads a box a second time where the first reading is
+//! uncertain or may be cut off.
 
 use std::sync::Arc;
 
@@ -6,21 +7,24 @@ use image::RgbImage;
 use waypost_core::{Pixels, Rect, Result};
 
 use super::Reader;
-use super::boxes::Boxes;
+use super::boxes::BoxCache;
 use super::cache::Cache;
 use super::phrase::{self, Phrase};
 use super::sought::Sought;
 
-/// A reader with its memory.
-pub(super) struct Source {
+/// A phrase below this confidence is read again by itself, if it shared its box with others.
+const REREAD_BELOW: f32 = 0.93;
+
+/// A reader with caches of its readings and of the boxes that were found.
+pub(super) struct CachedReader {
     pub reader: Arc<dyn Reader>,
     cache: Cache,
-    pub boxes: Boxes,
+    pub boxes: BoxCache,
 }
 
-impl Source {
+impl CachedReader {
     pub fn new(reader: Arc<dyn Reader>) -> Self {
-        Self { reader, cache: Cache::default(), boxes: Boxes::default() }
+        Self { reader, cache: Cache::default(), boxes: BoxCache::default() }
     }
 
     /// The labels in one box.
@@ -32,8 +36,8 @@ impl Source {
         let read = |ink| Ok(phrase::split(image, ink, self.reader.read(image, ink)?));
         let mut phrases = Vec::new();
         for phrase in read(ink)? {
-            // A neighbour in the line may have shrunk or dimmed it, so it gets a look by itself.
-            if phrase.confidence() < 0.93 && phrase.bounds.area() * 10 < ink.area() * 8 {
+            // A neighbour in the line may have shrunk or dimmed it, so read it again alone.
+            if phrase.confidence() < REREAD_BELOW && phrase.bounds.area() * 10 < ink.area() * 8 {
                 let alone: Result<Vec<Phrase>> = read(phrase.bounds);
                 let alone = alone?;
                 if alone.iter().map(Phrase::weight).sum::<f32>() > phrase.weight() {
@@ -48,7 +52,8 @@ impl Source {
         Ok(phrases)
     }
 
-    /// Also reads on where a box ends in the middle of paint, lest "Replay" pass for "play".
+    /// Like `phrases`, but also reads a wider box if this one cuts through ink, so that "Replay"
+    /// is not taken for "play".
     pub fn whole_phrases(&self, image: &RgbImage, ink: Rect<Pixels>) -> Result<Vec<Phrase>> {
         let mut phrases = self.phrases(image, ink)?;
         if phrases.iter().any(|phrase| phrase.weight() > 1.0) {

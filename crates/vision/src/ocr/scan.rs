@@ -1,4 +1,5 @@
-//! One look at a picture: box, read, settle overlaps, weigh what is sought.
+//! One OCR pass over a picture: find the boxes, read them, keep one reading where boxes overlap,
+//! and compare each reading with the texts that are sought.
 
 use std::sync::Arc;
 
@@ -7,23 +8,25 @@ use waypost_core::{
     Capture, Deadline, Element, Engine, Hints, Pixels, Reading, Rect, Result, Role, Word,
 };
 
-use super::boxes::Boxes;
-use super::overlap::{is_covered, is_part, settle};
+use super::boxes::BoxCache;
+use super::cached_reader::CachedReader;
+use super::overlap::{is_covered, is_part, resolve_overlaps};
 use super::phrase::Phrase;
 use super::sought::{Finding, Sought};
-use super::source::Source;
 use super::wrapped;
 
-/// The most boxes read in one look; a screen full of small text has under a thousand.
+/// The most boxes read in one scan; a screen full of small text has under a thousand.
 const MAX_BOXES: usize = 8000;
 
-/// How deeply boxes inside boxes wait for those around them.
+/// Outer boxes are read before the boxes inside them, down to this many levels.
 const ROUNDS: usize = 3;
-/// The confidence at which a phrase explains the boxes inside it.
+/// A phrase read with this confidence is trusted, so the boxes inside it are not read.
 const CLEAR: f32 = 0.9;
+/// Such a phrase must also be more than one letter, which could be a misread icon or frame.
+const MIN_CLEAR_WEIGHT: f32 = 1.5;
 
-/// What one call asks.
-pub(super) struct Look {
+/// The picture, areas and sought texts of one call.
+pub(super) struct Scan {
     pub capture: Arc<Capture>,
     pub areas: Vec<Rect<Pixels>>,
     /// Ink boxes to read in place of those that edges give.
@@ -32,27 +35,27 @@ pub(super) struct Look {
     pub deadline: Deadline,
 }
 
-impl Look {
-    /// Blocks until done, or until the box in hand at the deadline is.
-    pub fn run(&self, first: &Source, stronger: Option<&Source>) -> Result<Reading> {
+impl Scan {
+    /// Blocks until done, or until the deadline has passed and the current box is read.
+    pub fn run(&self, first: &CachedReader, stronger: Option<&CachedReader>) -> Result<Reading> {
         let sought: Vec<Sought> = self.hints.texts.iter().map(|text| Sought::new(text)).collect();
-        let (source, stronger) = match stronger {
+        let (cached, stronger) = match stronger {
             Some(stronger) if !first.can_spell(&sought) => (stronger, None),
             _ => (first, stronger),
         };
         let mut reading = Reading::default();
-        if !source.can_spell(&sought) {
-            let reader = source.reader.name();
+        if !cached.can_spell(&sought) {
+            let reader = cached.reader.name();
             reading.notes.push(format!("{reader} does not know every letter of the text sought"));
         }
         let (mut boxes, prepared) =
-            rayon::join(|| self.boxes(&first.boxes, &sought), || source.reader.prepare());
+            rayon::join(|| self.boxes(&first.boxes, &sought), || cached.reader.prepare());
         prepared?;
         reading.truncated = boxes.len() > MAX_BOXES;
         boxes.truncate(MAX_BOXES);
-        let (phrases, cut) = self.read(source, boxes)?;
+        let (phrases, cut) = self.read(cached, boxes)?;
         reading.truncated |= cut;
-        let mut phrases = settle(phrases);
+        let mut phrases = resolve_overlaps(phrases);
         phrases.retain(|phrase| self.areas.iter().any(|a| a.contains(phrase.bounds.center())));
         let mut missed = true;
         for phrase in &mut phrases {
@@ -60,7 +63,7 @@ impl Look {
             missed &= finding == Finding::Absent;
             phrase.doubtful = finding == Finding::Doubtful;
             if phrase.doubtful {
-                self.look_again(source, &sought, phrase)?;
+                self.reread(cached, &sought, phrase)?;
             }
             if let Some(stronger) = stronger.filter(|_| phrase.doubtful) {
                 reading.notes.extend(self.confirm(stronger, &sought, phrase));
@@ -69,13 +72,13 @@ impl Look {
         reading.notes.dedup();
         reading.elements = phrases.iter().map(|phrase| self.element(phrase)).collect();
         if missed && !reading.truncated {
-            reading.elements.extend(self.wrapped(source, &first.boxes)?);
+            reading.elements.extend(self.wrapped(cached, &first.boxes)?);
         }
         Ok(reading)
     }
 
     /// The sought texts where they stand on two lines.
-    fn wrapped(&self, source: &Source, known: &Boxes) -> Result<Vec<Element>> {
+    fn wrapped(&self, cached: &CachedReader, known: &BoxCache) -> Result<Vec<Element>> {
         let breaks: Vec<_> =
             self.hints.texts.iter().flat_map(|text| wrapped::breaks(text)).collect();
         if breaks.is_empty() {
@@ -84,8 +87,8 @@ impl Look {
         // Every box counts, however narrow: it could be a third line.
         let mut boxes = self.boxes(known, &[]);
         boxes.truncate(MAX_BOXES);
-        let (phrases, false) = self.read(source, boxes)? else { return Ok(Vec::new()) };
-        let phrases = settle(phrases);
+        let (phrases, false) = self.read(cached, boxes)? else { return Ok(Vec::new()) };
+        let phrases = resolve_overlaps(phrases);
         let join = |pair: [Phrase; 2]| {
             let [upper, lower] = pair.map(|line| self.element(&line));
             Element {
@@ -100,7 +103,11 @@ impl Look {
 
     /// Reads outer boxes first: what lies inside clear text is a letter's hole or a part of a word.
     /// Also says whether the deadline left some unread.
-    fn read(&self, source: &Source, mut boxes: Vec<Rect<Pixels>>) -> Result<(Vec<Phrase>, bool)> {
+    fn read(
+        &self,
+        cached: &CachedReader,
+        mut boxes: Vec<Rect<Pixels>>,
+    ) -> Result<(Vec<Phrase>, bool)> {
         let mut phrases: Vec<Phrase> = Vec::new();
         for round in 0..ROUNDS {
             let waits = |&ink: &Rect<Pixels>| {
@@ -111,7 +118,7 @@ impl Look {
             let (mut inner, outer): (Vec<_>, Vec<_>) = boxes.iter().copied().partition(waits);
             let read = outer.par_iter().with_max_len(2).map(|&ink| {
                 let in_time = !self.deadline.expired();
-                in_time.then(|| source.whole_phrases(&self.capture.image, ink)).transpose()
+                in_time.then(|| cached.whole_phrases(&self.capture.image, ink)).transpose()
             });
             let read = read.collect::<Result<Vec<_>>>()?;
             let cut = read.iter().any(Option::is_none);
@@ -119,7 +126,8 @@ impl Look {
             if cut {
                 return Ok((phrases, true));
             }
-            let clear = phrases.iter().filter(|p| p.weight() > 1.5 && p.confidence() > CLEAR);
+            let clear =
+                phrases.iter().filter(|p| p.weight() > MIN_CLEAR_WEIGHT && p.confidence() > CLEAR);
             let clear: Vec<_> = clear.map(|phrase| phrase.bounds).collect();
             inner.retain(|&ink| !is_covered(ink, &clear));
             boxes = inner;
@@ -127,7 +135,7 @@ impl Look {
         Ok((phrases, false))
     }
 
-    fn boxes(&self, known: &Boxes, sought: &[Sought]) -> Vec<Rect<Pixels>> {
+    fn boxes(&self, known: &BoxCache, sought: &[Sought]) -> Vec<Rect<Pixels>> {
         if let Some(given) = &self.given {
             return given
                 .iter()
@@ -144,7 +152,7 @@ impl Look {
         }
         let (mut wide, narrow): (Vec<_>, Vec<_>) =
             boxes.into_iter().partition(|&ink| sought.iter().any(|text| text.fits(ink)));
-        // A box that holds a wide one may show that to be a fragment.
+        // Also read any box around a kept one: it may show that the kept one is part of a word.
         let holds = |ink: &Rect<Pixels>| wide.iter().any(|other| other.share_inside(*ink) > 0.5);
         let holders: Vec<_> = narrow.into_iter().filter(holds).collect();
         wide.extend(holders);
@@ -152,7 +160,7 @@ impl Look {
     }
 
     /// Reads a close call again, framed in other ways. The doubt goes only if all of those agree.
-    fn look_again(&self, source: &Source, sought: &[Sought], phrase: &mut Phrase) -> Result<()> {
+    fn reread(&self, cached: &CachedReader, sought: &[Sought], phrase: &mut Phrase) -> Result<()> {
         let ink = phrase.bounds;
         let nudge = (ink.height / 10).max(1);
         let mut agreed = None;
@@ -162,7 +170,7 @@ impl Look {
             }
             let (left, top) = (ink.x - left * nudge, ink.y - top * nudge);
             let framed = Rect::from_edges(left, top, ink.right(), ink.bottom() + bottom * nudge);
-            let mut again = source.phrases(&self.capture.image, framed)?;
+            let mut again = cached.phrases(&self.capture.image, framed)?;
             let [only] = &mut again[..] else { return Ok(()) };
             if weigh(sought, only) != Finding::Present {
                 return Ok(());
@@ -175,9 +183,14 @@ impl Look {
         Ok(())
     }
 
-    /// Lets the stronger reader settle a close call, and says what came of it. The doubt stays
+    /// Lets the stronger reader decide a close call, and says what came of it. The doubt stays
     /// unless that reader is sure of the sought text.
-    fn confirm(&self, stronger: &Source, sought: &[Sought], phrase: &mut Phrase) -> Option<String> {
+    fn confirm(
+        &self,
+        stronger: &CachedReader,
+        sought: &[Sought],
+        phrase: &mut Phrase,
+    ) -> Option<String> {
         if self.deadline.expired() {
             return None;
         }
