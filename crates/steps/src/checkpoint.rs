@@ -1,4 +1,8 @@
-//! How far a run has got, kept in a file that is replaced whole.
+//! Checkpoints: how far a run has got, so that `--resume` repeats no finished step.
+//!
+//! The file is replaced whole around each step. It holds a digest of the steps that have begun: in
+//! version 1 a plain hash, which is still read, and since version 2 an HMAC of that hash under the
+//! user's [`CheckpointKey`].
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -7,10 +11,12 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use waypost_router::{Result, internal};
 
+use crate::checkpoint_key::CheckpointKey;
 use crate::variables::Variables;
 use crate::{Plan, invalid};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+const FIRST_KEYED_VERSION: u32 = 2;
 const MAX_SIZE: u64 = 64 << 20;
 
 /// How far the first unfinished step has got.
@@ -28,24 +34,34 @@ pub(crate) enum Phase {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Progress {
-    pub(crate) version: u32,
     pub(crate) finished: usize,
     pub(crate) phase: Phase,
-    /// Of the steps that have begun, so that the others may be corrected before resuming.
-    pub(crate) digest: String,
     pub(crate) saved: Variables,
 }
 
+/// The file's content.
+#[derive(Debug, Serialize, Deserialize)]
+struct Stored {
+    version: u32,
+    #[serde(flatten)]
+    progress: Progress,
+    /// Covers only the steps that have begun, so that the others may be corrected before resuming.
+    digest: String,
+    #[serde(default)]
+    key_id: String,
+}
+
 fn hash(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(Sha256::digest(bytes))
 }
 
 /// The file in which one run at a time keeps its progress.
 #[derive(Debug)]
 pub struct Checkpoint {
     path: PathBuf,
-    /// The digest of no step, of the first, of the first two, and so on.
-    digests: Vec<String>,
+    /// The plain hash of no step, of the first, of the first two, and so on. Never written out.
+    hashes: Vec<String>,
+    key: CheckpointKey,
     _lock: File,
 }
 
@@ -60,27 +76,32 @@ impl Checkpoint {
             .map_err(|error| invalid(format!("cannot lock {}: {error}", usual.display())))?;
         lock.try_lock()
             .map_err(|_| invalid(format!("another run is using {}", named.display())))?;
-        let mut digests = vec![String::new()];
+        let mut hashes = vec![String::new()];
         for request in plan.requests() {
             // A longer timeout is the commonest correction, and changes nothing that was done.
             let mut arguments = request.arguments.as_object().cloned().unwrap_or_default();
             arguments.remove("timeout");
             arguments.sort_keys();
-            let chained = serde_json::json!([digests.last(), request.tool.name, arguments]);
-            digests.push(hash(chained.to_string().as_bytes()));
+            let chained = serde_json::json!([hashes.last(), request.tool.name, arguments]);
+            hashes.push(hash(chained.to_string().as_bytes()));
         }
         let path = path.map_or(usual.with_extension("json"), Path::to_owned);
-        Ok(Self { path, digests, _lock: lock })
+        Ok(Self { path, hashes, key: CheckpointKey::of_user()?, _lock: lock })
     }
 
-    fn digest(&self, progress: &Progress) -> Option<&String> {
-        self.digests
-            .get(progress.finished.checked_add(usize::from(progress.phase != Phase::Pending))?)
+    /// The hash of the steps that `progress` has begun; `None` if the plan has fewer.
+    fn hash_of_begun(&self, progress: &Progress) -> Option<&String> {
+        let begun = progress.finished.checked_add(usize::from(progress.phase != Phase::Pending))?;
+        self.hashes.get(begun)
     }
 
     pub(crate) fn save(&self, progress: &Progress) -> Result<()> {
-        let digest = self.digest(progress).cloned().unwrap_or_default();
-        let stored = Progress { version: VERSION, digest, ..progress.clone() };
+        let stored = Stored {
+            version: VERSION,
+            progress: progress.clone(),
+            digest: self.hash_of_begun(progress).map(|it| self.key.sign(it)).unwrap_or_default(),
+            key_id: self.key.id(),
+        };
         Ok(internal::write(&self.path, &serde_json::to_vec(&stored).unwrap_or_default())?)
     }
 
@@ -90,23 +111,33 @@ impl Checkpoint {
         }
         let text = internal::read_text(&self.path, "checkpoint", MAX_SIZE)?;
         let wrong = |why| invalid(format!("the checkpoint {}: {why}", self.path.display()));
-        let progress = parse(&text).map_err(wrong)?;
-        if self.digest(&progress) != Some(&progress.digest) {
+        let stored = parse(&text).map_err(wrong)?;
+        let mut expected = self.hash_of_begun(&stored.progress).cloned();
+        if stored.version >= FIRST_KEYED_VERSION {
+            if stored.key_id != self.key.id() {
+                return Err(wrong(format!(
+                    "it was written with another user's or machine's key; copy that key to {}, or run without --resume to start again",
+                    self.key.path.display()
+                )));
+            }
+            expected = expected.map(|hash| self.key.sign(&hash));
+        }
+        if expected != Some(stored.digest) {
             return Err(wrong("the steps that have run, or their variables, are not the same now; give the same --var values, or run without --resume to start again".into()));
         }
-        Ok(progress)
+        Ok(stored.progress)
     }
 }
 
-fn parse(text: &str) -> Result<Progress, String> {
-    let damaged = |error| format!("it is damaged: {error}");
-    let value: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
-    match value["version"].as_u64().filter(|&version| version > VERSION.into()) {
-        Some(version) => {
-            Err(format!("it has version {version}, and this Waypost reads up to {VERSION}"))
-        }
-        None => serde_json::from_value(value).map_err(damaged),
+fn parse(text: &str) -> Result<Stored, String> {
+    let value: serde_json::Value =
+        serde_json::from_str(text).map_err(|error| format!("it is damaged: {error}"))?;
+    if let Some(version) = value["version"].as_u64().filter(|&version| version > VERSION.into()) {
+        return Err(format!("it has version {version}, and this Waypost reads up to {VERSION}"));
     }
+    // The parser's own message would quote a value, which may be one that a step saved.
+    serde_json::from_value(value)
+        .map_err(|_| "it is damaged: a field is missing or has the wrong type".into())
 }
 
 #[cfg(test)]
@@ -114,10 +145,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_version_1_sample_is_read_and_a_newer_one_refused() {
-        let progress = parse(include_str!("../samples/checkpoint-v1.json")).unwrap();
-        assert_eq!((progress.finished, progress.phase), (2, Phase::Started));
-        assert_eq!(progress.saved["total"], "12");
-        assert!(parse(r#"{"version":2}"#).unwrap_err().contains("version 2"));
+    fn the_samples_are_read_and_a_newer_version_is_refused() {
+        for (version, sample) in [
+            (1, include_str!("../samples/checkpoint-v1.json")),
+            (2, include_str!("../samples/checkpoint-v2.json")),
+        ] {
+            let stored = parse(sample).unwrap();
+            assert_eq!((stored.version, stored.progress.finished), (version, 3));
+            assert_eq!(stored.progress.saved["total"], "1");
+        }
+        assert!(parse(r#"{"version":3}"#).unwrap_err().contains("version 3"));
     }
 }

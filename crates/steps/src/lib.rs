@@ -5,6 +5,7 @@
 
 mod arguments;
 mod checkpoint;
+mod checkpoint_key;
 mod document;
 mod expectation;
 mod perform;
