@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
 use waypost_router::{Engine, Point, parse_duration, parse_via};
 
 const EXAMPLES: &str = "\
@@ -45,6 +45,9 @@ pub(crate) struct Arguments {
     /// Print one JSON object on stdout, for errors too
     #[arg(long, global = true, help_heading = "Call")]
     pub(crate) json: bool,
+    /// Log what happens on stderr; twice for more. WAYPOST_LOG takes a level or a filter
+    #[arg(long, short, global = true, action = ArgAction::Count, help_heading = "Call")]
+    pub(crate) verbose: u8,
 }
 
 /// A choice of engine; `None` inside is `auto`.

@@ -8,7 +8,7 @@ use clap::Args;
 use waypost_bench::{Boxes, Mode, Source, Summary};
 use waypost_router::{ErrorCode, Failure, Result, Settings, Waypost, internal};
 
-use crate::output::{Output, Readable, harmless};
+use crate::output::{Output, Readable, escape_controls};
 
 #[derive(Args)]
 pub(crate) struct BenchArguments {
@@ -45,7 +45,7 @@ fn say(text: &str) {
 /// A terminal's line is redrawn for each case; a log gets one for every twentieth.
 fn show(number: usize, total: Option<usize>, scene: &str) {
     let of = total.map_or(String::new(), |total| format!(" of {total}"));
-    let scene: String = harmless(scene).replace('\n', " ").chars().take(50).collect();
+    let scene: String = escape_controls(scene).replace('\n', " ").chars().take(50).collect();
     match std::io::stderr().is_terminal() {
         true => say(&format!("case {number}{of}: {scene:<50}\r")),
         false if number % 20 == 1 => say(&format!("case {number}{of}: {scene}\n")),
@@ -97,7 +97,7 @@ pub(crate) async fn run(
     let (report, failure) = waypost_bench::run(source, &modes, &settings, show).await;
     if report.summary.total > 0 {
         report.write(&out)?;
-        say(&harmless(&format!(
+        say(&escape_controls(&format!(
             "{:<72}\n",
             format!("wrote {} and report.json", out.join("report.html").display())
         )));

@@ -5,6 +5,7 @@
 mod arguments;
 mod bench;
 mod commands;
+mod log;
 mod mcp;
 mod models;
 mod output;
@@ -18,6 +19,7 @@ use clap::Parser;
 use waypost_router::{ErrorCode, Failure};
 
 use arguments::Arguments;
+pub use log::start_log;
 use output::Output;
 
 /// Resolves when the user or the system asks the program to end.
@@ -78,6 +80,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return error.exit_code() as u8;
         }
     };
+    start_log(arguments.verbose);
     let output = Output { json: arguments.json };
     let serves = matches!(arguments.command, arguments::Command::Mcp(_));
     let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {

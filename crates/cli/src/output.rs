@@ -18,7 +18,7 @@ pub(crate) trait Readable: Serialize {
 }
 
 /// `text` with everything escaped that could steer a terminal. Screen text is data.
-pub(crate) fn harmless(text: &str) -> String {
+pub(crate) fn escape_controls(text: &str) -> String {
     let steers = |c: char| {
         c.is_control() && c != '\n' && c != '\t'
             || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -46,7 +46,7 @@ impl Output {
         let text = if self.json {
             to_json(&Ok(reply)).to_string()
         } else {
-            harmless(&reply.lines().join("\n"))
+            escape_controls(&reply.lines().join("\n"))
         };
         print(&(text + "\n"))
     }
@@ -65,7 +65,7 @@ impl Output {
         let mut lines = vec![format!("error[{}]: {}", failure.code, failure.message)];
         lines.extend(failure.candidates.iter().map(|candidate| format!("  candidate {candidate}")));
         lines.extend(route(&failure.route));
-        let _ = writeln!(std::io::stderr(), "{}", harmless(&lines.join("\n")));
+        let _ = writeln!(std::io::stderr(), "{}", escape_controls(&lines.join("\n")));
         status
     }
 }

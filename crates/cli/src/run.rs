@@ -8,7 +8,7 @@ use serde_json::json;
 use waypost_router::{ErrorCode, Failure, Result, Waypost};
 use waypost_steps::{Checkpoint, Doubt, Plan, Run, StepReport, Trace};
 
-use crate::output::{self, Output, harmless};
+use crate::output::{self, Output, escape_controls};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum InDoubt {
@@ -59,7 +59,7 @@ fn show(step: &StepReport) {
     if let Some(code) = step.error["code"].as_str() {
         line += &format!("  ({code})");
     }
-    output::print(&harmless(&(line + "\n")));
+    output::print(&escape_controls(&(line + "\n")));
 }
 
 /// Refuses to write one of the run's files over another.

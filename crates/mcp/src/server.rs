@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult,
@@ -37,6 +37,13 @@ pub struct Server {
 
 fn failed(failure: Failure) -> Value {
     to_json::<()>(&Err(failure))
+}
+
+/// How a call ended, in one word for the log: `ok`, or the error's code.
+fn outcome(response: &CallToolResponse) -> &str {
+    let CallToolResponse::Complete(result) = response else { return "input_required" };
+    let code = result.structured_content.as_ref().and_then(|it| it["error"]["code"].as_str());
+    code.unwrap_or("ok")
 }
 
 fn takes_forms(context: &Context) -> bool {
@@ -209,6 +216,38 @@ impl Server {
             asked = Some((question, json!(answer)));
         }
     }
+
+    /// Runs the call, and tells the client that it is still going. `None` if it was cancelled.
+    async fn call_with_progress(
+        &self,
+        call: CallToolRequestParams,
+        context: &Context,
+    ) -> Option<CallToolResponse> {
+        let (sender, mut messages) = unbounded_channel();
+        let mut work = Box::pin(self.call(call, context, sender));
+        let token = context.meta.get_progress_token();
+        let mut count = 0.0;
+        loop {
+            let message = tokio::select! {
+                biased;
+                // Dropping the work stops its input and releases what it holds.
+                () = context.ct.cancelled() => return None,
+                Some(message) = messages.recv() => message,
+                response = &mut work => {
+                    return Some(response.unwrap_or_else(|it| Budget::default().result(failed(it)).into()));
+                }
+                () = tokio::time::sleep(HEARTBEAT) => "working".into(),
+            };
+            if let Some(token) = token.clone() {
+                count += 1.0;
+                let progress = ProgressNotificationParam::new(token, count).with_message(message);
+                // A client that reads nothing must not hold up a call that has the keyboard.
+                let _ =
+                    tokio::time::timeout(HEARTBEAT / 10, context.peer.notify_progress(progress))
+                        .await;
+            }
+        }
+    }
 }
 
 impl ServerHandler for Server {
@@ -234,29 +273,16 @@ impl ServerHandler for Server {
         if let Some(unknown) = Tool::named(&call.name).err().filter(|_| call.name != SEQUENCE) {
             return Err(ErrorData::invalid_params(unknown.message, None));
         }
-        let (sender, mut messages) = unbounded_channel();
-        let mut work = Box::pin(self.call(call, &context, sender));
-        let (token, mut count) = (context.meta.get_progress_token(), 0.0);
-        loop {
-            let message = tokio::select! {
-                biased;
-                // Dropping the work stops its input and releases what it holds.
-                () = context.ct.cancelled() => return Err(ErrorData::internal_error("cancelled", None)),
-                Some(message) = messages.recv() => message,
-                response = &mut work => {
-                    return Ok(response.unwrap_or_else(|it| Budget::default().result(failed(it)).into()));
-                }
-                () = tokio::time::sleep(HEARTBEAT) => "working".into(),
-            };
-            if let Some(token) = token.clone() {
-                count += 1.0;
-                let progress = ProgressNotificationParam::new(token, count).with_message(message);
-                // A client that reads nothing must not hold up a call that has the keyboard.
-                let _ =
-                    tokio::time::timeout(HEARTBEAT / 10, context.peer.notify_progress(progress))
-                        .await;
-            }
-        }
+        let tool = Tool::named(&call.name).map_or(SEQUENCE, |tool| tool.name);
+        let started = Instant::now();
+        let response = self.call_with_progress(call, &context).await;
+        tracing::debug!(
+            tool,
+            outcome = response.as_ref().map_or("cancelled", outcome),
+            ms = started.elapsed().as_millis(),
+            "call ended"
+        );
+        response.ok_or_else(|| ErrorData::internal_error("cancelled", None))
     }
 
     /// A known method lands here when its parameters have the wrong shape.

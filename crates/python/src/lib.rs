@@ -63,6 +63,7 @@ struct Router(Waypost);
 impl Router {
     #[new]
     fn new() -> PyResult<Self> {
+        waypost_cli::start_log(0);
         Waypost::new().map(Self).map_err(|failure| PyValueError::new_err(failure.message))
     }
 

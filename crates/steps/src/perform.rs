@@ -1,5 +1,7 @@
 //! Turns each request into calls of the router.
 
+use std::time::Instant;
+
 use serde::Serialize;
 use serde_json::Value;
 use waypost_router::{
@@ -87,6 +89,19 @@ fn style(label: &Option<String>, duration: &Option<String>) -> Result<Overlay> {
 impl Request {
     /// Carries the request out. Dropping the future cancels it.
     pub async fn perform(&self, waypost: &Waypost) -> Result<Output> {
+        let started = Instant::now();
+        let result = self.dispatch(waypost).await;
+        // Neither the arguments nor an error's message: both may hold typed text.
+        tracing::debug!(
+            tool = self.tool.name,
+            outcome = result.as_ref().map_or_else(|failure| failure.code.as_str(), |_| "ok"),
+            ms = started.elapsed().as_millis(),
+            "operation ended"
+        );
+        result
+    }
+
+    async fn dispatch(&self, waypost: &Waypost) -> Result<Output> {
         let waypost = self.common.apply(waypost)?;
         let aim = |names, selector, point| aim(names, selector, point).map_err(|it| it.failure);
         let reply = match &self.operation {

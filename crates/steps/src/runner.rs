@@ -270,6 +270,15 @@ impl<'a> Run<'a> {
                 stop = self.save().err();
             }
             report.ms = began.elapsed().as_millis() as u64;
+            tracing::debug!(
+                step = report.step,
+                tool = report.tool,
+                status = ?report.status,
+                error = report.error["code"].as_str(),
+                attempts = report.attempts,
+                ms = report.ms,
+                "step ended"
+            );
             let is_last = stop.is_some() || index + 1 == plan.steps.len();
             let untraced = self.trace.as_mut().and_then(|trace| trace.add(&report, is_last).err());
             on_step(&report);
