@@ -11,14 +11,13 @@ mod models;
 mod output;
 mod run;
 mod selftest;
+mod usage;
 mod web;
 
 use std::ffi::OsString;
 
-use clap::Parser;
 use waypost_router::{ErrorCode, Failure};
 
-use arguments::Arguments;
 pub use log::start_log;
 use output::Output;
 
@@ -62,7 +61,7 @@ async fn interrupted() {
 /// Runs the program with these arguments, its own name first, and gives its exit status.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let words: Vec<_> = arguments.into_iter().collect();
-    let arguments = match Arguments::try_parse_from(&words) {
+    let arguments = match usage::parse(&words) {
         Ok(arguments) => arguments,
         Err(error)
             if error.use_stderr()

@@ -112,6 +112,10 @@ pub async fn serve_stdio(server: Server) -> Result<()> {
     let served = match server.serve((input, output)).await {
         Ok(running) => running.waiting().await.map(drop).map_err(|error| error.to_string()),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        // rmcp's own message would quote the whole request, with any text to type.
+        Err(ServerInitializeError::ExpectedInitializeRequest(_)) => {
+            Err("the first request must be `initialize`, or carry a protocol version".into())
+        }
         Err(error) => Err(error.to_string()),
     };
     listener.abort();

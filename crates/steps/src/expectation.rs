@@ -12,6 +12,8 @@ use crate::schema::{self, Fault};
 use crate::tools::{check_grammar, with_common};
 
 const POLL: Duration = Duration::from_millis(100);
+/// The most characters of an element's text that an error quotes.
+const MAX_QUOTED: usize = 300;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 struct Condition {
@@ -52,13 +54,17 @@ impl Condition {
         self.text.is_some() || self.contains.is_some()
     }
 
+    /// Why `found` does not meet the condition. The expected text may be a password, and is left out.
     fn mismatch(&self, found: &str) -> Option<String> {
-        let other = self.text.as_ref().filter(|wanted| found.trim() != wanted.trim());
-        let missing = self.contains.as_ref().filter(|part| !found.contains(*part));
-        let wanted = other.map(|text| format!("is not {text:?}"));
-        let wanted = wanted.or(missing.map(|part| format!("lacks {part:?}")))?;
-        let found: String = found.chars().take(300).collect();
-        Some(format!("`{}` reads {found:?}, which {wanted}", self.selector))
+        let problem = if self.text.as_ref().is_some_and(|wanted| found.trim() != wanted.trim()) {
+            "is not the expected `text`"
+        } else if self.contains.as_ref().is_some_and(|part| !found.contains(part)) {
+            "lacks what `contains` asks for"
+        } else {
+            return None;
+        };
+        let found: String = found.chars().take(MAX_QUOTED).collect();
+        Some(format!("`{}` reads {found:?}, which {problem}", self.selector))
     }
 
     async fn wait(&self, waypost: &Waypost) -> Result<()> {

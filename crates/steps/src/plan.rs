@@ -176,11 +176,12 @@ fn variables_of(declared: &Value, given: &[(String, String)]) -> Result<Variable
         let wrong = || format!("`{}` must be a plain name with one value", schema::brief(name));
         values.insert(name.clone(), text.ok_or_else(wrong)?);
     }
-    for (name, value) in given {
+    for (index, (name, value)) in given.iter().enumerate() {
         // A mistyped name would silently run the file with its default.
         if !declared.is_empty() && !declared.contains_key(name) {
             let advice = schema::advice(name, declared.keys().map(String::as_str));
-            return Err(format!("`{}` is not among them; {advice}", schema::brief(name)));
+            // The name is not quoted: `--var cGFzcw==` is a password that lacks its name.
+            return Err(format!("given variable {} is not among them; {advice}", index + 1));
         }
         values.insert(name.clone(), value.clone());
     }
@@ -330,6 +331,27 @@ mod tests {
             ["click", {"selector": "name:Pay 1", "window": "Editor"}],
         ]);
         assert_eq!(json!(steps), wanted);
+    }
+
+    #[test]
+    fn no_error_quotes_what_may_be_a_password() {
+        for (text, cause) in [
+            ("- type: A\n  text: [hunter2]", "line 2: step 1: `text`: expected text, not a list"),
+            ("- set: A\n  value: {hunter2}", "`value`: expected text, not fields"),
+            ("- type: A\n  text: B\n  append: hunter2", "`append`: expected true or false"),
+            ("- type: A\n  text: my${hunter2}", "`text`: it names a variable, and none"),
+            ("- click: A\n- {type: A, text: my,hunter2}", "line 2: step 2: a field has an unknown"),
+            ("- open: A\n  arguments: hunter2", "`arguments`: expected a list, not text"),
+            (
+                "variables: {pin: 1}\nsteps: [click: A]",
+                "given variable 1 is not among them; use pin",
+            ),
+        ] {
+            let given = [("hunter2".to_owned(), String::new())];
+            let given = if text.starts_with("variables") { &given[..] } else { &[] };
+            let message = Plan::parse(text, given).unwrap_err().message;
+            assert!(message.contains(cause) && !message.contains("hunter2"), "{message}");
+        }
     }
 
     #[test]

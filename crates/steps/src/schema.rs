@@ -59,11 +59,17 @@ pub(crate) fn canonical(name: &str) -> String {
     SPELLINGS.iter().find(|(other, _)| *other == name).map_or(name, |(_, own)| (*own).into())
 }
 
+/// The one of `known` that `name` is a misspelling of: one edit, and one more for every six letters.
+pub(crate) fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
+    let name = brief(name);
+    let distance = |other: &&str| strsim::osa_distance(&name, other);
+    known.iter().copied().min_by_key(distance).filter(|near| distance(near) <= 1 + name.len() / 6)
+}
+
 /// How to go on after the unknown `name`: the nearest of `known`, or all of them.
 pub(crate) fn advice<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let (name, known): (_, Vec<_>) = (brief(name), known.into_iter().collect());
-    let distance = |other: &&&str| strsim::osa_distance(&name, other);
-    match known.iter().min_by_key(distance).filter(|near| distance(near) <= 1 + name.len() / 6) {
+    let known: Vec<_> = known.into_iter().collect();
+    match nearest(name, &known) {
         Some(near) => format!("did you mean `{near}`?"),
         None => format!("use {}", known.join(", ")),
     }
@@ -131,9 +137,35 @@ pub(crate) fn text(value: &Value) -> Option<String> {
     }
 }
 
+/// What sort of value this is. Errors say that and never the value, which may be a password.
+fn kind_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "nothing",
+        Value::Bool(_) => "true or false",
+        Value::Number(_) => "a number",
+        Value::String(_) => "text",
+        Value::Array(_) => "a list; text that starts with [ needs quotes",
+        Value::Object(_) => "fields; text that starts with { needs quotes",
+    }
+}
+
+/// The error for a field that `schema` lacks.
+fn unknown_field(schema: &Value, spelling: &str, value: &Value) -> Fault {
+    let known = schema["properties"].as_object().into_iter().flat_map(Map::keys);
+    let known: Vec<_> = known.map(String::as_str).collect();
+    let name = canonical(spelling);
+    // YAML reads `{text: pass,word}` as two fields, of which the second has no value.
+    if value.is_null() && nearest(&name, &known).is_none() {
+        let why = "a field has an unknown name and no value; text that holds a comma needs quotes";
+        return Fault { field: spelling.into(), failure: crate::invalid(why) };
+    }
+    Fault::new(spelling, format!("no such field; {}", advice(&name, known)))
+}
+
 /// `value` as the type that `schema` wants. YAML and models both write `5` for `"5"`, and the reverse.
 fn coerce(schema: &Value, value: &Value) -> Result<Value, String> {
-    let wrong = |wanted: &str| format!("expected {wanted}, not {}", brief(&value.to_string()));
+    let wrong = |wanted: &str| format!("expected {wanted}");
+    let wrong_kind = |wanted: &str| format!("expected {wanted}, not {}", kind_of(value));
     let word = text(value).map(|text| fold(&text));
     match schema["type"].as_str().unwrap_or_default() {
         "string" if schema.get("enum").is_some() => {
@@ -143,7 +175,7 @@ fn coerce(schema: &Value, value: &Value) -> Result<Value, String> {
                 .map(Value::from)
                 .ok_or_else(|| wrong(&choices().collect::<Vec<_>>().join(" or ")))
         }
-        "string" => text(value).map(Value::from).ok_or_else(|| wrong("text")),
+        "string" => text(value).map(Value::from).ok_or_else(|| wrong_kind("text")),
         "boolean" => match word.as_deref() {
             Some("true" | "yes" | "on") => Ok(true.into()),
             Some("false" | "no" | "off") => Ok(false.into()),
@@ -157,7 +189,7 @@ fn coerce(schema: &Value, value: &Value) -> Result<Value, String> {
             number.filter(fits).map(Value::from).ok_or_else(wanted)
         }
         "array" => {
-            let items = value.as_array().ok_or_else(|| wrong("a list"))?;
+            let items = value.as_array().ok_or_else(|| wrong_kind("a list"))?;
             items.iter().map(|item| coerce(&schema["items"], item)).collect()
         }
         _ => Ok(value.clone()),
@@ -170,9 +202,7 @@ pub(crate) fn conform(schema: &Value, given: &Map<String, Value>) -> Result<Valu
     for (spelling, value) in given {
         let name = canonical(spelling);
         let Some(field) = schema["properties"].get(&name) else {
-            let known = schema["properties"].as_object().into_iter().flat_map(Map::keys);
-            let advice = advice(&name, known.map(String::as_str));
-            return Err(Fault::new(spelling, format!("no such field; {advice}")));
+            return Err(unknown_field(schema, spelling, value));
         };
         let value = match value {
             Value::Null => continue,

@@ -37,6 +37,20 @@ fn in_selector(before: &str, value: &str, after: &str) -> Option<String> {
     }
 }
 
+/// The error for `${name}` with no value. In the middle of other text it may be no variable at
+/// all but a part of a password, so there `name` is not quoted.
+fn unknown_variable(name: &str, may_quote: bool, variables: &Variables) -> String {
+    let known: Vec<_> = variables.keys().map(String::as_str).collect();
+    let problem = if may_quote || schema::nearest(name, &known).is_some() {
+        format!("the variable `{}` has no value here", schema::brief(name))
+    } else if known.is_empty() {
+        "it names a variable, and none has a value here".into()
+    } else {
+        format!("it names a variable other than {}", known.join(", "))
+    };
+    problem + "; `$${` writes `${` as it is"
+}
+
 fn fill_text(field: &str, text: &str, variables: &Variables) -> Result<String, String> {
     let (mut filled, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once("${") {
@@ -49,8 +63,8 @@ fn fill_text(field: &str, text: &str, variables: &Variables) -> Result<String, S
         let (name, after) =
             after.split_once('}').ok_or("`${` is not closed; `$${` writes it as it is")?;
         let value = variables.get(name.trim()).ok_or_else(|| {
-            let name = schema::brief(name);
-            format!("the variable `{name}` has no value here; `$${{` writes `${{` as it is")
+            let is_whole_text = text.len() == name.len() + "${}".len();
+            unknown_variable(name, is_whole_text || matches!(field, "selector" | "to"), variables)
         })?;
         filled += &match field {
             "selector" | "to" => in_selector(&filled, value, after).ok_or_else(|| {
