@@ -62,6 +62,12 @@ def test_the_package_and_its_program_click_a_canvas_label(venv, fixture_app):
     assert subprocess.run([venv / "waypost", "clack"], capture_output=True).returncode == 2
 
 
+@pytest.mark.parametrize("program", [["waypost"], ["python", "-m", "waypost"]])
+def test_the_self_test_passes_in_a_virtual_environment(venv, program):
+    report = finish([venv / program[0], *program[1:], "doctor", "--self-test"], venv.parent)
+    assert "the button got the click" in report
+
+
 def test_locators_and_typed_errors(venv, fixture_app):
     app = fixture_app("gtk3")
     code = """

@@ -1,5 +1,7 @@
 //! Turns each command into one call of the router.
 
+use std::ffi::OsString;
+
 use clap::CommandFactory;
 use waypost_router::{
     Aim, Button, Click, Direction, Engine, ErrorCode, Failure, Open, Overlay, Result, Settings,
@@ -40,7 +42,11 @@ fn overlay(style: Style) -> Result<Overlay> {
 }
 
 /// Runs the command, prints its reply, and gives the exit status.
-pub(crate) async fn run(arguments: Arguments, output: Output) -> Result<u8> {
+pub(crate) async fn run(
+    arguments: Arguments,
+    interpreter_arguments: &[OsString],
+    output: Output,
+) -> Result<u8> {
     if let Command::Completions { shell } = arguments.command {
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut Arguments::command(), "waypost", &mut script);
@@ -65,7 +71,7 @@ pub(crate) async fn run(arguments: Arguments, output: Output) -> Result<u8> {
             }
             let mut diagnosis = waypost.doctor().await?;
             if self_test {
-                let steps = selftest::run(&waypost, timeout).await;
+                let steps = selftest::run(&waypost, timeout, interpreter_arguments).await;
                 diagnosis.ready &= steps.iter().all(|step| step.ok);
                 diagnosis.checks.extend(steps);
             }

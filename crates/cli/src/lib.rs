@@ -59,7 +59,13 @@ async fn interrupted() {
 }
 
 /// Runs the program with these arguments, its own name first, and gives its exit status.
-pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+///
+/// `interpreter_arguments` make the current executable run this program again, as the self-test
+/// does. They are empty unless that executable is an interpreter.
+pub fn main(
+    arguments: impl IntoIterator<Item = OsString>,
+    interpreter_arguments: &[OsString],
+) -> u8 {
     let words: Vec<_> = arguments.into_iter().collect();
     let arguments = match usage::parse(&words) {
         Ok(arguments) => arguments,
@@ -91,7 +97,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     };
     let status = runtime.block_on(async {
         tokio::select! {
-            status = commands::run(arguments, output) => Some(status.unwrap_or_else(|failure| output.fail(failure))),
+            status = commands::run(arguments, interpreter_arguments, output) => Some(status.unwrap_or_else(|failure| output.fail(failure))),
             () = interrupted() => None,
         }
     });

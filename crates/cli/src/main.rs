@@ -1,5 +1,5 @@
 //! The `waypost` program.
 
 fn main() -> std::process::ExitCode {
-    waypost_cli::main(std::env::args_os()).into()
+    waypost_cli::main(std::env::args_os(), &[]).into()
 }

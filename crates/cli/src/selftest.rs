@@ -1,5 +1,6 @@
 //! `doctor --self-test` and `doctor --prompt`.
 
+use std::ffi::OsString;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -48,10 +49,10 @@ fn check(name: &str, outcome: Result<String>) -> Check {
     Check::of(name, outcome.map_err(|failure| Error::new(failure.code, failure.message)))
 }
 
-/// Starts this program again. Its arguments are repeated, because an interpreter may be running it.
-fn start() -> std::io::Result<Child> {
+/// Starts this program again, to show the test window.
+fn start(interpreter_arguments: &[OsString]) -> std::io::Result<Child> {
     let mut host = std::process::Command::new(std::env::current_exe()?);
-    host.args(std::env::args_os().skip(1)).arg("--specimen");
+    host.args(interpreter_arguments).args(["doctor", "--specimen"]);
     let mut command = Command::from(self_test_window::command(host));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command.kill_on_drop(true).spawn()
@@ -78,9 +79,13 @@ async fn appears(window: &Waypost, child: &mut Child, deadline: Deadline) -> Res
 
 /// Opens a window, and reads, captures, types and clicks in it. The window's own process says
 /// whether the keys and the click arrived.
-pub(crate) async fn run(waypost: &Waypost, timeout: Duration) -> Vec<Check> {
+pub(crate) async fn run(
+    waypost: &Waypost,
+    timeout: Duration,
+    interpreter_arguments: &[OsString],
+) -> Vec<Check> {
     let step = timeout.max(STEP);
-    let mut child = match start() {
+    let mut child = match start(interpreter_arguments) {
         Ok(child) => child,
         Err(error) => return vec![check("test window", Err(failed(error)))],
     };

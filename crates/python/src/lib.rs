@@ -116,8 +116,12 @@ fn shut_down(py: Python<'_>) {
 
 /// Runs the `waypost` program, and gives its exit status.
 #[pyfunction]
-fn run_program(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| waypost_cli::main(arguments))
+fn run_program(
+    py: Python<'_>,
+    arguments: Vec<OsString>,
+    interpreter_arguments: Vec<OsString>,
+) -> u8 {
+    py.detach(|| waypost_cli::main(arguments, &interpreter_arguments))
 }
 
 /// The selector that takes `text` literally.
