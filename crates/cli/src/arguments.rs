@@ -111,7 +111,7 @@ pub(crate) struct Style {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub(crate) enum Way {
+pub(crate) enum ScrollDirection {
     Up,
     Down,
     Left,
@@ -129,8 +129,8 @@ pub(crate) enum Command {
         #[arg(long)]
         prompt: bool,
         /// Be the self-test's window
-        #[arg(long, hide = true)]
-        specimen: bool,
+        #[arg(long = "specimen", hide = true)]
+        test_window: bool,
     },
     /// List the windows and monitors
     Windows,
@@ -232,7 +232,7 @@ pub(crate) enum Command {
     Scroll {
         /// Which way the view moves
         #[arg(ignore_case = true)]
-        direction: Way,
+        direction: ScrollDirection,
         /// The element
         selector: Option<String>,
         /// A screen point in place of an element

@@ -1,4 +1,4 @@
-//! `waypost bench`.
+//! `waypost bench`: runs the benchmark's cases in each mode, shows progress, and writes the report.
 
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
@@ -46,10 +46,10 @@ fn say(text: &str) {
 fn show(number: usize, total: Option<usize>, scene: &str) {
     let of = total.map_or(String::new(), |total| format!(" of {total}"));
     let scene: String = escape_controls(scene).replace('\n', " ").chars().take(50).collect();
-    match std::io::stderr().is_terminal() {
-        true => say(&format!("case {number}{of}: {scene:<50}\r")),
-        false if number % 20 == 1 => say(&format!("case {number}{of}: {scene}\n")),
-        false => {}
+    if std::io::stderr().is_terminal() {
+        say(&format!("case {number}{of}: {scene:<50}\r"));
+    } else if number % 20 == 1 {
+        say(&format!("case {number}{of}: {scene}\n"));
     }
 }
 

@@ -8,12 +8,12 @@ use waypost_router::{
     SnapshotOptions, Target, Until, Waypost, internal, parse_labels,
 };
 
-use crate::arguments::{Arguments, Command, Place, Style, TargetArguments, Way};
+use crate::arguments::{Arguments, Command, Place, ScrollDirection, Style, TargetArguments};
 use crate::output::{self, Output};
 use crate::selftest;
 
-/// Applies `with` to `value` if there is something to apply it with.
-fn maybe<T, A>(value: T, argument: Option<A>, with: fn(T, A) -> T) -> T {
+/// Calls the builder method `with` on `value` if the option was given.
+fn with_option<T, A>(value: T, argument: Option<A>, with: fn(T, A) -> T) -> T {
     match argument {
         Some(argument) => with(value, argument),
         None => value,
@@ -21,12 +21,12 @@ fn maybe<T, A>(value: T, argument: Option<A>, with: fn(T, A) -> T) -> T {
 }
 
 fn target(arguments: TargetArguments) -> Target {
-    let target = maybe(Target::new(), arguments.window, Target::window);
-    let target = maybe(target, arguments.app, Target::app);
-    let target = maybe(target, arguments.pid, Target::pid);
-    let target = maybe(target, arguments.window_id, Target::id);
-    let target = maybe(target, arguments.image, Target::image);
-    maybe(target, arguments.recording, Target::recording)
+    let target = with_option(Target::new(), arguments.window, Target::window);
+    let target = with_option(target, arguments.app, Target::app);
+    let target = with_option(target, arguments.pid, Target::pid);
+    let target = with_option(target, arguments.window_id, Target::id);
+    let target = with_option(target, arguments.image, Target::image);
+    with_option(target, arguments.recording, Target::recording)
 }
 
 fn aim(place: Place) -> Aim {
@@ -38,7 +38,11 @@ fn aim(place: Place) -> Aim {
 }
 
 fn overlay(style: Style) -> Result<Overlay> {
-    Ok(maybe(Overlay::new().labels(parse_labels(&style.label)?), style.duration, Overlay::duration))
+    Ok(with_option(
+        Overlay::new().labels(parse_labels(&style.label)?),
+        style.duration,
+        Overlay::duration,
+    ))
 }
 
 /// Runs the command, prints its reply, and gives the exit status.
@@ -64,7 +68,7 @@ pub(crate) async fn run(
     let waypost = Waypost::with_settings(settings.clone()).on(target(arguments.target));
     let reply = match arguments.command {
         Command::Completions { .. } => return Ok(0),
-        Command::Doctor { specimen: true, .. } => return selftest::show_specimen(),
+        Command::Doctor { test_window: true, .. } => return selftest::show_test_window(),
         Command::Doctor { self_test, prompt, .. } => {
             if prompt {
                 selftest::prompt().await;
@@ -86,8 +90,8 @@ pub(crate) async fn run(
         Command::Snapshot { annotate, save, include } => {
             let options =
                 include.into_iter().fold(SnapshotOptions::new(), SnapshotOptions::include);
-            let options = maybe(
-                maybe(options, annotate, SnapshotOptions::annotate),
+            let options = with_option(
+                with_option(options, annotate, SnapshotOptions::annotate),
                 save,
                 SnapshotOptions::save,
             );
@@ -144,10 +148,10 @@ pub(crate) async fn run(
         Command::Press { keys } => waypost.press(&keys.join(" ")).await,
         Command::Scroll { direction, selector, at, amount } => {
             let direction = match direction {
-                Way::Up => Direction::Up,
-                Way::Down => Direction::Down,
-                Way::Left => Direction::Left,
-                Way::Right => Direction::Right,
+                ScrollDirection::Up => Direction::Up,
+                ScrollDirection::Down => Direction::Down,
+                ScrollDirection::Left => Direction::Left,
+                ScrollDirection::Right => Direction::Right,
             };
             waypost.scroll(aim(Place { selector, at }), direction, amount).await
         }
@@ -163,21 +167,17 @@ pub(crate) async fn run(
             }
         }
         Command::Wait { selector, enabled, gone } => {
-            waypost
-                .wait(
-                    &selector,
-                    if gone {
-                        Until::Gone
-                    } else if enabled {
-                        Until::Enabled
-                    } else {
-                        Until::Present
-                    },
-                )
-                .await
+            let until = if gone {
+                Until::Gone
+            } else if enabled {
+                Until::Enabled
+            } else {
+                Until::Present
+            };
+            waypost.wait(&selector, until).await
         }
         Command::Open { program, arguments, cdp } => {
-            waypost.open(maybe(Open::new(program).args(arguments), cdp, Open::cdp)).await
+            waypost.open(with_option(Open::new(program).args(arguments), cdp, Open::cdp)).await
         }
     };
     Ok(output.show(&reply?))

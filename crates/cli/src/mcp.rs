@@ -1,4 +1,4 @@
-//! `waypost mcp`.
+//! `waypost mcp`: turns its flags into permissions, and serves on stdio or loopback HTTP.
 
 use std::io::Write;
 

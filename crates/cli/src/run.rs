@@ -1,4 +1,4 @@
-//! `waypost run`.
+//! `waypost run`: runs a step file with its checkpoint and trace, and prints each step as it ends.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -84,10 +84,12 @@ pub(crate) async fn run(arguments: RunArguments, waypost: &Waypost, output: Outp
     ensure_distinct([Some(&file), checkpoint.as_deref(), trace.as_deref()])?;
     if check {
         let total = plan.requests().len();
-        return Ok(output::print(&match output.json {
-            true => format!("{}\n", json!({ "ok": true, "total": total })),
-            false => format!("the file is valid; steps: {total}\n"),
-        }));
+        let text = if output.json {
+            format!("{}\n", json!({ "ok": true, "total": total }))
+        } else {
+            format!("the file is valid; steps: {total}\n")
+        };
+        return Ok(output::print(&text));
     }
     let mut run =
         Run::new(&plan, waypost).checkpoint(Checkpoint::new(&plan, &file, checkpoint.as_deref())?);

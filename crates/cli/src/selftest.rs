@@ -1,4 +1,5 @@
-//! `doctor --self-test` and `doctor --prompt`.
+//! `doctor --self-test`, which drives a small window in a second process to prove that reading,
+//! capture and input work, and `doctor --prompt`, which has macOS ask for its permissions.
 
 use std::ffi::OsString;
 use std::process::Stdio;
@@ -14,21 +15,23 @@ use crate::output;
 /// What is typed: some of it is on no keyboard.
 const TEXT: &str = "Waypost é ✓";
 /// How long the user has to find the switch in System Settings.
-const GRANTING: Duration = Duration::from_secs(120);
+const PERMISSION_TIMEOUT: Duration = Duration::from_secs(120);
 /// The least time for each step, since a first start on a cold machine is slow.
-const STEP: Duration = Duration::from_secs(20);
+const MIN_STEP_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Has the system ask for its permissions, and waits for the answer.
 pub(crate) async fn prompt() {
     if cfg!(target_os = "macos") {
         eprintln!("Asking macOS for Accessibility, then Screen Recording. Ctrl+C stops waiting.");
     }
-    let _ =
-        tokio::task::spawn_blocking(|| waypost_desktop::prompt(Deadline::after(GRANTING))).await;
+    let _ = tokio::task::spawn_blocking(|| {
+        waypost_desktop::prompt(Deadline::after(PERMISSION_TIMEOUT))
+    })
+    .await;
 }
 
 /// The other side of the self-test: shows the window, and prints what was typed into it.
-pub(crate) fn show_specimen() -> Result<u8> {
+pub(crate) fn show_test_window() -> Result<u8> {
     // The pipe closes when the self-test ends, however it ends.
     std::thread::spawn(|| {
         let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
@@ -66,7 +69,7 @@ async fn report(child: Child) -> Result<String> {
 }
 
 /// Waits until the window is listed, or its process has given up.
-async fn appears(window: &Waypost, child: &mut Child, deadline: Deadline) -> Result<bool> {
+async fn wait_for_window(window: &Waypost, child: &mut Child, deadline: Deadline) -> Result<bool> {
     while !window.windows().await?.windows.iter().any(|window| !window.hidden) {
         if child.try_wait().map_err(failed)?.is_some() {
             return Ok(false);
@@ -84,15 +87,16 @@ pub(crate) async fn run(
     timeout: Duration,
     interpreter_arguments: &[OsString],
 ) -> Vec<Check> {
-    let step = timeout.max(STEP);
+    let step = timeout.max(MIN_STEP_TIMEOUT);
     let mut child = match start(interpreter_arguments) {
         Ok(child) => child,
         Err(error) => return vec![check("test window", Err(failed(error)))],
     };
-    let _lifeline = child.stdin.take();
+    // The window's process ends when this pipe closes.
+    let _open_stdin = child.stdin.take();
     let window =
         waypost.on(Target::new().pid(child.id().unwrap_or_default())).via(None).timeout(step);
-    match appears(&window, &mut child, Deadline::after(step)).await {
+    match wait_for_window(&window, &mut child, Deadline::after(step)).await {
         Ok(true) => {}
         Ok(false) => {
             return vec![check("test window", report(child).await.and(Err(failed("it closed"))))];

@@ -1,4 +1,5 @@
-//! `script`, `extension` and the hidden `bridge`.
+//! The commands for browsers: `script` runs JavaScript in a page, `extension` installs the
+//! extension, and the hidden `bridge` is the process that the extension connects to.
 
 use std::io::Read;
 use std::path::PathBuf;

@@ -7,36 +7,40 @@ use waypost_steps::Tool;
 
 use crate::render;
 
-const DEFAULT: usize = 20_000;
-const LEAST: usize = 4000;
-const MOST: usize = 2_000_000;
+const DEFAULT_BYTES: usize = 20_000;
+const MIN_BYTES: usize = 4000;
+const MAX_BYTES: usize = 2_000_000;
 /// Room for the message around the reply.
-const ENVELOPE: usize = 500;
+const ENVELOPE_BYTES: usize = 500;
+/// Shorter strings are codes, roles and refs, which would be useless if cut.
+const MIN_CUT_BYTES: usize = 40;
+/// The most regions that a snapshot lists, so that its elements keep most of the budget.
+const MAX_REGIONS: usize = 8;
 
 /// Whether the tool's reply can be had in parts.
 pub(crate) fn is_paged(tool: &Tool) -> bool {
     matches!(tool.command, "snapshot" | "overlay" | "read")
 }
 
-fn weight(value: &Value) -> usize {
+fn json_size(value: &Value) -> usize {
     value.to_string().len()
 }
 
-/// Cuts the heaviest part of `value`, keeping `share` of it at most, and says whether it could.
+/// Cuts the largest part of `value`, keeping `share` of it at most, and says whether it could.
 fn cut(value: &mut Value, share: f64) -> bool {
-    let (total, kept) = (weight(value), |length: usize| (length as f64 * share) as usize);
+    let (total, kept) = (json_size(value), |length: usize| (length as f64 * share) as usize);
     let parts: Vec<_> = match value {
         Value::Array(items) => items.iter_mut().collect(),
         Value::Object(fields) => fields.values_mut().collect(),
         _ => Vec::new(),
     };
     let count = parts.len();
-    let heaviest = parts.into_iter().max_by_key(|part| weight(part));
-    if heaviest.is_some_and(|part| weight(part) * 4 > total && cut(part, share)) {
+    let largest = parts.into_iter().max_by_key(|part| json_size(part));
+    if largest.is_some_and(|part| json_size(part) * 4 > total && cut(part, share)) {
         return true;
     }
     match value {
-        Value::String(text) if text.len() > 40 => {
+        Value::String(text) if text.len() > MIN_CUT_BYTES => {
             text.truncate(text.floor_char_boundary(kept(text.len())));
             text.push('…');
         }
@@ -58,7 +62,7 @@ pub(crate) struct Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { offset: 0, bytes: DEFAULT }
+        Self { offset: 0, bytes: DEFAULT_BYTES }
     }
 }
 
@@ -76,14 +80,14 @@ impl Budget {
             })
         };
         let offset = number("offset", 0, 0, i32::MAX as usize)?;
-        Ok(Self { offset, bytes: number("max_bytes", DEFAULT, LEAST, MOST)? })
+        Ok(Self { offset, bytes: number("max_bytes", DEFAULT_BYTES, MIN_BYTES, MAX_BYTES)? })
     }
 
     fn size(reply: &Value) -> usize {
-        weight(reply) + weight(&render::text(reply, true).into()) + ENVELOPE
+        json_size(reply) + json_size(&render::text(reply, true).into()) + ENVELOPE_BYTES
     }
 
-    pub(crate) fn holds(self, reply: &Value) -> bool {
+    pub(crate) fn fits(self, reply: &Value) -> bool {
         Self::size(reply) <= self.bytes
     }
 
@@ -110,12 +114,12 @@ impl Budget {
             page
         };
         let (mut fits, mut most) = ((start + 1).min(total), total.min(start + self.bytes));
-        if most == total && self.holds(&with(total)) {
+        if most == total && self.fits(&with(total)) {
             fits = total;
         }
         while fits < most {
             let middle = (fits + most).div_ceil(2);
-            if self.holds(&with(middle)) { fits = middle } else { most = middle - 1 }
+            if self.fits(&with(middle)) { fits = middle } else { most = middle - 1 }
         }
         with(fits)
     }
@@ -132,7 +136,7 @@ impl Budget {
         let lines = render::tree(&elements.unwrap_or_default());
         if let Some(regions) = reply["regions"].as_array_mut() {
             regions.retain(|region| region["surface"] != "healthy_tree");
-            regions.truncate(8);
+            regions.truncate(MAX_REGIONS);
         }
         self.page(reply, ("tree", "elements"), lines.len(), |start, end| {
             lines[start..end].join("\n")
@@ -142,12 +146,12 @@ impl Budget {
     /// `reply` as a tool's result, cut short if it must be.
     pub(crate) fn result(self, mut reply: Value) -> CallToolResult {
         let mut shortened = Vec::new();
-        while !self.holds(&reply) {
+        while !self.fits(&reply) {
             let share = (self.bytes as f64 / Self::size(&reply) as f64).clamp(0.05, 0.8);
             let fields = reply.as_object_mut().into_iter().flatten();
-            let heaviest =
-                fields.filter(|(name, _)| *name != "omitted").max_by_key(|(_, it)| weight(it));
-            let Some((name, true)) = heaviest.map(|(name, it)| (name.clone(), cut(it, share)))
+            let largest =
+                fields.filter(|(name, _)| *name != "omitted").max_by_key(|(_, it)| json_size(it));
+            let Some((name, true)) = largest.map(|(name, it)| (name.clone(), cut(it, share)))
             else {
                 break;
             };
@@ -161,9 +165,10 @@ impl Budget {
             .into();
         }
         let content = vec![ContentBlock::text(render::text(&reply, true))];
-        let mut result = match reply["ok"] == true {
-            true => CallToolResult::success(content),
-            false => CallToolResult::error(content),
+        let mut result = if reply["ok"] == true {
+            CallToolResult::success(content)
+        } else {
+            CallToolResult::error(content)
         };
         result.structured_content = Some(reply);
         result
@@ -187,7 +192,7 @@ mod tests {
             json!({"ok": false, "error": {"code": "script_error", "message": "語".repeat(90_000)}}),
         ] {
             let result = json!(Budget::default().result(reply.clone()));
-            assert!(weight(&result) < DEFAULT);
+            assert!(json_size(&result) < DEFAULT_BYTES);
             let kept = &result["structuredContent"];
             assert_eq!(
                 (&kept["ok"], &kept["error"]["code"]),
@@ -203,7 +208,7 @@ mod tests {
         while let Some(start) = offset {
             let budget = Budget { offset: start as usize, ..Budget::default() };
             let page = budget.paged(json!({"ok": true, "text": text}));
-            assert!(budget.holds(&page));
+            assert!(budget.fits(&page));
             read += page["text"].as_str().unwrap();
             offset = page["next_offset"].as_u64();
         }

@@ -1,4 +1,5 @@
-//! Asks the user which of several matches was meant. Nothing is ever picked for them.
+//! When a selector matches several elements, asks the user which was meant, through MCP's
+//! elicitation. The server never chooses for them.
 
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -12,8 +13,8 @@ use waypost_steps::Request;
 use crate::render;
 
 /// How long the user has to answer.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(600);
-const MOST_OPEN: usize = 64;
+pub(crate) const ANSWER_TIMEOUT: Duration = Duration::from_secs(600);
+const MAX_OPEN_QUESTIONS: usize = 64;
 
 /// A request that waits for the user to choose its element.
 pub(crate) struct Question {
@@ -75,7 +76,7 @@ impl Question {
     }
 }
 
-struct Open {
+struct OpenQuestion {
     state: String,
     asked: Instant,
     /// The tool and arguments that the client must repeat.
@@ -85,27 +86,32 @@ struct Open {
 
 /// The questions of stateless clients. Each is kept here under a random name, and answered once.
 #[derive(Default)]
-pub(crate) struct Questions(Mutex<VecDeque<Open>>);
+pub(crate) struct Questions(Mutex<VecDeque<OpenQuestion>>);
 
 impl Questions {
-    fn open(&self) -> MutexGuard<'_, VecDeque<Open>> {
+    fn open(&self) -> MutexGuard<'_, VecDeque<OpenQuestion>> {
         let mut open = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        open.retain(|it| it.asked.elapsed() < PATIENCE);
+        open.retain(|it| it.asked.elapsed() < ANSWER_TIMEOUT);
         open
     }
 
     /// Keeps `question`, which arose from `call`, and gives the state that the client sends back.
     pub(crate) fn keep(&self, call: &Request, question: Question) -> Result<String> {
-        let (state, mut open) = (crate::secret()?, self.open());
+        let (state, mut open) = (crate::random_token()?, self.open());
         let call = (call.tool.name, call.arguments.clone());
-        open.push_front(Open { state: state.clone(), asked: Instant::now(), call, question });
-        open.truncate(MOST_OPEN);
+        open.push_front(OpenQuestion {
+            state: state.clone(),
+            asked: Instant::now(),
+            call,
+            question,
+        });
+        open.truncate(MAX_OPEN_QUESTIONS);
         Ok(state)
     }
 
     pub(crate) fn take(&self, call: &Request, state: &str) -> Result<Question> {
         let mut open = self.open();
-        let is_it = |it: &Open| {
+        let is_it = |it: &OpenQuestion| {
             it.state == state && it.call.0 == call.tool.name && it.call.1 == call.arguments
         };
         let found = open.iter().position(is_it).and_then(|index| open.remove(index));

@@ -21,7 +21,7 @@ use waypost_router::{ErrorCode, Failure, Result};
 use crate::Server;
 
 const PATH: &str = "/mcp";
-const SHORTEST_TOKEN: usize = 16;
+const MIN_TOKEN_LENGTH: usize = 16;
 const HOSTS: [&str; 2] = ["127.0.0.1", "localhost"];
 
 /// A port on loopback that is ready to serve.
@@ -35,10 +35,10 @@ impl Http {
     /// Listens on `port`, or on any if that is 0. Without a token it makes one.
     pub async fn bind(port: u16, token: Option<String>) -> Result<Self> {
         let invalid = |why: String| Failure::new(ErrorCode::InvalidInput, why);
-        let token = token.map_or_else(crate::secret, |token| Ok(token.trim().into()))?;
-        if token.len() < SHORTEST_TOKEN || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+        let token = token.map_or_else(crate::random_token, |token| Ok(token.trim().into()))?;
+        if token.len() < MIN_TOKEN_LENGTH || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(invalid(format!(
-                "WAYPOST_MCP_TOKEN needs {SHORTEST_TOKEN} or more ASCII characters, and no space"
+                "WAYPOST_MCP_TOKEN needs {MIN_TOKEN_LENGTH} or more ASCII characters, and no space"
             )));
         }
         let unusable = |error| invalid(format!("cannot listen on port {port}: {error}"));

@@ -5,14 +5,14 @@
 mod budget;
 mod choice;
 mod http;
-mod offer;
+mod permissions;
 mod picture;
 mod render;
 mod server;
 mod stdio;
 
 pub use http::Http;
-pub use offer::Allowed;
+pub use permissions::Allowed;
 pub use render::describe_error;
 pub use server::Server;
 pub use stdio::serve_stdio;
@@ -20,7 +20,7 @@ pub use stdio::serve_stdio;
 use waypost_router::{ErrorCode, Failure, Result};
 
 /// 128 random bits, as text.
-fn secret() -> Result<String> {
+fn random_token() -> Result<String> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).map_err(|error| {
         Failure::new(

@@ -1,4 +1,5 @@
-//! A screenshot at a size that clients pass on unchanged, so that its stated scale stays true.
+//! Scales a screenshot down to a size that model services pass on unchanged, so that the scale in
+//! the reply stays true.
 
 use std::io::Cursor;
 

@@ -1,4 +1,5 @@
-//! A reply's JSON as a few lines of text. Screen text is always quoted and escaped.
+//! Renders a reply's JSON as the few lines of text that a model reads. Screen text is always quoted
+//! and escaped.
 
 use std::collections::HashMap;
 
@@ -6,9 +7,9 @@ use serde_json::Value;
 use waypost_router::Role;
 
 /// The most characters of a name or value in a list.
-const LONGEST: usize = 120;
+const MAX_NAME_CHARS: usize = 120;
 /// The most removed elements that the text names. Nothing can be done with them any more.
-const REMOVED: usize = 5;
+const MAX_REMOVED_NAMED: usize = 5;
 
 pub(crate) fn items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
@@ -26,8 +27,8 @@ fn quoted(value: &Value, longest: usize) -> String {
     }
 }
 
-/// Our own prose, which may quote an app, kept to one line.
-fn prose(text: &str) -> String {
+/// A message of our own, which may quote an app, kept to one line.
+fn one_line(text: &str) -> String {
     let steers =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars()
@@ -41,10 +42,10 @@ fn name(element: &Value) -> String {
         reference => format!("@{reference} {}", word(&element["role"])),
     };
     if !word(&element["name"]).is_empty() {
-        line += &format!(" {}", quoted(&element["name"], LONGEST));
+        line += &format!(" {}", quoted(&element["name"], MAX_NAME_CHARS));
     }
     if element["icon"].is_string() {
-        line += &format!(" icon {}", quoted(&element["icon"], LONGEST));
+        line += &format!(" icon {}", quoted(&element["icon"], MAX_NAME_CHARS));
     }
     line
 }
@@ -54,7 +55,8 @@ pub(crate) fn element(element: &Value) -> String {
     let (mut line, is_change) = (name(element), element.get("kind").is_some());
     let value = &element["value"];
     if value.is_string() && *value != element["name"] && (is_change || value != "") {
-        line += &format!(" = {}", quoted(value, if is_change { usize::MAX } else { LONGEST }));
+        line +=
+            &format!(" = {}", quoted(value, if is_change { usize::MAX } else { MAX_NAME_CHARS }));
     }
     let mut states: Vec<_> = items(&element["states"]).map(word).collect();
     if is_change
@@ -67,7 +69,7 @@ pub(crate) fn element(element: &Value) -> String {
         line += &format!(" [{}]", states.join(" "));
     }
     if let Some(was) = element.get("was") {
-        line += &format!(" was {}", quoted(was, LONGEST));
+        line += &format!(" was {}", quoted(was, MAX_NAME_CHARS));
     }
     if element["bounds"]["width"].as_i64() > Some(0) {
         line += &format!(" at {},{}", element["point"]["x"], element["point"]["y"]);
@@ -76,14 +78,14 @@ pub(crate) fn element(element: &Value) -> String {
 }
 
 /// Whether `it` only shows the name of the field that comes next.
-fn labels(it: &Value, next: &Value) -> bool {
+fn is_label_of(it: &Value, next: &Value) -> bool {
     let is_field = Role::parse(word(&next["role"])).is_some_and(Role::takes_value);
     is_field && it["role"] == "text" && ["name", "parent"].iter().all(|key| it[key] == next[key])
 }
 
-/// A snapshot's lines, in which a field stands for its label.
+/// A snapshot's lines, without the labels that only repeat the name of the next field.
 pub(crate) fn tree(elements: &Value) -> Vec<String> {
-    let said = items(elements).enumerate().filter(|(at, it)| !labels(it, &elements[at + 1]));
+    let said = items(elements).enumerate().filter(|(at, it)| !is_label_of(it, &elements[at + 1]));
     outline(said.map(|(_, it)| it))
 }
 
@@ -105,8 +107,11 @@ fn changes(changes: &Value) -> Vec<String> {
     let sign = |change: &Value| if change["kind"] == "added" { '+' } else { '~' };
     let mut lines: Vec<_> =
         there.iter().map(|it| format!("{} {}", sign(it), element(it))).collect();
-    lines.extend(gone.iter().take(REMOVED).map(|it| format!("- {}", element(it))));
-    lines.extend((gone.len() > REMOVED).then(|| format!("- and {} more", gone.len() - REMOVED)));
+    lines.extend(gone.iter().take(MAX_REMOVED_NAMED).map(|it| format!("- {}", element(it))));
+    lines.extend(
+        (gone.len() > MAX_REMOVED_NAMED)
+            .then(|| format!("- and {} more", gone.len() - MAX_REMOVED_NAMED)),
+    );
     lines
 }
 
@@ -116,7 +121,8 @@ fn area(bounds: &Value) -> String {
 
 fn window(window: &Value) -> String {
     let flags = ["active", "modal", "hidden"].into_iter().filter(|flag| window[flag] == true);
-    let (title, app) = (quoted(&window["title"], LONGEST), quoted(&window["app"], LONGEST));
+    let (title, app) =
+        (quoted(&window["title"], MAX_NAME_CHARS), quoted(&window["app"], MAX_NAME_CHARS));
     let (pid, id, bounds) = (&window["pid"], &window["id"], area(&window["bounds"]));
     let flags: String = flags.map(|flag| format!(" {flag}")).collect();
     format!("{title} process {app} pid {pid} window_id {id} at {bounds}{flags}")
@@ -126,11 +132,12 @@ fn window(window: &Value) -> String {
 fn route(reply: &Value) -> Option<String> {
     let attempt = |it: &Value| {
         let (engine, outcome) = (word(&it["engine"]), word(&it["outcome"]));
-        let is_telling = reply["ok"] == false || outcome == "failed" || reply.get("tree").is_some();
-        match (outcome, it["reason"].as_str().filter(|_| is_telling)) {
+        let wants_reason =
+            reply["ok"] == false || outcome == "failed" || reply.get("tree").is_some();
+        match (outcome, it["reason"].as_str().filter(|_| wants_reason)) {
             ("matched" | "read", None) => engine.into(),
             (_, None) => format!("{engine} {outcome}"),
-            (_, Some(reason)) => format!("{engine} {outcome} ({})", prose(reason)),
+            (_, Some(reason)) => format!("{engine} {outcome} ({})", one_line(reason)),
         }
     };
     let attempts: Vec<_> = items(&reply["route"]).map(attempt).collect();
@@ -139,7 +146,7 @@ fn route(reply: &Value) -> Option<String> {
 
 /// A reply's `error`, with its candidates.
 pub fn describe_error(error: &Value) -> String {
-    let head = format!("error[{}]: {}", word(&error["code"]), prose(word(&error["message"])));
+    let head = format!("error[{}]: {}", word(&error["code"]), one_line(word(&error["message"])));
     items(&error["candidates"]).fold(head, |all, it| format!("{all}\n  candidate {}", element(it)))
 }
 
@@ -172,23 +179,24 @@ pub(crate) fn text(reply: &Value, names_target: bool) -> String {
             "region {} at {}: {}",
             word(&it["surface"]),
             area(&it["bounds"]),
-            prose(word(&it["evidence"]))
+            one_line(word(&it["evidence"]))
         )
     }));
     lines.extend(reply["tree"].as_str().map(str::to_owned));
     lines.extend(outline(items(&reply["elements"])));
     lines.extend(items(&reply["steps"]).map(|step| word(step).to_owned()));
     lines.extend(reply.get("text").map(|text| format!("text {}", quoted(text, usize::MAX))));
-    lines
-        .extend(reply.get("result").map(|result| format!("result {}", prose(&result.to_string()))));
+    lines.extend(
+        reply.get("result").map(|result| format!("result {}", one_line(&result.to_string()))),
+    );
     lines.extend(items(&reply["console"]).map(|it| {
-        format!("console {} {}", prose(word(&it["level"])), quoted(&it["text"], usize::MAX))
+        format!("console {} {}", one_line(word(&it["level"])), quoted(&it["text"], usize::MAX))
     }));
     lines.extend(changes(&reply["changes"]));
     let flags = ["loading", "truncated"].into_iter().filter(|flag| reply[flag] == true);
     lines.extend(flags.map(|flag| format!("note: the tree is {flag}")));
     let notes = items(&reply["notes"]).chain(reply.get("remedy")).chain(reply.get("omitted"));
-    lines.extend(notes.map(|note| format!("note: {}", prose(word(note)))));
+    lines.extend(notes.map(|note| format!("note: {}", one_line(word(note)))));
     lines.retain(|line| !line.is_empty());
     if lines.is_empty() { "ok".into() } else { lines.join("\n") }
 }

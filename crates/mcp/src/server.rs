@@ -17,8 +17,8 @@ use waypost_router::{ErrorCode, Failure, Result, Waypost, to_json};
 use waypost_steps::{Plan, Request, Run, StepReport, Tool};
 
 use crate::budget::{self, Budget};
-use crate::choice::{PATIENCE, Question, Questions};
-use crate::offer::{Allowed, INSTRUCTIONS, SEQUENCE};
+use crate::choice::{ANSWER_TIMEOUT, Question, Questions};
+use crate::permissions::{Allowed, INSTRUCTIONS, SEQUENCE};
 use crate::{picture, render};
 
 /// How often a long call says that it is still going.
@@ -46,7 +46,7 @@ fn outcome(response: &CallToolResponse) -> &str {
     code.unwrap_or("ok")
 }
 
-fn takes_forms(context: &Context) -> bool {
+fn supports_forms(context: &Context) -> bool {
     let elicitation = context.client_capabilities().and_then(|it| it.elicitation);
     elicitation.is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
 }
@@ -109,7 +109,7 @@ impl Server {
         if let Some(last) = report.steps.last().filter(|_| !report.ok) {
             (reply["error"], reply["route"]) = (report.error.clone(), last.reply["route"].clone());
         }
-        if !budget.holds(&reply) {
+        if !budget.fits(&reply) {
             reply["steps"] = lines(false).into();
             reply["notes"] = json!(["only the last step's changes are listed"]);
         }
@@ -196,7 +196,7 @@ impl Server {
                     return Ok(budget.result(refusal).into());
                 }
             };
-            let question = match self.perform(&request, budget, takes_forms(context)).await {
+            let question = match self.perform(&request, budget, supports_forms(context)).await {
                 Ok(result) => return Ok(result.into()),
                 Err(question) => *question,
             };
@@ -212,7 +212,8 @@ impl Server {
                 )));
             }
             let answer = context.peer.send_request(ServerRequest::ElicitRequest(form));
-            let answer = tokio::time::timeout(PATIENCE, answer).await.ok().and_then(Result::ok);
+            let answer =
+                tokio::time::timeout(ANSWER_TIMEOUT, answer).await.ok().and_then(Result::ok);
             asked = Some((question, json!(answer)));
         }
     }

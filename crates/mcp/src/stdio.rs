@@ -15,46 +15,64 @@ use crate::Server;
 const MAX_MESSAGE: u64 = 4 << 20;
 const BUFFER: usize = 1 << 16;
 
+// JSON-RPC's error codes.
+const PARSE_ERROR: i32 = -32700;
+const INVALID_REQUEST: i32 = -32600;
+const INVALID_PARAMS: i32 = -32602;
+
 fn error(id: &Value, code: i32, message: &str) -> Value {
     let id = Some(id).filter(|id| id.is_string() || id.is_i64());
     json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code, "message": message } })
 }
 
 /// The message in `line`, or the error to answer it with.
-fn inspect(line: &[u8]) -> Result<Value, Value> {
+fn parse_message(line: &[u8]) -> Result<Value, Value> {
     let message: Value = serde_json::from_slice(line)
-        .map_err(|why| error(&Value::Null, -32700, &format!("not JSON: {why}")))?;
-    let is_response = message.get("result").or(message.get("error")).is_some();
-    let why = match () {
-        () if !message.is_object() => "a message must be one object",
-        () if message["jsonrpc"] != "2.0" => "`jsonrpc` must be \"2.0\"",
-        () if is_response => return Ok(message),
-        () if !message["method"].is_string() => "`method` must be text",
-        () if message.get("id").is_some_and(|id| !id.is_string() && !id.is_i64()) => {
-            "`id` must be text or a whole number"
-        }
-        () if !message["params"].is_object() && !message["params"].is_null() => {
-            "`params` must be an object"
-        }
-        () => return inspect_call(message),
-    };
-    Err(error(&message["id"], -32600, why))
+        .map_err(|why| error(&Value::Null, PARSE_ERROR, &format!("not JSON: {why}")))?;
+    check_envelope(&message).map_err(|why| error(&message["id"], INVALID_REQUEST, why))?;
+    check_tool_call(&message).map_err(|why| error(&message["id"], INVALID_PARAMS, why))?;
+    Ok(message)
 }
 
-/// rmcp refuses these too, but names no field.
-fn inspect_call(message: Value) -> Result<Value, Value> {
+fn is_response(message: &Value) -> bool {
+    message.get("result").or(message.get("error")).is_some()
+}
+
+fn check_envelope(message: &Value) -> Result<(), &'static str> {
+    if !message.is_object() {
+        return Err("a message must be one object");
+    }
+    if message["jsonrpc"] != "2.0" {
+        return Err("`jsonrpc` must be \"2.0\"");
+    }
+    if is_response(message) {
+        return Ok(());
+    }
+    if !message["method"].is_string() {
+        return Err("`method` must be text");
+    }
+    if message.get("id").is_some_and(|id| !id.is_string() && !id.is_i64()) {
+        return Err("`id` must be text or a whole number");
+    }
+    if !message["params"].is_object() && !message["params"].is_null() {
+        return Err("`params` must be an object");
+    }
+    Ok(())
+}
+
+/// rmcp refuses a malformed call too, but names no field.
+fn check_tool_call(message: &Value) -> Result<(), &'static str> {
+    if is_response(message) || message["method"] != "tools/call" || message.get("id").is_none() {
+        return Ok(());
+    }
     let params = &message["params"];
-    let why = match () {
-        () if message["method"] != "tools/call" || message.get("id").is_none() => {
-            return Ok(message);
-        }
-        () if !params["name"].is_string() => "`name` must be a tool's name",
-        () if params.get("arguments").is_some_and(|it| !it.is_object()) => {
-            "`arguments` must be an object"
-        }
-        () => return Ok(message),
-    };
-    Err(error(&message["id"], -32602, why))
+    if !params["name"].is_string() {
+        return Err("`name` must be a tool's name");
+    }
+    if params.get("arguments").is_some_and(|it| !it.is_object()) {
+        return Err("`arguments` must be an object");
+    }
+    Ok(())
 }
 
 /// Passes well-formed lines of stdin to the server, and answers the others.
@@ -72,14 +90,14 @@ async fn listen(mut server: DuplexStream, out: Sender<String>) -> std::io::Resul
             return Ok(());
         } else if is_cut(&line) {
             while is_cut(&next().await?) {}
-            Err(error(&Value::Null, -32600, "the message is larger than 4 MiB"))
+            Err(error(&Value::Null, INVALID_REQUEST, "the message is larger than 4 MiB"))
         } else if text.is_empty() {
             continue;
         } else {
-            inspect(text)
+            parse_message(text)
         };
         match message {
-            // Only a tool's call makes the server ask anything.
+            // The server sends requests only during a tool call, so an earlier response is stray.
             Ok(message) if message.get("method").is_none() && !has_called => {}
             Ok(message) => {
                 has_called |= message["method"] == "tools/call";

@@ -15,7 +15,7 @@ use waypost_router::{ErrorCode, Failure, Target, Waypost, to_json};
 use waypost_steps::{Output, Tool};
 
 /// How long input that was cut off gets to release its keys.
-const WINDING_DOWN: Duration = Duration::from_secs(1);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The runtime, with the process that made it.
 static RUNTIME: Mutex<Option<(u32, Runtime)>> = Mutex::new(None);
@@ -111,7 +111,7 @@ impl Router {
 #[pyfunction]
 fn shut_down(py: Python<'_>) {
     let running = runtime().take_if(|(pid, _)| *pid == std::process::id());
-    py.detach(|| running.map(|(_, runtime)| runtime.shutdown_timeout(WINDING_DOWN)));
+    py.detach(|| running.map(|(_, runtime)| runtime.shutdown_timeout(SHUTDOWN_TIMEOUT)));
 }
 
 /// Runs the `waypost` program, and gives its exit status.

@@ -6,11 +6,14 @@ use serde_json::{Map, Value};
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
-use crate::schema::{brief, fold};
+use crate::schema::{fold, truncated};
 
 /// The most bytes of a step file, also once its aliases are spelled out.
 pub(crate) const MAX_SIZE: usize = 1 << 20;
 const MAX_DEPTH: usize = 32;
+/// Errors point no deeper than a step's arguments, so lines are kept only for such paths.
+const MAX_LOCATED_DEPTH: usize = 5;
+const MAX_LOCATED_PATH: usize = 200;
 
 #[derive(Debug, Default)]
 pub(crate) struct Document {
@@ -19,7 +22,7 @@ pub(crate) struct Document {
     pub(crate) lines: HashMap<String, usize>,
 }
 
-enum Trouble {
+enum ParseError {
     /// It is not YAML.
     Syntax(String),
     /// It is YAML, and breaks a rule or limit.
@@ -35,7 +38,7 @@ struct Reader<'a> {
     deepest: usize,
 }
 
-/// A plain scalar is a number or a truth only if it would be written back the same: `007` and
+/// A plain scalar is a number or a boolean only if it would be written back the same: `007` and
 /// `1.50` stay the text that the user wants typed.
 fn scalar(text: String, style: TScalarStyle) -> Value {
     if style != TScalarStyle::Plain {
@@ -54,10 +57,10 @@ fn scalar(text: String, style: TScalarStyle) -> Value {
 }
 
 impl Reader<'_> {
-    fn next(&mut self) -> Result<(Event, usize), Trouble> {
+    fn next(&mut self) -> Result<(Event, usize), ParseError> {
         let (event, mark) = self.parser.next_token().map_err(|error| {
             let hint = "text that starts with @, !, * or a bracket, or holds `: `, needs quotes";
-            Trouble::Syntax(format!("line {}: {}; {hint}", error.marker().line(), error.info()))
+            ParseError::Syntax(format!("line {}: {}; {hint}", error.marker().line(), error.info()))
         })?;
         Ok((event, mark.line()))
     }
@@ -67,15 +70,14 @@ impl Reader<'_> {
         (event, line): (Event, usize),
         path: &str,
         depth: usize,
-    ) -> Result<Value, Trouble> {
-        let refuse = |line, why: &str| Err(Trouble::Refused(format!("line {line}: {why}")));
+    ) -> Result<Value, ParseError> {
+        let refuse = |line, why: &str| Err(ParseError::Refused(format!("line {line}: {why}")));
         let too_deep = format!("it nests deeper than {MAX_DEPTH}");
         if depth > MAX_DEPTH {
             return refuse(line, &too_deep);
         }
         let (size, deepest) = (self.size, std::mem::replace(&mut self.deepest, depth));
-        // Nothing deeper than a step's arguments is pointed at.
-        if depth <= 5 && path.len() < 200 {
+        if depth <= MAX_LOCATED_DEPTH && path.len() < MAX_LOCATED_PATH {
             self.lines.entry(path.into()).or_insert(line);
         }
         let (value, anchor) = match event {
@@ -90,7 +92,8 @@ impl Reader<'_> {
                 let Some((value, size, height)) = self.anchors.get(&anchor) else {
                     return refuse(line, "an alias cannot be inside what it names");
                 };
-                (self.size, self.deepest) = (self.size + size, depth + height);
+                self.size += size;
+                self.deepest = depth + height;
                 (value.clone(), 0)
             }
             Event::SequenceStart(anchor, _) => {
@@ -114,10 +117,11 @@ impl Reader<'_> {
                         (_, line) => return refuse(line, "a field's name must be text"),
                     };
                     if fields.contains_key(&key) {
-                        return refuse(line, &format!("`{}` is given twice", brief(&key)));
+                        return refuse(line, &format!("`{}` is given twice", truncated(&key)));
                     }
                     self.size += key.len();
-                    let (value, path) = (self.next()?.0, format!("{path}/{}", fold(&brief(&key))));
+                    let (value, path) =
+                        (self.next()?.0, format!("{path}/{}", fold(&truncated(&key))));
                     fields.insert(key, self.node((value, line), &path, depth + 1)?);
                 }
             }
@@ -136,7 +140,7 @@ impl Reader<'_> {
         Ok(value)
     }
 
-    fn document(mut self) -> Result<Document, Trouble> {
+    fn document(mut self) -> Result<Document, ParseError> {
         let mut root = Value::Null;
         loop {
             match self.next()? {
@@ -144,7 +148,9 @@ impl Reader<'_> {
                 (Event::StreamStart | Event::DocumentStart | Event::DocumentEnd, _) => {}
                 (Event::Scalar(text, ..), _) if text.is_empty() => {}
                 (_, line) if !root.is_null() => {
-                    return Err(Trouble::Refused(format!("line {line}: a second document starts")));
+                    return Err(ParseError::Refused(format!(
+                        "line {line}: a second document starts"
+                    )));
                 }
                 start => root = self.node(start, "", 0)?,
             }
@@ -169,14 +175,14 @@ pub(crate) fn parse(text: &str) -> Result<Document, String> {
     match read(text) {
         Ok(document) => Ok(document),
         // YAML lacks JSON's surrogate pairs, and some of its tabs.
-        Err(Trouble::Syntax(_)) if text.trim_start().starts_with(['{', '[']) => {
+        Err(ParseError::Syntax(_)) if text.trim_start().starts_with(['{', '[']) => {
             let root = serde_json::from_str(text)
                 .map_err(|error| format!("line {}: {error}", error.line()))?;
             let same_lines =
                 text.replace('\t', " ").replace("\\ud", "\\u0").replace("\\uD", "\\u0");
             Ok(Document { root, ..read(&same_lines).unwrap_or_default() })
         }
-        Err(Trouble::Syntax(why) | Trouble::Refused(why)) => Err(why),
+        Err(ParseError::Syntax(why) | ParseError::Refused(why)) => Err(why),
     }
 }
 

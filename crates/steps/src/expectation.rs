@@ -1,4 +1,4 @@
-//! What must hold after a step.
+//! A step's `expect`: an element that must appear, go, or show some text after the step.
 
 use std::time::{Duration, Instant};
 
@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use waypost_router::{ErrorCode, Failure, Result, Until, Waypost};
 
 use crate::arguments::Common;
-use crate::schema::{self, Fault};
+use crate::schema::{self, FieldError};
 use crate::tools::{check_grammar, with_common};
 
 const POLL: Duration = Duration::from_millis(100);
@@ -30,12 +30,12 @@ pub(crate) struct Expectation {
 }
 
 impl Expectation {
-    pub(crate) fn check(fields: &Map<String, Value>) -> Result<Self, Fault> {
+    pub(crate) fn check(fields: &Map<String, Value>) -> Result<Self, FieldError> {
         let fields = schema::conform(&with_common(schema::of::<Condition>()), fields)?;
         check_grammar(&fields)?;
         let condition: Condition = schema::typed(&fields)?;
         if condition.state == Some(Until::Gone) && condition.reads() {
-            return Err(Fault::new("state", "what is gone has no text"));
+            return Err(FieldError::new("state", "what is gone has no text"));
         }
         Ok(Self { condition, common: schema::typed(&fields)? })
     }

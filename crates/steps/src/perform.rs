@@ -1,4 +1,4 @@
-//! Turns each request into calls of the router.
+//! Carries out a checked [`Request`] by calling the router, and gives the reply as JSON.
 
 use std::time::Instant;
 

@@ -1,4 +1,5 @@
-//! A step file, checked as a whole before any of it runs.
+//! Reads a step file into a [`Plan`]. The whole file is checked before any step runs, and an error
+//! names its line, step and field.
 
 use std::path::Path;
 
@@ -11,7 +12,7 @@ use crate::arguments::Common;
 use crate::document::{self, Document};
 use crate::expectation::Expectation;
 use crate::invalid;
-use crate::schema::{self, Fault};
+use crate::schema::{self, FieldError};
 use crate::tools::{Request, Tool, check_grammar};
 use crate::variables::{self, Variables};
 
@@ -21,7 +22,7 @@ const MAX_STEPS: usize = 1000;
 /// The most bytes of all steps' arguments, with their variables filled in.
 const MAX_FILLED: usize = 16 << 20;
 /// What a saved variable is taken to hold while the file is checked.
-const STAND_IN: &str = "1";
+const PLACEHOLDER: &str = "1";
 const WINDOW_FIELDS: [&str; 3] = ["window", "process", "window_id"];
 const FILE_FIELDS: [&str; 5] = ["version", "name", "description", "variables", "steps"];
 const STEP_FIELDS: [&str; 4] = ["name", "retries", "save_as", "continue_on_error"];
@@ -51,8 +52,8 @@ pub(crate) struct Step {
 pub struct Plan {
     pub(crate) steps: Vec<Step>,
     pub(crate) variables: Variables,
-    /// Each step's request, with a stand-in for what is saved on the way.
-    pub(crate) drafts: Vec<Request>,
+    /// Each step's request, with a placeholder for what is saved on the way.
+    pub(crate) requests: Vec<Request>,
 }
 
 /// `fields` with what they leave out taken from `defaults`. The window is named by one or the other.
@@ -82,26 +83,29 @@ fn fields_of(value: &Value, main: &str) -> Fields {
 }
 
 impl Step {
-    fn parse(step: &Value, line: Option<usize>, defaults: &Fields) -> Result<Self, Fault> {
+    fn parse(step: &Value, line: Option<usize>, defaults: &Fields) -> Result<Self, FieldError> {
         let step = step
             .as_object()
-            .ok_or_else(|| Fault::new("steps", "write a step like `click: Save`"))?;
+            .ok_or_else(|| FieldError::new("steps", "write a step like `click: Save`"))?;
         let (mut tool, mut expect) = (None, Vec::new());
         let (mut options, mut given) = (Fields::new(), Vec::new());
         for (spelling, value) in step {
             let name = schema::canonical(spelling);
-            // `script` is an operation and its argument, and so is `arguments` in the long form.
+            // `script` names an operation, unless the step has one already: then it is an argument.
             let named = match name.as_str() {
                 "tool_name" => {
                     let named = Tool::named(value.as_str().unwrap_or_default());
-                    Some((named.map_err(|failure| Fault::of(spelling, failure))?, &Value::Null))
+                    Some((
+                        named.map_err(|failure| FieldError::of(spelling, failure))?,
+                        &Value::Null,
+                    ))
                 }
                 "script" if tool.is_some() => None,
                 _ => Tool::named(&name).ok().map(|tool| (tool, value)),
             };
             if let Some((named, value)) = named {
                 if tool.replace(named).is_some() {
-                    return Err(Fault::new(
+                    return Err(FieldError::new(
                         spelling,
                         "a step has one operation; start another with `-`",
                     ));
@@ -119,7 +123,7 @@ impl Step {
         }
         let Some(tool) = tool else {
             let first = given.first().map_or("tool_name", |(name, _)| name);
-            return Err(Fault::of(
+            return Err(FieldError::of(
                 first,
                 Tool::named(first).err().unwrap_or(invalid("it is required")),
             ));
@@ -127,17 +131,20 @@ impl Step {
         let mut arguments = Fields::new();
         for (name, value) in given {
             if arguments.insert(name.clone(), value).is_some() {
-                return Err(Fault::new(&name, "it is given twice"));
+                return Err(FieldError::new(&name, "it is given twice"));
             }
         }
         let options: Options =
             schema::typed(&schema::conform(&schema::of::<Options>(), &options)?)?;
         match &options.save_as {
             Some(name) if !variables::is_name(name) => {
-                return Err(Fault::new("save_as", "a name has letters, digits, _ and -"));
+                return Err(FieldError::new("save_as", "a name has letters, digits, _ and -"));
             }
             Some(_) if !matches!(tool.command, "read" | "script") => {
-                return Err(Fault::new("save_as", "only read and script give a value to save"));
+                return Err(FieldError::new(
+                    "save_as",
+                    "only read and script give a value to save",
+                ));
             }
             _ => {}
         }
@@ -147,11 +154,14 @@ impl Step {
     }
 
     /// What to do and to expect, given these values.
-    pub(crate) fn resolve(&self, values: &Variables) -> Result<(Request, Vec<Expectation>), Fault> {
+    pub(crate) fn resolve(
+        &self,
+        values: &Variables,
+    ) -> Result<(Request, Vec<Expectation>), FieldError> {
         let request = self.tool.check(&variables::fill(&self.arguments, values)?)?;
         let expectation = |fields| {
             let checked = variables::fill(fields, values).and_then(|it| Expectation::check(&it));
-            checked.map_err(|fault| Fault::of("expect", fault.failure))
+            checked.map_err(|error| FieldError::of("expect", error.failure))
         };
         Ok((request, self.expectations.iter().map(expectation).collect::<Result<_, _>>()?))
     }
@@ -173,7 +183,7 @@ fn variables_of(declared: &Value, given: &[(String, String)]) -> Result<Variable
     let mut values = Variables::new();
     for (name, value) in declared.iter().filter(|(_, value)| !value.is_null()) {
         let text = schema::text(value).filter(|_| variables::is_name(name));
-        let wrong = || format!("`{}` must be a plain name with one value", schema::brief(name));
+        let wrong = || format!("`{}` must be a plain name with one value", schema::truncated(name));
         values.insert(name.clone(), text.ok_or_else(wrong)?);
     }
     for (index, (name, value)) in given.iter().enumerate() {
@@ -220,7 +230,7 @@ impl Plan {
         let mut document = document::parse(&text).map_err(invalid)?.with_fields();
         let given = variables_of(&arguments.remove("variables").unwrap_or_default(), &[]);
         let given: Vec<_> =
-            given.map_err(|why| Fault::new("variables", why).failure)?.into_iter().collect();
+            given.map_err(|why| FieldError::new("variables", why).failure)?.into_iter().collect();
         if let Value::Object(fields) = &mut document.root {
             fields.extend(arguments);
         }
@@ -229,13 +239,13 @@ impl Plan {
 
     fn of_document(document: Document, given: &[(String, String)]) -> Result<Self> {
         let Document { root, lines } = document.with_fields();
-        let located = |line: Option<&usize>, step: Option<usize>, fault: Fault| {
+        let located = |line: Option<&usize>, step: Option<usize>, error: FieldError| {
             let line = line.map(|line| format!("line {line}: ")).unwrap_or_default();
             let step = step.map(|index| format!("step {}: ", index + 1)).unwrap_or_default();
-            Failure::new(fault.failure.code, format!("{line}{step}{}", fault.failure.message))
+            Failure::new(error.failure.code, format!("{line}{step}{}", error.failure.message))
         };
-        let at_top = |fault: Fault| {
-            located(lines.get(&format!("/{}", schema::fold(&fault.field))), None, fault)
+        let at_top = |error: FieldError| {
+            located(lines.get(&format!("/{}", schema::fold(&error.field))), None, error)
         };
         let (mut top, mut defaults) = (Value::Null, Fields::new());
         for (spelling, value) in root.as_object().into_iter().flatten() {
@@ -243,7 +253,7 @@ impl Plan {
             if !FILE_FIELDS.contains(&name.as_str()) {
                 defaults.insert(spelling.clone(), value.clone());
             } else if !std::mem::replace(&mut top[&name], value.clone()).is_null() {
-                return Err(at_top(Fault::new(spelling, "it is given twice")));
+                return Err(at_top(FieldError::new(spelling, "it is given twice")));
             }
         }
         if let Some(version) = schema::text(&top["version"])
@@ -251,12 +261,12 @@ impl Plan {
         {
             let why = format!(
                 "it is {}, and this Waypost reads up to {VERSION}",
-                schema::brief(&version)
+                schema::truncated(&version)
             );
-            return Err(at_top(Fault::new("version", why)));
+            return Err(at_top(FieldError::new("version", why)));
         }
         let variables = variables_of(&top["variables"], given)
-            .map_err(|why| at_top(Fault::new("variables", why)))?;
+            .map_err(|why| at_top(FieldError::new("variables", why)))?;
         let mut known = schema::of::<Common>();
         FILE_FIELDS.iter().for_each(|name| known["properties"][name] = Value::Null);
         variables::fill(&defaults, &variables)
@@ -264,40 +274,40 @@ impl Plan {
             .map_err(at_top)?;
         let listed = top["steps"].as_array().filter(|steps| (1..=MAX_STEPS).contains(&steps.len()));
         let listed = listed.ok_or_else(|| {
-            at_top(Fault::new("steps", format!("expected a list of 1 to {MAX_STEPS} steps")))
+            at_top(FieldError::new("steps", format!("expected a list of 1 to {MAX_STEPS} steps")))
         })?;
 
-        let (mut steps, mut drafts, mut values, mut size) =
+        let (mut steps, mut requests, mut values, mut size) =
             (Vec::new(), Vec::new(), variables.clone(), 0);
         for (index, step) in listed.iter().enumerate() {
             let path = format!("/steps/{index}");
-            let in_step = |fault: Fault| {
-                let field = format!("/{}", schema::fold(&fault.field));
+            let in_step = |error: FieldError| {
+                let field = format!("/{}", schema::fold(&error.field));
                 let inside = |(at, _): &(&String, _)| {
                     at.starts_with(&format!("{path}/")) && at.ends_with(&field)
                 };
                 let line = lines.iter().filter(inside).map(|(_, line)| line).min();
-                located(line.or(lines.get(&path)), Some(index), fault)
+                located(line.or(lines.get(&path)), Some(index), error)
             };
             let step = Step::parse(step, lines.get(&path).copied(), &defaults).map_err(in_step)?;
             let (draft, _) = step.resolve(&values).map_err(in_step)?;
             size += draft.arguments.to_string().len();
             if size > MAX_FILLED {
-                return Err(in_step(Fault::new(
+                return Err(in_step(FieldError::new(
                     "variables",
                     "they make the steps larger than 16 MiB",
                 )));
             }
-            values.extend(step.options.save_as.clone().map(|name| (name, STAND_IN.into())));
+            values.extend(step.options.save_as.clone().map(|name| (name, PLACEHOLDER.into())));
             steps.push(step);
-            drafts.push(draft);
+            requests.push(draft);
         }
-        Ok(Self { steps, variables, drafts })
+        Ok(Self { steps, variables, requests })
     }
 
-    /// Each step's request, with a stand-in for each value that an earlier step saves.
+    /// Each step's request, with a placeholder for each value that an earlier step saves.
     pub fn requests(&self) -> &[Request] {
-        &self.drafts
+        &self.requests
     }
 }
 

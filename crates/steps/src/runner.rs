@@ -1,4 +1,7 @@
-//! Runs a plan. Nothing that may have happened is ever done again unasked.
+//! Runs a [`Plan`] step by step, with retries, expectations, a checkpoint and a trace.
+//!
+//! A step whose input may have gone out is never repeated unless the user asks: the checkpoint is
+//! marked just before the first input, and a retry follows only a failure that sent none.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -33,7 +36,7 @@ pub enum Status {
     Skipped,
 }
 
-/// The user's word on a step that an earlier run began.
+/// The user's decision about a step that an earlier run began.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Doubt {
     /// Go on after it.
@@ -96,7 +99,7 @@ pub struct Run<'a> {
 
 fn title(step: &Step, request: &Request) -> String {
     let main = schema::text(&request.arguments[step.tool.main_field()]).unwrap_or_default();
-    let title = format!("{} {}", step.tool.command, schema::brief(&main));
+    let title = format!("{} {}", step.tool.command, schema::truncated(&main));
     step.options.name.clone().unwrap_or(title.trim_end().into())
 }
 
@@ -143,25 +146,25 @@ impl<'a> Run<'a> {
         let acted = Arc::new(AtomicBool::new(false));
         let started = Progress { phase: Phase::Started, ..self.progress.clone() };
         let (checkpoint, flag) = (self.checkpoint.clone(), acted.clone());
-        let announce = move || {
+        let mark_started = move || {
             if let Some(checkpoint) = checkpoint.as_ref().filter(|_| !flag.load(Ordering::SeqCst)) {
                 checkpoint.save(&started)?;
             }
             flag.store(true, Ordering::SeqCst);
             Ok(())
         };
-        let waypost = self.waypost.on_input(announce.clone());
-        // These reach their app by other ways than input.
-        let unannounced = matches!(request.tool.kind, Kind::Opens | Kind::Scripts);
+        let waypost = self.waypost.on_input(mark_started.clone());
+        // Starting a program or running a script sends no input, so `on_input` would not fire.
+        let bypasses_input = matches!(request.tool.kind, Kind::StartsProgram | Kind::RunsScript);
         loop {
             report.attempts += 1;
-            if unannounced {
-                announce()?;
+            if bypasses_input {
+                mark_started()?;
             }
             let result = Box::pin(request.perform(&waypost)).await.map(|output| output.json);
             report.reply = result.clone().unwrap_or_else(|failure| to_json::<()>(&Err(failure)));
             let Err(mut failure) = result else { return Ok(()) };
-            if unannounced
+            if bypasses_input
                 && matches!(failure.code, ErrorCode::NotFound | ErrorCode::EngineUnavailable)
             {
                 acted.store(false, Ordering::SeqCst);
@@ -190,7 +193,7 @@ impl<'a> Run<'a> {
     async fn step(&mut self, step: &Step, report: &mut StepReport) -> Result<()> {
         let mut values = self.plan.variables.clone();
         values.extend(self.progress.saved.clone());
-        let (request, expectations) = step.resolve(&values).map_err(|fault| fault.failure)?;
+        let (request, expectations) = step.resolve(&values).map_err(|error| error.failure)?;
         report.title = title(step, &request);
         match (self.progress.phase, self.doubt) {
             (Phase::Pending, _) | (_, Some(Doubt::Retry)) => self.progress.phase = Phase::Pending,
@@ -212,10 +215,10 @@ impl<'a> Run<'a> {
                 return Err(Failure::new(ErrorCode::Ambiguous, message));
             }
         }
-        let acts = request.tool.kind != Kind::Looks;
+        let acts = request.tool.kind != Kind::ReadOnly;
         let aimed = request.common.apply(&self.waypost)?;
-        if let Some(trace) = self.trace.as_mut().filter(|_| request.tool.kind == Kind::Acts) {
-            trace.photograph(&aimed).await;
+        if let Some(trace) = self.trace.as_mut().filter(|_| request.tool.kind == Kind::SendsInput) {
+            trace.take_screenshot(&aimed).await;
         }
         let mut outcome = self.attempt(step, &request, report).await;
         if outcome.is_ok() {
@@ -234,7 +237,7 @@ impl<'a> Run<'a> {
         if let Some(trace) = &mut self.trace
             && (outcome.is_err() || !trace.has_picture())
         {
-            trace.photograph(&aimed).await;
+            trace.take_screenshot(&aimed).await;
         }
         outcome
     }
@@ -244,7 +247,7 @@ impl<'a> Run<'a> {
     pub async fn go(mut self, mut on_step: impl FnMut(&StepReport)) -> Result<Report> {
         self.save()?;
         let (plan, mut steps, mut error) = (self.plan, Vec::new(), Value::Null);
-        for (index, (step, draft)) in plan.steps.iter().zip(&plan.drafts).enumerate() {
+        for (index, (step, draft)) in plan.steps.iter().zip(&plan.requests).enumerate() {
             let (began, is_due) = (Instant::now(), index >= self.progress.finished);
             let mut report = StepReport {
                 step: index + 1,
@@ -266,7 +269,8 @@ impl<'a> Run<'a> {
                 }
             }
             if is_due && stop.is_none() {
-                (self.progress.finished, self.progress.phase) = (index + 1, Phase::Pending);
+                self.progress.finished = index + 1;
+                self.progress.phase = Phase::Pending;
                 stop = self.save().err();
             }
             report.ms = began.elapsed().as_millis() as u64;

@@ -1,4 +1,5 @@
-//! Schemas in the subset that every MCP client takes, and the checking of arguments against them.
+//! Derives each operation's JSON schema, in the subset that every MCP client accepts, and checks
+//! and converts arguments by it. Errors name the field, and never quote its value.
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -23,25 +24,25 @@ const SPELLINGS: &[(&str, &str)] = &[
 
 /// What is wrong with one field.
 #[derive(Debug)]
-pub(crate) struct Fault {
+pub(crate) struct FieldError {
     pub(crate) field: String,
     pub(crate) failure: Failure,
 }
 
-impl Fault {
+impl FieldError {
     pub(crate) fn new(field: &str, why: impl std::fmt::Display) -> Self {
         Self::of(field, Failure::new(ErrorCode::InvalidInput, why.to_string()))
     }
 
     pub(crate) fn of(field: &str, failure: impl Into<Failure>) -> Self {
         let mut failure = failure.into();
-        failure.message = format!("`{}`: {}", brief(field), failure.message);
+        failure.message = format!("`{}`: {}", truncated(field), failure.message);
         Self { field: field.into(), failure }
     }
 }
 
 /// The start of `text`, fit for a message.
-pub(crate) fn brief(text: &str) -> String {
+pub(crate) fn truncated(text: &str) -> String {
     let shown = |c: char| if c.is_control() { ' ' } else { c };
     let mut start: String = text.chars().take(60).map(shown).collect();
     start.extend(text.chars().nth(60).map(|_| '…'));
@@ -61,7 +62,7 @@ pub(crate) fn canonical(name: &str) -> String {
 
 /// The one of `known` that `name` is a misspelling of: one edit, and one more for every six letters.
 pub(crate) fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
-    let name = brief(name);
+    let name = truncated(name);
     let distance = |other: &&str| strsim::osa_distance(&name, other);
     known.iter().copied().min_by_key(distance).filter(|near| distance(near) <= 1 + name.len() / 6)
 }
@@ -116,7 +117,7 @@ fn plain(schema: &Value) -> Value {
     plain
 }
 
-/// `schema` without the bounds that only say what a machine word holds.
+/// `schema` without the bounds that are only those of the integer's type.
 pub(crate) fn advertised(schema: &Value) -> Value {
     let mut schema = schema.clone();
     let fields = schema["properties"].as_object_mut().into_iter().flat_map(Map::values_mut);
@@ -150,16 +151,16 @@ fn kind_of(value: &Value) -> &'static str {
 }
 
 /// The error for a field that `schema` lacks.
-fn unknown_field(schema: &Value, spelling: &str, value: &Value) -> Fault {
+fn unknown_field(schema: &Value, spelling: &str, value: &Value) -> FieldError {
     let known = schema["properties"].as_object().into_iter().flat_map(Map::keys);
     let known: Vec<_> = known.map(String::as_str).collect();
     let name = canonical(spelling);
     // YAML reads `{text: pass,word}` as two fields, of which the second has no value.
     if value.is_null() && nearest(&name, &known).is_none() {
         let why = "a field has an unknown name and no value; text that holds a comma needs quotes";
-        return Fault { field: spelling.into(), failure: crate::invalid(why) };
+        return FieldError { field: spelling.into(), failure: crate::invalid(why) };
     }
-    Fault::new(spelling, format!("no such field; {}", advice(&name, known)))
+    FieldError::new(spelling, format!("no such field; {}", advice(&name, known)))
 }
 
 /// `value` as the type that `schema` wants. YAML and models both write `5` for `"5"`, and the reverse.
@@ -197,7 +198,7 @@ fn coerce(schema: &Value, value: &Value) -> Result<Value, String> {
 }
 
 /// `given` with the names and types of `schema`. A null counts as left out.
-pub(crate) fn conform(schema: &Value, given: &Map<String, Value>) -> Result<Value, Fault> {
+pub(crate) fn conform(schema: &Value, given: &Map<String, Value>) -> Result<Value, FieldError> {
     let mut fields = Map::new();
     for (spelling, value) in given {
         let name = canonical(spelling);
@@ -207,20 +208,20 @@ pub(crate) fn conform(schema: &Value, given: &Map<String, Value>) -> Result<Valu
         let value = match value {
             Value::Null => continue,
             Value::Object(_) | Value::Array(_) if name == "args" => value.to_string().into(),
-            _ => coerce(field, value).map_err(|why| Fault::new(spelling, why))?,
+            _ => coerce(field, value).map_err(|why| FieldError::new(spelling, why))?,
         };
         if fields.insert(name, value).is_some() {
-            return Err(Fault::new(spelling, "it is given twice"));
+            return Err(FieldError::new(spelling, "it is given twice"));
         }
     }
-    let required = list(&schema["required"]).filter_map(Value::as_str);
-    match { required }.find(|name| !fields.contains_key(*name)) {
-        Some(missing) => Err(Fault::new(missing, "it is required")),
+    let mut required = list(&schema["required"]).filter_map(Value::as_str);
+    match required.find(|name| !fields.contains_key(*name)) {
+        Some(missing) => Err(FieldError::new(missing, "it is required")),
         None => Ok(fields.into()),
     }
 }
 
 /// The fields of a [`conform`]ing object, as their type.
-pub(crate) fn typed<T: serde::de::DeserializeOwned>(fields: &Value) -> Result<T, Fault> {
-    T::deserialize(fields).map_err(|error| Fault::new("arguments", error))
+pub(crate) fn typed<T: serde::de::DeserializeOwned>(fields: &Value) -> Result<T, FieldError> {
+    T::deserialize(fields).map_err(|error| FieldError::new("arguments", error))
 }

@@ -1,4 +1,8 @@
-//! The table of operations, and a checked request for one.
+//! The table of operations that step files, MCP and Python share.
+//!
+//! A [`Tool`] is found by name, and checks JSON arguments into a [`Request`], which `perform`
+//! carries out. To add an operation, define its arguments in `arguments`, list it here, and handle
+//! it in `perform`.
 
 use std::sync::LazyLock;
 
@@ -8,19 +12,19 @@ use waypost_router::{Aim, Point, Result, internal, parse_duration, parse_via};
 
 use crate::arguments::{self, Common};
 use crate::invalid;
-use crate::schema::{self, Fault};
+use crate::schema::{self, FieldError};
 
 /// What an operation can do to the user's machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// It sends no input.
-    Looks,
+    ReadOnly,
     /// It uses the pointer or keyboard, or an element's own action.
-    Acts,
+    SendsInput,
     /// It starts a program.
-    Opens,
+    StartsProgram,
     /// It runs code in a page.
-    Scripts,
+    RunsScript,
 }
 
 /// An operation that can be asked for by name.
@@ -33,7 +37,7 @@ pub struct Tool {
     /// What it can do.
     pub kind: Kind,
     schema: Value,
-    operation: fn(&Value) -> Result<Operation, Fault>,
+    operation: fn(&Value) -> Result<Operation, FieldError>,
 }
 
 macro_rules! tools {
@@ -52,28 +56,28 @@ macro_rules! tools {
 }
 
 tools! {
-    list_windows "windows" Looks ListWindows,
-    get_window_tree "snapshot" Looks Tree,
-    classify_surface "classify" Looks Classify,
-    capture_screenshot "screenshot" Looks Screenshot,
-    validate_element "find_all" Looks Validate,
-    find_element "find" Looks Find,
-    read_element "read" Looks Read,
-    wait_for_element "wait" Looks Wait,
-    highlight_element "highlight" Looks Highlight,
-    show_overlay "overlay" Looks ShowOverlay,
-    hide_overlay "hide" Looks HideOverlay,
-    click_element "click" Acts Click,
-    invoke_element "invoke" Acts Invoke,
-    hover_element "hover" Acts Hover,
-    type_into_element "type" Acts Type,
-    set_value "set" Acts Set,
-    select_element "select" Acts Select,
-    press_key "press" Acts Press,
-    scroll_element "scroll" Acts Scroll,
-    mouse_drag "drag" Acts Drag,
-    open_application "open" Opens Open,
-    execute_browser_script "script" Scripts Script,
+    list_windows "windows" ReadOnly ListWindows,
+    get_window_tree "snapshot" ReadOnly Tree,
+    classify_surface "classify" ReadOnly Classify,
+    capture_screenshot "screenshot" ReadOnly Screenshot,
+    validate_element "find_all" ReadOnly Validate,
+    find_element "find" ReadOnly Find,
+    read_element "read" ReadOnly Read,
+    wait_for_element "wait" ReadOnly Wait,
+    highlight_element "highlight" ReadOnly Highlight,
+    show_overlay "overlay" ReadOnly ShowOverlay,
+    hide_overlay "hide" ReadOnly HideOverlay,
+    click_element "click" SendsInput Click,
+    invoke_element "invoke" SendsInput Invoke,
+    hover_element "hover" SendsInput Hover,
+    type_into_element "type" SendsInput Type,
+    set_value "set" SendsInput Set,
+    select_element "select" SendsInput Select,
+    press_key "press" SendsInput Press,
+    scroll_element "scroll" SendsInput Scroll,
+    mouse_drag "drag" SendsInput Drag,
+    open_application "open" StartsProgram Open,
+    execute_browser_script "script" RunsScript Script,
 }
 
 /// `schema` with the arguments that choose the window, the engine and the time.
@@ -87,7 +91,7 @@ pub(crate) fn with_common(mut schema: Value) -> Value {
 }
 
 /// Checks each field that has a grammar of its own.
-pub(crate) fn check_grammar(fields: &Value) -> Result<(), Fault> {
+pub(crate) fn check_grammar(fields: &Value) -> Result<(), FieldError> {
     for (name, value) in fields.as_object().into_iter().flatten() {
         let Some(text) = value.as_str() else { continue };
         let checked = match name.as_str() {
@@ -105,7 +109,7 @@ pub(crate) fn check_grammar(fields: &Value) -> Result<(), Fault> {
             }
             _ => Ok(()),
         };
-        checked.map_err(|failure| Fault::of(name, failure))?;
+        checked.map_err(|failure| FieldError::of(name, failure))?;
     }
     Ok(())
 }
@@ -115,13 +119,13 @@ pub(crate) fn aim(
     names: [&str; 3],
     selector: &Option<String>,
     point: (Option<i32>, Option<i32>),
-) -> Result<Aim, Fault> {
+) -> Result<Aim, FieldError> {
     let [name, x, y] = names;
     match (selector, point) {
         (Some(selector), (None, None)) => Ok(selector.as_str().into()),
         (None, (Some(x), Some(y))) => Ok(Point::new(x, y).into()),
-        (Some(_), _) => Err(Fault::new(name, format!("give it or `{x}` and `{y}`, not both"))),
-        (None, _) => Err(Fault::new(name, format!("give it, or both `{x}` and `{y}`"))),
+        (Some(_), _) => Err(FieldError::new(name, format!("give it or `{x}` and `{y}`, not both"))),
+        (None, _) => Err(FieldError::new(name, format!("give it, or both `{x}` and `{y}`"))),
     }
 }
 
@@ -140,7 +144,7 @@ impl Tool {
         TOOLS.iter().find(|tool| tool.name == name || tool.command == name).ok_or_else(|| {
             let short = !name.contains('_');
             let known = TOOLS.iter().map(|tool| if short { tool.command } else { tool.name });
-            let (advice, name) = (schema::advice(&name, known), schema::brief(&name));
+            let (advice, name) = (schema::advice(&name, known), schema::truncated(&name));
             invalid(format!("there is no operation `{name}`; {advice}"))
         })
     }
@@ -158,10 +162,13 @@ impl Tool {
 
     /// Checks all that can be known of `arguments` without a look at the screen.
     pub fn request(&'static self, arguments: &Map<String, Value>) -> Result<Request> {
-        self.check(arguments).map_err(|fault| fault.failure)
+        self.check(arguments).map_err(|error| error.failure)
     }
 
-    pub(crate) fn check(&'static self, arguments: &Map<String, Value>) -> Result<Request, Fault> {
+    pub(crate) fn check(
+        &'static self,
+        arguments: &Map<String, Value>,
+    ) -> Result<Request, FieldError> {
         let arguments = schema::conform(&self.schema, arguments)?;
         check_grammar(&arguments)?;
         let operation = (self.operation)(&arguments)?;

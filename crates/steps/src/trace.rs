@@ -13,7 +13,9 @@ use crate::{StepReport, schema};
 
 /// Once the file is this large, later steps go without a picture.
 const MAX_SIZE: usize = 128 << 20;
-/// The file is rewritten whole, so not after every quick step.
+/// The file is rewritten whole: after every step while it is smaller than this, and then at most
+/// once in `WRITE_EVERY`.
+const SMALL_SIZE: usize = 4 << 20;
 const WRITE_EVERY: Duration = Duration::from_secs(1);
 const HEAD: &str = include_str!("trace.html");
 
@@ -110,12 +112,13 @@ impl Trace {
     }
 
     fn write(&mut self) -> Result<()> {
-        (self.written, self.unwritten) = (Instant::now(), false);
+        self.written = Instant::now();
+        self.unwritten = false;
         Ok(internal::write(&self.path, self.html.as_bytes())?)
     }
 
     /// Takes the current step's picture. A step whose window is not there has none.
-    pub(crate) async fn photograph(&mut self, waypost: &Waypost) {
+    pub(crate) async fn take_screenshot(&mut self, waypost: &Waypost) {
         if self.html.len() < MAX_SIZE {
             self.picture = Box::pin(waypost.screenshot()).await.ok().or(self.picture.take());
         }
@@ -128,7 +131,8 @@ impl Trace {
     pub(crate) fn add(&mut self, report: &StepReport, is_last: bool) -> Result<()> {
         self.html += &section(report, self.picture.take().as_ref());
         self.unwritten = true;
-        let is_due = is_last || self.html.len() < 4 << 20 || self.written.elapsed() >= WRITE_EVERY;
+        let is_due =
+            is_last || self.html.len() < SMALL_SIZE || self.written.elapsed() >= WRITE_EVERY;
         if is_due { self.write() } else { Ok(()) }
     }
 }

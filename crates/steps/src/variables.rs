@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value};
 use waypost_router::literal;
 
-use crate::schema::{self, Fault};
+use crate::schema::{self, FieldError};
 
 /// The most bytes of one argument once its variables are filled in.
 const MAX_LENGTH: usize = 1 << 20;
@@ -42,7 +42,7 @@ fn in_selector(before: &str, value: &str, after: &str) -> Option<String> {
 fn unknown_variable(name: &str, may_quote: bool, variables: &Variables) -> String {
     let known: Vec<_> = variables.keys().map(String::as_str).collect();
     let problem = if may_quote || schema::nearest(name, &known).is_some() {
-        format!("the variable `{}` has no value here", schema::brief(name))
+        format!("the variable `{}` has no value here", schema::truncated(name))
     } else if known.is_empty() {
         "it names a variable, and none has a value here".into()
     } else {
@@ -105,10 +105,10 @@ fn fill_value(field: &str, value: &Value, variables: &Variables) -> Result<Value
 pub(crate) fn fill(
     fields: &Map<String, Value>,
     variables: &Variables,
-) -> Result<Map<String, Value>, Fault> {
+) -> Result<Map<String, Value>, FieldError> {
     let filled = |(name, value): (&String, &Value)| {
         let value = fill_value(&schema::canonical(name), value, variables);
-        Ok((name.clone(), value.map_err(|why| Fault::new(name, why))?))
+        Ok((name.clone(), value.map_err(|why| FieldError::new(name, why))?))
     };
     fields.iter().map(filled).collect()
 }

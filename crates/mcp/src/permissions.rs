@@ -1,4 +1,5 @@
-//! Which tools the server offers, and what the user has allowed them.
+//! Enforces the permissions that the user gave on the command line, and builds the tool list that
+//! they allow. No argument of a tool can widen them.
 
 use rmcp::model::{Tool as Listed, ToolAnnotations};
 use serde_json::{Map, Value, json};
@@ -27,12 +28,12 @@ pub struct Allowed {
     pub arguments: bool,
 }
 
-fn listed(name: &'static str, mut schema: Value, looks: bool) -> Listed {
+fn listed(name: &'static str, mut schema: Value, read_only: bool) -> Listed {
     let mut schema = schema.as_object_mut().map(std::mem::take).unwrap_or_default();
     let description = schema.shift_remove("description").unwrap_or_default();
     let tool = Listed::new(name, description.as_str().unwrap_or_default().to_owned(), schema);
     // Without annotations a tool counts as destructive, which a click may be.
-    if looks { tool.annotate(ToolAnnotations::new().read_only(true)) } else { tool }
+    if read_only { tool.annotate(ToolAnnotations::new().read_only(true)) } else { tool }
 }
 
 fn object(properties: Value) -> Value {
@@ -44,13 +45,13 @@ impl Allowed {
     pub(crate) fn permit(self, request: &Request) -> Result<()> {
         let has = |name| request.arguments.get(name).is_some_and(|value| *value != json!([]));
         let why = match request.tool.kind {
-            Kind::Looks if has("path") => "`path`: this server writes no files",
-            Kind::Looks => return Ok(()),
+            Kind::ReadOnly if has("path") => "`path`: this server writes no files",
+            Kind::ReadOnly => return Ok(()),
             _ if !self.input => "the user started this server with --read-only",
-            Kind::Scripts if !self.scripts => {
+            Kind::RunsScript if !self.scripts => {
                 "page scripts are off; only the user can allow them, with `waypost mcp --allow-scripts`"
             }
-            Kind::Opens if has("arguments") && !self.arguments => {
+            Kind::StartsProgram if has("arguments") && !self.arguments => {
                 "`arguments`: only the user can allow them, with `waypost mcp --allow-arguments`"
             }
             _ => return Ok(()),
@@ -60,8 +61,9 @@ impl Allowed {
 
     fn offered(self) -> impl Iterator<Item = &'static Tool> {
         // `validate_element` says all that `find_element` does.
-        let offered =
-            move |tool: &&Tool| (self.input || tool.kind == Kind::Looks) && tool.command != "find";
+        let offered = move |tool: &&Tool| {
+            (self.input || tool.kind == Kind::ReadOnly) && tool.command != "find"
+        };
         Tool::all().iter().filter(offered)
     }
 
@@ -82,9 +84,10 @@ impl Allowed {
     }
 
     fn sequence(self) -> Listed {
-        // No client takes alternatives, so a step's arguments are those of the actions together.
+        // Clients reject `anyOf` in a schema, so a step lists the arguments of all actions together.
         let mut arguments = Map::new();
-        for tool in self.offered().filter(|tool| tool.kind != Kind::Looks || tool.command == "wait")
+        for tool in
+            self.offered().filter(|tool| tool.kind != Kind::ReadOnly || tool.command == "wait")
         {
             let mut fields =
                 self.schema(tool)["properties"].as_object().cloned().unwrap_or_default();
@@ -120,7 +123,7 @@ impl Allowed {
     pub(crate) fn tools(self) -> Vec<Listed> {
         let each = self
             .offered()
-            .map(|tool| listed(tool.name, self.schema(tool), tool.kind == Kind::Looks));
+            .map(|tool| listed(tool.name, self.schema(tool), tool.kind == Kind::ReadOnly));
         each.chain(self.input.then(|| self.sequence())).collect()
     }
 }
