@@ -17,7 +17,7 @@ pub(crate) struct McpArguments {
     /// Let the model run JavaScript in your browser's pages
     #[arg(long)]
     allow_scripts: bool,
-    /// Let the model give arguments to the programs that it opens, which is as much as a shell
+    /// Let the model give arguments to the programs that it opens. Even without this it can type into a terminal
     #[arg(long)]
     allow_arguments: bool,
 }
