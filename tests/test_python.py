@@ -83,6 +83,7 @@ def test_locators_and_typed_errors(venv, fixture_app):
     app.get_by_label("Size").select_option("Large")
     delete = app.get_by_role("button", name="Delete")
     assert len(failure(waypost.AmbiguousError, delete.click).candidates) == delete.count() == 2
+    assert failure(waypost.AmbiguousError, delete.find).selector == delete.selector
     delete.right_of("Plum").click()
     app.get_by_role("window").locator("Delete").first.click()
     delete.all()[1].click()

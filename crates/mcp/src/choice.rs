@@ -29,11 +29,9 @@ impl Question {
     /// The question that would settle `refusal`, if it is about one of the request's selectors.
     pub(crate) fn about(request: &Request, refusal: &Value) -> Option<Self> {
         let error = Some(&refusal["error"]).filter(|error| error["code"] == "ambiguous")?;
-        let message = error["message"].as_str()?;
-        let is_meant = |field: &&str| {
-            let selector = request.arguments[field].as_str().unwrap_or_default();
-            [selector, selector.trim()].iter().any(|it| message.starts_with(&format!("`{it}`")))
-        };
+        let ambiguous = error["selector"].as_str()?.trim();
+        let is_meant =
+            |field: &&str| request.arguments[field].as_str().map(str::trim) == Some(ambiguous);
         let field = ["selector", "to"].into_iter().find(is_meant)?;
         let question = Self { request: request.clone(), field, refusal: refusal.clone() };
         (question.options().count() > 1).then_some(question)
@@ -120,5 +118,28 @@ impl Questions {
                 "`requestState`: it has expired, was used, or is another call's; nothing was done";
             Failure::new(ErrorCode::InvalidInput, why)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use waypost_steps::Tool;
+
+    use super::*;
+
+    #[test]
+    fn the_question_is_about_the_selector_that_the_error_names() {
+        let arguments = json!({"selector": "Pear", "to": " Basket "});
+        let drag = Tool::named("drag").unwrap().request(arguments.as_object().unwrap()).unwrap();
+        let field = |selector: Option<&str>| {
+            let candidates = json!([{"ref": "u1"}, {"ref": "u2"}]);
+            let error =
+                json!({"code": "ambiguous", "selector": selector, "candidates": candidates});
+            Question::about(&drag, &json!({ "error": error })).map(|question| question.field)
+        };
+        assert_eq!(field(Some("Pear")), Some("selector"));
+        assert_eq!(field(Some("Basket")), Some("to"));
+        assert_eq!(field(Some("Plum")), None);
+        assert_eq!(field(None), None);
     }
 }

@@ -11,6 +11,8 @@ class WaypostError(Exception):
     code: ClassVar[str] = "error"
     candidates: tuple[Element, ...] = ()
     route: tuple[Attempt, ...] = ()
+    selector: str | None = None
+    """The selector that matched several elements, in an `AmbiguousError`."""
 
 
 class NotFoundError(WaypostError):
@@ -106,4 +108,5 @@ def _exception(reply: Json) -> WaypostError:
     exception = _BY_CODE.get(error["code"], WaypostError)(error["message"])
     exception.candidates = tuple(_read(Element, each) for each in error["candidates"])
     exception.route = tuple(_read(Attempt, each) for each in reply["route"])
+    exception.selector = error.get("selector")
     return exception
