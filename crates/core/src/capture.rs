@@ -138,7 +138,9 @@ impl Capture {
         // A flat colour has no shape, so it is like only another flat colour.
         match spreads.map(|spread| spread <= count * count) {
             [true, true] => 1.0,
-            [false, false] => ((count * ab - a * b).abs() / (spreads[0] * spreads[1]).sqrt()).min(1.0),
+            [false, false] => {
+                ((count * ab - a * b).abs() / (spreads[0] * spreads[1]).sqrt()).min(1.0)
+            }
             _ => 0.0,
         }
     }

@@ -20,13 +20,12 @@ mod tiles;
 mod window;
 
 pub use capture::{Capture, flatten};
-pub use tiles::Tiles;
 pub use deadline::{Deadline, MAX_TIMEOUT, parse_duration};
 pub use desktop::{Button, CancellationToken, Desktop, Fill, Input, KeyReservation, Overlay};
 pub use element::{Element, States, Word, ancestors};
 pub use engine::{
-    Action, Check, Engine, Hints, HitTest, Judge, Performed, PixelEngine, Probe, Reading, TreeEngine,
-    Verdict,
+    Action, Check, Engine, Hints, HitTest, Judge, Performed, PixelEngine, Probe, Reading,
+    TreeEngine, Verdict,
 };
 pub use error::{Error, ErrorCode, Result};
 pub use geometry::{Pixels, Point, Rect, Screen};
@@ -34,4 +33,5 @@ pub use keys::{Chord, Key, Modifiers, parse_keys};
 pub use role::Role;
 pub use selector::Selector;
 pub use text_range::TextRange;
+pub use tiles::Tiles;
 pub use window::{Monitor, Page, Scope, Window, WindowId, WindowKind};

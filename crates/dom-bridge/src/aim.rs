@@ -59,10 +59,12 @@ pub async fn hit_test(page: &Page<'_>, element: &Element, point: Point) -> Resul
     // A container that says nothing is aimed at as a whole, with whatever is inside it.
     let strict = !element.name.is_empty() && !element.role.is_generic() || element.is_actionable();
     let spot = trail.element.placement.lower(trail.viewport.to_page(point));
-    Ok(match aim_at(page, &trail, json!({ "box": spot, "exact": true, "strict": strict })).await? {
-        Aim::Spot(_) => HitTest::Reaches,
-        Aim::Cover(cover) => HitTest::Blocked(cover),
-    })
+    Ok(
+        match aim_at(page, &trail, json!({ "box": spot, "exact": true, "strict": strict })).await? {
+            Aim::Spot(_) => HitTest::Reaches,
+            Aim::Cover(cover) => HitTest::Blocked(cover),
+        },
+    )
 }
 
 /// The part of the element to click, or its cover; `None` when it is out of view.

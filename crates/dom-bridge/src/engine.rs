@@ -7,8 +7,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 use waypost_core::{
-    Action, Check, Deadline, Desktop, Element, Error, ErrorCode, Hints, HitTest, Point, Performed, Probe, Reading,
-    Result, Scope, States, TreeEngine,
+    Action, Check, Deadline, Desktop, Element, Error, ErrorCode, Hints, HitTest, Performed, Point,
+    Probe, Reading, Result, Scope, States, TreeEngine,
 };
 
 use crate::bridged::Bridged;
@@ -211,13 +211,26 @@ impl TreeEngine for Dom {
         true
     }
 
-    async fn hit_test(&self, scope: &Scope, elements: &[Element], index: usize, point: Point, by: Deadline) -> Result<HitTest> {
+    async fn hit_test(
+        &self,
+        scope: &Scope,
+        elements: &[Element],
+        index: usize,
+        point: Point,
+        by: Deadline,
+    ) -> Result<HitTest> {
         let Some(element) = elements.get(index) else { return Ok(HitTest::Unknown) };
-        let work = async { aim::hit_test(&self.page_again(scope, by).await?, element, point).await };
+        let work =
+            async { aim::hit_test(&self.page_again(scope, by).await?, element, point).await };
         within(by, BUSY, work).await
     }
 
-    async fn has_focus(&self, scope: &Scope, element: &Element, by: Deadline) -> Result<Option<bool>> {
+    async fn has_focus(
+        &self,
+        scope: &Scope,
+        element: &Element,
+        by: Deadline,
+    ) -> Result<Option<bool>> {
         let work = async {
             let page = self.page_again(scope, by).await?;
             let step = page.follow(&element.handle).await?.element;

@@ -138,7 +138,12 @@ impl Viewport {
     pub fn to_page(self, point: Point) -> Area<Top> {
         let [left, top, scale] = self.pinch;
         let along = |at: i32, origin: f64| (f64::from(at) + 0.5 - origin) / (self.unit * scale);
-        Area::new(left + along(point.x, self.origin[0]), top + along(point.y, self.origin[1]), 0.0, 0.0)
+        Area::new(
+            left + along(point.x, self.origin[0]),
+            top + along(point.y, self.origin[1]),
+            0.0,
+            0.0,
+        )
     }
 
     fn in_units(view: &View, tab: &Tab, pages: &[Page], points: bool) -> Self {

@@ -49,9 +49,10 @@ pub use admin::models::{ModelInfo, ModelList, Pulling};
 pub use admin::web::{ConsoleLine, Extension, ScriptReply};
 pub use api::Waypost;
 pub use types::{
-    Aim, Attempt, Change, ChangeKind, Classification, Click, Direction, Effect, ElementInfo, Failure,
-    Label, Match, Open, Outcome, Overlay, Point, Rect, Region, Reply, Result, Screenshot, Settings,
-    Snapshot, SnapshotOptions, Surface, Target, Until, parse_duration, parse_labels, parse_via, to_json,
+    Aim, Attempt, Change, ChangeKind, Classification, Click, Direction, Effect, ElementInfo,
+    Failure, Label, Match, Open, Outcome, Overlay, Point, Rect, Region, Reply, Result, Screenshot,
+    Settings, Snapshot, SnapshotOptions, Surface, Target, Until, parse_duration, parse_labels,
+    parse_via, to_json,
 };
 pub use waypost_core::{Button, Check, Engine, ErrorCode, Monitor, Role, Window, WindowKind};
 

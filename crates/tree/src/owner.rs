@@ -7,8 +7,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tokio::sync::oneshot;
 use waypost_core::{
-    Action, Check, Deadline, Element, Error, ErrorCode, Hints, HitTest, Point, Performed, Probe, Reading, Result,
-    Scope, States, TreeEngine,
+    Action, Check, Deadline, Element, Error, ErrorCode, Hints, HitTest, Performed, Point, Probe,
+    Reading, Result, Scope, States, TreeEngine,
 };
 
 /// The most nodes in one reading.
@@ -142,7 +142,14 @@ impl TreeEngine for Owner {
     }
 
     /// These systems' hit test is a part of `reveal`, and looks at the element's middle.
-    async fn hit_test(&self, scope: &Scope, elements: &[Element], index: usize, point: Point, by: Deadline) -> Result<HitTest> {
+    async fn hit_test(
+        &self,
+        scope: &Scope,
+        elements: &[Element],
+        index: usize,
+        point: Point,
+        by: Deadline,
+    ) -> Result<HitTest> {
         let element = elements.get(index).ok_or_else(stale)?;
         match self.reveal(scope, element, by).await {
             Ok(now) if now.bounds.center() == point => Ok(HitTest::Reaches),

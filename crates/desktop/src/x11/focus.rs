@@ -11,7 +11,24 @@ use super::{POLL, X11, failed};
 /// EWMH's source indication for a pager, whose requests window managers do not second-guess.
 const FROM_PAGER: u32 = 2;
 
+/// How long the window manager gets to notice a focus that it did not give.
+const NOTICING: std::time::Duration = std::time::Duration::from_millis(200);
+
 impl X11 {
+    /// Moves the focus without asking the window manager, which would raise the window too.
+    pub(super) fn focus_in_place(&self, window: &Window, deadline: Deadline) -> Result<()> {
+        let focusing =
+            self.conn.set_input_focus(InputFocus::PARENT, window.id as u32, CURRENT_TIME);
+        focusing.map_err(failed)?.check().map_err(failed)?;
+        let patience = deadline.capped(NOTICING);
+        while !self.top_levels()?.iter().any(|top| top.window.id == window.id && top.window.active)
+        {
+            patience.check("waiting for the window manager to move the focus")?;
+            std::thread::sleep(POLL);
+        }
+        Ok(())
+    }
+
     pub(super) fn raise(&self, window: &Window, deadline: Deadline) -> Result<()> {
         let id = window.id as u32;
         let managed = self.has_window_manager();

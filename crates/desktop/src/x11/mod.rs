@@ -158,16 +158,12 @@ impl Desktop for X11 {
         let capture = self.capture(Rect::new(0, 0, 8, 8)).map(|_| "works".into());
         let manager =
             if self.has_window_manager() { "running" } else { "none: windows are raised directly" };
-        let mut checks = vec![
+        vec![
             Check::of("display", display),
             Check::of("window manager", Ok(manager.into())),
             Check::of("capture", capture),
             Check::of("input", self.ensure_xtest().map(|()| "XTEST".into())),
-        ];
-        checks.extend(
-            self.blind_spot().map(|reason| Check::of("wayland", Err(Error::unsupported(reason)))),
-        );
-        checks
+        ]
     }
 
     fn windows(&self) -> Result<Vec<Window>> {
@@ -216,6 +212,10 @@ impl Desktop for X11 {
 
     fn activate(&self, window: &Window, deadline: Deadline) -> Result<()> {
         self.raise(window, deadline)
+    }
+
+    fn focus(&self, window: &Window, deadline: Deadline) -> Result<()> {
+        self.focus_in_place(window, deadline)
     }
 
     fn send(&self, input: &Input, token: &CancellationToken) -> Result<()> {

@@ -3,7 +3,9 @@
 
 use std::time::Duration;
 
-use waypost_core::{Deadline, Element, Engine, Error, Hints, Rect, Role, States, Window, WindowKind};
+use waypost_core::{
+    Deadline, Element, Engine, Error, Hints, Rect, Role, States, Window, WindowKind,
+};
 
 use crate::locate::{self, Look, LookOptions};
 use crate::refs;
@@ -64,9 +66,11 @@ async fn view_at_rest(call: &Call, window: &Window) -> Result<Option<Look>> {
 /// The elements of both looks, with the painted text that lies where their pictures differ.
 async fn with_repainted_text(call: &Call, looks: [&mut Look; 2]) -> Result<[Vec<Element>; 2]> {
     let pictures = looks[0].scene.capture.clone().zip(looks[1].scene.capture.clone());
-    let is_repainted = |area: Rect| pictures.as_ref().is_some_and(|(old, new)| new.differs_within(old, area));
+    let is_repainted =
+        |area: Rect| pictures.as_ref().is_some_and(|(old, new)| new.differs_within(old, area));
     // Text that another window has come to hide is not gone.
-    let covers: Vec<_> = looks.iter().flat_map(|it| &it.scene.covers).map(|cover| cover.1).collect();
+    let covers: Vec<_> =
+        looks.iter().flat_map(|it| &it.scene.covers).map(|cover| cover.1).collect();
     let mut both = [Vec::new(), Vec::new()];
     for (look, elements) in looks.into_iter().zip(&mut both) {
         let mut areas = match look.options.via {
@@ -100,8 +104,12 @@ async fn within_window(call: &Call, then: &mut Look, now: &mut Look) -> Result<V
     let mut found = diff::compare(&old, &new);
     found.truncate(MOST + 1);
     let present: Vec<_> = found.iter().filter_map(|(_, now)| now.cloned()).collect();
-    let mut references = refs::describe(call, &now.scene, &present).await.into_iter().map(|it| it.reference);
-    let with_ref = |(change, now): (Change, Option<_>)| Change { reference: now.and_then(|_| references.next()), ..change };
+    let mut references =
+        refs::describe(call, &now.scene, &present).await.into_iter().map(|it| it.reference);
+    let with_ref = |(change, now): (Change, Option<_>)| Change {
+        reference: now.and_then(|_| references.next()),
+        ..change
+    };
     Ok(found.into_iter().map(with_ref).collect())
 }
 

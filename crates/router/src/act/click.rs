@@ -32,7 +32,8 @@ async fn prove_activation(call: &Call, ready: &Ready) -> Result<Effect> {
     let (scope, was) = (&ready.control.scene().scope, &ready.control.element);
     if let Some(state) = state_to_flip(was) {
         let is_flipped = |now: &Element| now.is(state) != was.is(state);
-        if prove::read_back(call, scope, was, is_flipped).await.is_some_and(|now| is_flipped(&now)) {
+        if prove::read_back(call, scope, was, is_flipped).await.is_some_and(|now| is_flipped(&now))
+        {
             return Ok(Effect::Confirmed);
         }
     }
@@ -54,7 +55,12 @@ pub(super) async fn click_ready(call: &Call, ready: &Ready) -> Result<Effect> {
     prove_activation(call, ready).await
 }
 
-pub(crate) async fn click(transaction: &mut Transaction<'_>, place: Place, button: Button, count: u8) -> Result<Reply> {
+pub(crate) async fn click(
+    transaction: &mut Transaction<'_>,
+    place: Place,
+    button: Button,
+    count: u8,
+) -> Result<Reply> {
     let call = transaction.call;
     let query = match place {
         Place::Selector(selector) => Query::new(call, selector).await?,
@@ -88,7 +94,10 @@ pub(crate) async fn invoke(transaction: &mut Transaction<'_>, selector: Selector
 }
 
 /// Where a click would go, after the checks that need no pointer. It works on images too.
-pub(crate) async fn rehearse(transaction: &mut Transaction<'_>, selector: Selector) -> Result<Reply> {
+pub(crate) async fn rehearse(
+    transaction: &mut Transaction<'_>,
+    selector: Selector,
+) -> Result<Reply> {
     let call = transaction.call;
     let query = Query::new(call, selector).await?;
     if call.screen.live {
@@ -99,7 +108,10 @@ pub(crate) async fn rehearse(transaction: &mut Transaction<'_>, selector: Select
     let look = locate::search(call, &query, options).await?;
     let needs = Needs { whole: call.shared.settings.whole_names, ..Needs::REHEARSE };
     let found = require_unique(call, look, &query.selector, false).await;
-    match found.and_then(|control| ensure_meant(control, needs)).and_then(|it| ensure_usable(it, needs)) {
+    match found
+        .and_then(|control| ensure_meant(control, needs))
+        .and_then(|it| ensure_usable(it, needs))
+    {
         Ok(control) => Ok(control.reply(call).await),
         Err(refusal) => Err(refusal.into_failure(call).await),
     }

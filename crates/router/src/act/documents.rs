@@ -32,13 +32,19 @@ pub(crate) async fn select(transaction: &mut Transaction<'_>, selector: Selector
     let control = &target.control;
     if control.element.text_range.is_some() {
         select_text_range(call, &target).await?;
-    } else if !matches!(control.element.role, Role::Cell | Role::Row | Role::ListItem | Role::TreeItem | Role::Tab) {
-        let why = format!("{control} cannot be selected: only a cell, an item, a tab or text that the accessibility tree holds");
+    } else if !matches!(
+        control.element.role,
+        Role::Cell | Role::Row | Role::ListItem | Role::TreeItem | Role::Tab
+    ) {
+        let why = format!(
+            "{control} cannot be selected: only a cell, an item, a tab or text that the accessibility tree holds"
+        );
         return Err(Error::unsupported(why).into());
     } else if target.perform(call, Action::Select).await? != Performed::Done {
         let clicked = ready(transaction, &query, Needs::CLICK).await?;
         let effect = click_ready(call, &clicked).await?;
-        let is_selected = clicked.control.refreshed(call).await.is_some_and(|now| now.is(States::SELECTED));
+        let is_selected =
+            clicked.control.refreshed(call).await.is_some_and(|now| now.is(States::SELECTED));
         return Ok(clicked.reply(call, if is_selected { Effect::Confirmed } else { effect }).await);
     }
     Ok(target.reply(call, Effect::Confirmed).await)
@@ -49,7 +55,9 @@ pub(super) async fn replace_text_range(call: &Call, ready: &Ready, text: &str) -
     let (scene, element) = (ready.control.scene(), &ready.control.element);
     let holder = element.parent.and_then(|parent| scene.elements().get(parent));
     let Some(holder) = holder.filter(|_| element.is(States::EDITABLE)) else {
-        return Err(Error::unsupported(format!("the text {:?} cannot be edited", element.name)).into());
+        return Err(
+            Error::unsupported(format!("the text {:?} cannot be edited", element.name)).into()
+        );
     };
     let old = prove::read_back(call, &scene.scope, holder, |_| true).await.and_then(|it| it.value);
     let expected = old.as_deref().zip(element.text_range.as_ref()).and_then(|(old, range)| {
@@ -68,7 +76,9 @@ pub(super) async fn replace_text_range(call: &Call, ready: &Ready, text: &str) -
     let effect = match now.and_then(|now| now.value) {
         None => prove::effect(call, &ready.guard, &ready.baseline, Watch::KEYS).await,
         now if now == expected => Effect::Confirmed,
-        now if now == old => return Err(Error::failed(format!("the text {:?} did not change", element.name)).into()),
+        now if now == old => {
+            return Err(Error::failed(format!("the text {:?} did not change", element.name)).into());
+        }
         Some(_) => Effect::Changed,
     };
     Ok(ready.reply(call, effect).await)
@@ -76,14 +86,18 @@ pub(super) async fn replace_text_range(call: &Call, ready: &Ready, text: &str) -
 
 /// Types `text` over a cell as a spreadsheet's user would, and reads it back.
 pub(super) async fn fill_cell(call: &Call, ready: &Ready, text: &str) -> Result<Reply> {
-    let (control, scope, cell) = (&ready.control, &ready.control.scene().scope, &ready.control.element);
+    let (control, scope, cell) =
+        (&ready.control, &ready.control.scene().scope, &ready.control.element);
     if text.contains(['\n', '\t']) {
         return Err(Error::invalid("a line break or tab would leave the cell").into());
     }
     if ready.perform(call, Action::Select).await? != Performed::Done {
         commit_click(call, ready).await?;
         let has_cursor = |now: &Element| now.is(States::SELECTED | States::FOCUSED);
-        if !prove::read_back(call, scope, cell, has_cursor).await.is_some_and(|now| has_cursor(&now)) {
+        if !prove::read_back(call, scope, cell, has_cursor)
+            .await
+            .is_some_and(|now| has_cursor(&now))
+        {
             return Err(Error::failed("the cell did not take the cursor; nothing was typed").into());
         }
     }
@@ -105,7 +119,12 @@ pub(super) async fn fill_cell(call: &Call, ready: &Ready, text: &str) -> Result<
         Some(now) if now == text => return Ok(ready.reply(call, Effect::Confirmed).await),
         _ if now != old => Effect::Changed,
         _ if is_computed => Effect::NoneSeen,
-        Some(now) => return Err(Error::failed(format!("{control} did not take the text, and still holds {now:?}")).into()),
+        Some(now) => {
+            return Err(Error::failed(format!(
+                "{control} did not take the text, and still holds {now:?}"
+            ))
+            .into());
+        }
     };
     Ok(Reply { text: now, ..ready.reply(call, effect).await })
 }

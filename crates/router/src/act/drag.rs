@@ -34,7 +34,9 @@ impl End {
     async fn point(&self, transaction: &mut Transaction<'_>, needs: Needs) -> Result<Point> {
         match self {
             Self::Element(query) => Ok(ready(transaction, query, needs).await?.point),
-            Self::Point(point) => ensure_point_is_free(transaction.call, *point).await.map(|()| *point),
+            Self::Point(point) => {
+                ensure_point_is_free(transaction.call, *point).await.map(|()| *point)
+            }
         }
     }
 }
@@ -49,7 +51,11 @@ fn apart(failure: Failure) -> Failure {
 }
 
 /// The start with the pointer on it, and the point of the end.
-async fn both_ends(transaction: &mut Transaction<'_>, from: &Query, to: &End) -> Result<(Ready, Point)> {
+async fn both_ends(
+    transaction: &mut Transaction<'_>,
+    from: &Query,
+    to: &End,
+) -> Result<(Ready, Point)> {
     let mut start = ready(transaction, from, Needs::CLICK).await?;
     let mut needs = Needs::HOVER;
     for _ in 0..ROUNDS {
@@ -64,7 +70,11 @@ async fn both_ends(transaction: &mut Transaction<'_>, from: &Query, to: &End) ->
     Err(Failure::new(ErrorCode::Timeout, "the two ends of the drag keep moving"))
 }
 
-pub(crate) async fn drag(transaction: &mut Transaction<'_>, from: Place, to: Place) -> Result<Reply> {
+pub(crate) async fn drag(
+    transaction: &mut Transaction<'_>,
+    from: Place,
+    to: Place,
+) -> Result<Reply> {
     let call = transaction.call;
     let (from, to) = (End::new(call, from).await?, End::new(call, to).await?);
     match from {

@@ -23,7 +23,11 @@ const BLINK: Duration = Duration::from_millis(1300);
 const RING: i32 = 3;
 
 /// A keyboard for the ready control's window.
-pub(super) fn keyboard<'a>(call: &'a Call, ready: &'a Ready, witness: FocusWitness) -> Keyboard<'a> {
+pub(super) fn keyboard<'a>(
+    call: &'a Call,
+    ready: &'a Ready,
+    witness: FocusWitness,
+) -> Keyboard<'a> {
     Keyboard::new(call, &ready.guard, &ready.control.scene().scope, ready.control.window(), witness)
 }
 
@@ -36,7 +40,8 @@ pub(super) async fn has_focus(call: &Call, ready: &Ready) -> Result<Option<bool>
 
 /// Has the control take the focus by itself, and says whether it then holds it.
 pub(super) async fn ask_for_focus(call: &Call, ready: &Ready) -> Result<bool> {
-    Ok(ready.perform(call, Action::Focus).await? == Performed::Done && has_focus(call, ready).await? != Some(false))
+    Ok(ready.perform(call, Action::Focus).await? == Performed::Done
+        && has_focus(call, ready).await? != Some(false))
 }
 
 /// Clicks a painted field or text, and waits for a sign that it has taken the focus: a caret, a
@@ -50,7 +55,9 @@ async fn click_painted(call: &Call, ready: &Ready) -> Result<Rect> {
     let mut backoff = Backoff::new(call.deadline.share(60).capped(BLINK));
     while backoff.sleep().await {
         let now = call.screen.capture(before.area).await?;
-        if !now.same_within(before, area) || is_field && painted_field::has_caret(&now, element.bounds) {
+        if !now.same_within(before, area)
+            || is_field && painted_field::has_caret(&now, element.bounds)
+        {
             locate::until_still(call, area, call.deadline).await?;
             return Ok(area);
         }
@@ -64,7 +71,11 @@ async fn click_painted(call: &Call, ready: &Ready) -> Result<Rect> {
 
 /// Gives the control the focus. It may have to be found again for a click, so it is handed back,
 /// with what can tell later whether it still has the focus.
-pub(super) async fn give_focus(transaction: &mut Transaction<'_>, query: &Query, mut target: Ready) -> Result<(Ready, FocusWitness)> {
+pub(super) async fn give_focus(
+    transaction: &mut Transaction<'_>,
+    query: &Query,
+    mut target: Ready,
+) -> Result<(Ready, FocusWitness)> {
     let (call, element) = (transaction.call, target.control.element.clone());
     if matches!(element.role, Role::Window | Role::Dialog) {
         return Ok((target, FocusWitness::None));
@@ -89,7 +100,10 @@ pub(super) async fn give_focus(transaction: &mut Transaction<'_>, query: &Query,
     let mut backoff = Backoff::new(call.deadline.capped(REPORTING));
     while has_focus(call, &target).await? == Some(false) {
         if !backoff.sleep().await {
-            let why = format!("{} does not keep the keyboard focus, so nothing was typed", target.control);
+            let why = format!(
+                "{} does not keep the keyboard focus, so nothing was typed",
+                target.control
+            );
             return Err(Error::new(ErrorCode::Covered, why).into());
         }
     }

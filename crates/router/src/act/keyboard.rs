@@ -6,7 +6,9 @@
 use std::time::Duration;
 
 use tokio::time::Instant;
-use waypost_core::{Capture, Chord, Element, Engine, ErrorCode, Input, Rect, Scope, Tiles, Window, WindowKind};
+use waypost_core::{
+    Capture, Chord, Element, Engine, ErrorCode, Input, Rect, Scope, Tiles, Window, WindowKind,
+};
 
 use super::prove::wait_for_app;
 use crate::locate;
@@ -50,7 +52,13 @@ fn lost(why: String) -> Failure {
 }
 
 /// How many of `rest` to send next, when `sent` have gone and each piece has cost `pace`.
-fn piece_length(rest: &[char], sent: usize, is_secret: bool, pace: Duration, time_left: Duration) -> usize {
+fn piece_length(
+    rest: &[char],
+    sent: usize,
+    is_secret: bool,
+    pace: Duration,
+    time_left: Duration,
+) -> usize {
     let careful = if sent < if is_secret { SINGLY_IF_SECRET } else { SINGLY } { 1 } else { PIECE };
     // Checks may take half of the time that is left; a long text gets fewer rather than fail.
     let affordable_checks = (time_left.as_micros() / 2 / pace.as_micros().max(1)).max(1);
@@ -61,7 +69,13 @@ fn piece_length(rest: &[char], sent: usize, is_secret: bool, pace: Duration, tim
 }
 
 impl<'a> Keyboard<'a> {
-    pub(super) fn new(call: &'a Call, guard: &'a InputGuard, scope: &'a Scope, window: &'a Window, witness: FocusWitness) -> Self {
+    pub(super) fn new(
+        call: &'a Call,
+        guard: &'a InputGuard,
+        scope: &'a Scope,
+        window: &'a Window,
+        witness: FocusWitness,
+    ) -> Self {
         let follows_app = matches!(window.kind, WindowKind::Menu | WindowKind::Popup);
         Self { call, guard, scope, window, witness, follows_app }
     }
@@ -69,7 +83,8 @@ impl<'a> Keyboard<'a> {
     /// Whether keys go to the target's window; otherwise, the title of the one that they go to.
     fn holder_in(&self, stack: &[Window]) -> Result<(), Option<String>> {
         let is_of_app = |it: &Window| {
-            it.pid.is_some() && it.pid == self.window.pid || self.scope.windows.iter().any(|own| own.id == it.id)
+            it.pid.is_some() && it.pid == self.window.pid
+                || self.scope.windows.iter().any(|own| own.id == it.id)
         };
         // An open menu takes the keyboard without becoming the active window.
         let menu = stack.iter().find(|it| it.kind == WindowKind::Menu && !it.hidden);
@@ -87,7 +102,9 @@ impl<'a> Keyboard<'a> {
                 Ok(()) => return Ok(()),
                 Err(None) if backoff.sleep().await => {}
                 Err(None) => return Err(lost("no window has the keyboard focus".into())),
-                Err(Some(title)) => return Err(lost(format!("the window {title:?} has the keyboard focus"))),
+                Err(Some(title)) => {
+                    return Err(lost(format!("the window {title:?} has the keyboard focus")));
+                }
             }
         }
     }
@@ -157,7 +174,12 @@ impl<'a> Keyboard<'a> {
         }
     }
 
-    async fn send_pieces(&mut self, text: &[char], is_secret: bool, sent: &mut usize) -> Result<()> {
+    async fn send_pieces(
+        &mut self,
+        text: &[char],
+        is_secret: bool,
+        sent: &mut usize,
+    ) -> Result<()> {
         let (call, mut pace, mut may_leave) = (self.call, Duration::ZERO, false);
         while *sent < text.len() {
             let (rest, began) = (&text[*sent..], Instant::now());
@@ -192,7 +214,13 @@ impl<'a> Keyboard<'a> {
         let reservation = self.call.screen.reserve_keys(self.guard, text).await?;
         let (characters, mut sent): (Vec<_>, _) = (text.chars().collect(), 0);
         let result = self.send_pieces(&characters, is_secret, &mut sent).await;
-        self.call.screen.run(move |_| { drop(reservation); Ok(()) }).await?;
+        self.call
+            .screen
+            .run(move |_| {
+                drop(reservation);
+                Ok(())
+            })
+            .await?;
         result.map_err(|failure| {
             let all = characters.len();
             let message = format!("{}; {sent} of {all} characters were sent", failure.message);
@@ -207,10 +235,16 @@ mod tests {
 
     #[test]
     fn pieces_start_single_stop_at_enter_and_grow_only_when_time_is_short() {
-        let (text, pace): (Vec<_>, _) = ("x".repeat(4000).chars().collect(), Duration::from_millis(20));
-        let length = |text: &[char], sent, is_secret, seconds| piece_length(text, sent, is_secret, pace, Duration::from_secs(seconds));
+        let (text, pace): (Vec<_>, _) =
+            ("x".repeat(4000).chars().collect(), Duration::from_millis(20));
+        let length = |text: &[char], sent, is_secret, seconds| {
+            piece_length(text, sent, is_secret, pace, Duration::from_secs(seconds))
+        };
         assert_eq!((length(&text, 0, false, 1), length(&text, 50, true, 1)), (1, 1));
         assert_eq!((length(&text, 8, false, 60), length(&text, 8, false, 4)), (PIECE, 40));
-        assert_eq!((length(&['a', 'b', '\n'], 8, false, 60), length(&['\n', 'a'], 8, false, 60)), (2, 1));
+        assert_eq!(
+            (length(&['a', 'b', '\n'], 8, false, 60), length(&['\n', 'a'], 8, false, 60)),
+            (2, 1)
+        );
     }
 }

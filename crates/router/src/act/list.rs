@@ -7,7 +7,9 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use waypost_core::{Chord, Element, Engine, ErrorCode, Hints, Key, Rect, Role, Selector, States, WindowId};
+use waypost_core::{
+    Chord, Element, Engine, ErrorCode, Hints, Key, Rect, Role, Selector, States, WindowId,
+};
 
 use super::Transaction;
 use super::click::commit_click;
@@ -70,7 +72,8 @@ impl Closed {
     fn holds(&self, scene: &Scene, index: usize) -> bool {
         let element = &scene.elements()[index];
         let is_item = matches!(element.role, Role::ListItem | Role::MenuItem);
-        let is_new_list = |it: &Element| matches!(it.role, Role::List | Role::Menu) && self.is_new(it);
+        let is_new_list =
+            |it: &Element| matches!(it.role, Role::List | Role::Menu) && self.is_new(it);
         let in_box = scene.ancestors(index).any(|it| it.handle == self.owner);
         element.window.is_some_and(|id| !self.windows.contains(&id))
             || scene.ancestors(index).any(is_new_list)
@@ -81,18 +84,31 @@ impl Closed {
     /// The entries of the list, or `None` when it is not open.
     fn entries(&self, scene: &Scene) -> Option<Vec<Element>> {
         let all = scene.elements().iter().enumerate();
-        let parts: Vec<_> = all.filter(|(at, it)| it.is_showing() && self.holds(scene, *at)).map(|(_, it)| it).collect();
-        let is_item = |it: &&&Element| matches!(it.role, Role::ListItem | Role::MenuItem | Role::Cell);
+        let parts: Vec<_> = all
+            .filter(|(at, it)| it.is_showing() && self.holds(scene, *at))
+            .map(|(_, it)| it)
+            .collect();
+        let is_item =
+            |it: &&&Element| matches!(it.role, Role::ListItem | Role::MenuItem | Role::Cell);
         let has_window = scene.scope.windows.iter().any(|it| !self.windows.contains(&it.id));
-        let is_open = has_window || parts.iter().any(|it| is_item(&it) || matches!(it.role, Role::List | Role::Menu));
-        is_open.then(|| parts.iter().filter(is_item).take(CANDIDATES).map(|&it| it.clone()).collect())
+        let is_open = has_window
+            || parts.iter().any(|it| is_item(&it) || matches!(it.role, Role::List | Role::Menu));
+        is_open
+            .then(|| parts.iter().filter(is_item).take(CANDIDATES).map(|&it| it.clone()).collect())
     }
 
     /// Waits up to `patience` until the list is open, or closed, and says whether it is open.
-    pub(super) async fn wait(&self, call: &Call, control: &Control, open: bool, patience: Duration) -> bool {
+    pub(super) async fn wait(
+        &self,
+        call: &Call,
+        control: &Control,
+        open: bool,
+        patience: Duration,
+    ) -> bool {
         let mut backoff = Backoff::new(call.deadline.share(50).capped(patience));
         loop {
-            let is_open = look_around(call, control).await.is_ok_and(|it| self.entries(&it.scene).is_some());
+            let is_open =
+                look_around(call, control).await.is_ok_and(|it| self.entries(&it.scene).is_some());
             if is_open == open || !backoff.sleep().await {
                 return is_open;
             }
@@ -106,7 +122,13 @@ impl Closed {
         if !self.wait(call, control, false, patience).await {
             return;
         }
-        let mut keyboard = Keyboard::new(call, &owner.guard, &control.scene().scope, control.window(), FocusWitness::None);
+        let mut keyboard = Keyboard::new(
+            call,
+            &owner.guard,
+            &control.scene().scope,
+            control.window(),
+            FocusWitness::None,
+        );
         keyboard.release();
         let pressed = keyboard.chord(Chord::plain(Key::Escape)).await;
         if pressed.is_err() || self.wait(call, control, false, CLOSING).await {
@@ -116,20 +138,31 @@ impl Closed {
 }
 
 /// The failure for a list that lacks `option`, with the list's own entries as its candidates.
-async fn no_such_option(call: &Call, control: &Control, closed: &Closed, option: &str) -> Result<Failure> {
+async fn no_such_option(
+    call: &Call,
+    control: &Control,
+    closed: &Closed,
+    option: &str,
+) -> Result<Failure> {
     let look = look_around(call, control).await?;
     let name = &control.element.name;
     let Some(entries) = closed.entries(&look.scene) else {
         let why = format!("{control} was clicked, and showed no list with the option {option:?}");
         return Ok(Failure::new(ErrorCode::NotFound, why));
     };
-    let failure = Failure::new(ErrorCode::NotFound, format!("the list {name:?} has no option {option:?}"));
+    let failure =
+        Failure::new(ErrorCode::NotFound, format!("the list {name:?} has no option {option:?}"));
     Ok(Failure { candidates: refs::describe(call, &look.scene, &entries).await, ..failure })
 }
 
 /// Clicks `option` in the list that has been opened since `closed`. The list is closed afterwards,
 /// whether or not it had the option.
-pub(super) async fn pick(transaction: &mut Transaction<'_>, owner: &Ready, closed: &Arc<Closed>, option: &str) -> Result<()> {
+pub(super) async fn pick(
+    transaction: &mut Transaction<'_>,
+    owner: &Ready,
+    closed: &Arc<Closed>,
+    option: &str,
+) -> Result<()> {
     let (call, control, list) = (transaction.call, &owner.control, closed.clone());
     closed.wait(call, control, true, FILLING).await;
     let query = Query::new(call, Selector::literal(option)).await?;

@@ -23,38 +23,34 @@ const OPENER: &str = cfg_select! {
     _ => "xdg-open",
 };
 
-    fn spawn(open: &Open) -> Result<Child> {
-        let start = |program: &str, arguments: &[String]| {
-            let mut command = Command::new(program);
-            command
-                .args(arguments)
-                .stdin(Stdio::null())
-                .stdout(Stdio::null())
-                .stderr(Stdio::null());
-            // Chromium and Qt publish a tree then, even where accessibility is switched off.
-            command.env("ACCESSIBILITY_ENABLED", "1").env("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1");
-            // It must outlive a Ctrl+C that is meant for its starter.
-            #[cfg(unix)]
-            command.process_group(0);
-            command.spawn()
-        };
-        let is_document = open.arguments.is_empty()
-            && (open.program.contains("://") || Path::new(&open.program).exists());
-        match start(&open.program, &open.arguments) {
-            Err(_) if is_document => {
-                start(OPENER, std::slice::from_ref(&open.program)).map_err(|error| (OPENER, error))
-            }
-            started => started.map_err(|error| (open.program.as_str(), error)),
+fn spawn(open: &Open) -> Result<Child> {
+    let start = |program: &str, arguments: &[String]| {
+        let mut command = Command::new(program);
+        command.args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        // Chromium and Qt publish a tree then, even where accessibility is switched off.
+        command.env("ACCESSIBILITY_ENABLED", "1").env("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1");
+        // It must outlive a Ctrl+C that is meant for its starter.
+        #[cfg(unix)]
+        command.process_group(0);
+        command.spawn()
+    };
+    let is_document = open.arguments.is_empty()
+        && (open.program.contains("://") || Path::new(&open.program).exists());
+    match start(&open.program, &open.arguments) {
+        Err(_) if is_document => {
+            start(OPENER, std::slice::from_ref(&open.program)).map_err(|error| (OPENER, error))
         }
-        .map_err(|(program, error)| {
-            let code = if error.kind() == std::io::ErrorKind::NotFound {
-                ErrorCode::NotFound
-            } else {
-                ErrorCode::InvalidInput
-            };
-            Failure::new(code, format!("cannot start {program:?}: {error}"))
-        })
+        started => started.map_err(|error| (open.program.as_str(), error)),
     }
+    .map_err(|(program, error)| {
+        let code = if error.kind() == std::io::ErrorKind::NotFound {
+            ErrorCode::NotFound
+        } else {
+            ErrorCode::InvalidInput
+        };
+        Failure::new(code, format!("cannot start {program:?}: {error}"))
+    })
+}
 
 /// Whether `window` has appeared since `before`, or has come forward with a new title.
 fn is_new(window: &Window, before: &[Window], handed_over: bool) -> bool {

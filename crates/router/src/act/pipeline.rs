@@ -9,7 +9,9 @@ use super::recheck::recheck;
 use crate::locate::{self, LookOptions, Query};
 use crate::runtime::{Call, InputGuard};
 use crate::types::{Effect, Reply, Result};
-use crate::wait::{Attempt, Control, Needs, Pointer, Refusal, Settling, ensure_ready, require_unique, retry};
+use crate::wait::{
+    Attempt, Control, Needs, Pointer, Refusal, Settling, ensure_ready, require_unique, retry,
+};
 
 /// A control that has just passed the recheck. Input must follow at once.
 pub(super) struct Ready {
@@ -77,8 +79,10 @@ impl Pipeline<'_, '_> {
         let guard = self.transaction.lock_and_raise(self.deadline).await?;
         let control = self.locate(&guard).await?;
         tracing::debug!(%control, source = %control.element.source, "located");
-        let (control, point) = prepare::prepare(call, &guard, control, self.needs, &mut self.aiming).await?;
-        let ready = recheck(call, self.query, control, point, self.needs, guard, &mut self.aiming).await?;
+        let (control, point) =
+            prepare::prepare(call, &guard, control, self.needs, &mut self.aiming).await?;
+        let ready =
+            recheck(call, self.query, control, point, self.needs, guard, &mut self.aiming).await?;
         tracing::debug!(%point, "rechecked");
         Ok(ready)
     }
@@ -94,13 +98,23 @@ impl Attempt for Pipeline<'_, '_> {
 }
 
 /// Waits until `query` names one control that meets `needs`, and keeps the input lock.
-pub(super) async fn ready(transaction: &mut Transaction<'_>, query: &Query, needs: Needs) -> Result<Ready> {
+pub(super) async fn ready(
+    transaction: &mut Transaction<'_>,
+    query: &Query,
+    needs: Needs,
+) -> Result<Ready> {
     let deadline = transaction.call.deadline;
     ready_by(transaction, query, needs, deadline, deadline).await
 }
 
 /// Like [`ready`], but starts no attempt after `patience`, and ends each by `deadline`.
-pub(super) async fn ready_by(transaction: &mut Transaction<'_>, query: &Query, needs: Needs, patience: Deadline, deadline: Deadline) -> Result<Ready> {
+pub(super) async fn ready_by(
+    transaction: &mut Transaction<'_>,
+    query: &Query,
+    needs: Needs,
+    patience: Deadline,
+    deadline: Deadline,
+) -> Result<Ready> {
     let call = transaction.call;
     let needs = Needs { whole: needs.whole || call.shared.settings.whole_names, ..needs };
     let (settling, aiming) = Default::default();

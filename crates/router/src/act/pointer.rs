@@ -80,9 +80,17 @@ async fn look_at_point(call: &Call, point: Point) -> Result<Look> {
 
 /// Makes ready for input at `point`, in the named window if there is one. With `moves`, the pointer
 /// goes there first, so that hovering is no part of the effect.
-pub(super) async fn ready_at_point(transaction: &mut Transaction<'_>, point: Point, moves: bool) -> Result<ReadyPoint> {
+pub(super) async fn ready_at_point(
+    transaction: &mut Transaction<'_>,
+    point: Point,
+    moves: bool,
+) -> Result<ReadyPoint> {
     let (call, is_named) = (transaction.call, transaction.call.options.target.names_window());
-    let guard = if is_named { transaction.lock_and_raise(call.deadline).await? } else { call.screen.lock().await? };
+    let guard = if is_named {
+        transaction.lock_and_raise(call.deadline).await?
+    } else {
+        call.screen.lock().await?
+    };
     ensure_point_is_free(call, point).await?;
     let mut look = look_at_point(call, point).await?;
     if moves {
@@ -113,7 +121,8 @@ pub(crate) async fn hover(transaction: &mut Transaction<'_>, place: Place) -> Re
         let ready = ready(transaction, &query, Needs::HOVER).await?;
         let control = &ready.control;
         call.screen.send(&ready.guard, Input::Move(ready.point)).await?;
-        if prove::effect(call, &ready.guard, &ready.baseline, Watch::HOVER).await == Effect::Changed {
+        if prove::effect(call, &ready.guard, &ready.baseline, Watch::HOVER).await == Effect::Changed
+        {
             effect = Effect::Changed;
         }
         // Leaving its last place may have shifted the layout from under the pointer.
@@ -127,7 +136,12 @@ pub(crate) async fn hover(transaction: &mut Transaction<'_>, place: Place) -> Re
 }
 
 /// Turns the wheel by `dx` notches to the right and `dy` down.
-pub(crate) async fn scroll(transaction: &mut Transaction<'_>, place: Place, dx: i32, dy: i32) -> Result<Reply> {
+pub(crate) async fn scroll(
+    transaction: &mut Transaction<'_>,
+    place: Place,
+    dx: i32,
+    dy: i32,
+) -> Result<Reply> {
     let call = transaction.call;
     let query = match place {
         Place::Selector(selector) => Query::new(call, selector).await?,

@@ -30,7 +30,12 @@ impl Aiming {
     }
 
     /// Takes the pointer to the window's corner, so that whatever it holds open closes.
-    pub(super) async fn park(&mut self, call: &Call, guard: &InputGuard, window: &Window) -> Result<()> {
+    pub(super) async fn park(
+        &mut self,
+        call: &Call,
+        guard: &InputGuard,
+        window: &Window,
+    ) -> Result<()> {
         self.blocked.clear();
         self.has_moved = false;
         let frame = window.frame.union(window.bounds);
@@ -44,8 +49,9 @@ impl Aiming {
 
 /// Gives `window` the keyboard, unless it is a popup or one of the scope's menus holds that.
 pub(super) async fn activate(call: &Call, scope: &Scope, window: &Window) -> Result<()> {
-    let takes_focus = matches!(window.kind, WindowKind::Normal | WindowKind::Dialog | WindowKind::Shell)
-        && scope.windows.iter().all(|it| it.kind != WindowKind::Menu);
+    let takes_focus =
+        matches!(window.kind, WindowKind::Normal | WindowKind::Dialog | WindowKind::Shell)
+            && scope.windows.iter().all(|it| it.kind != WindowKind::Menu);
     let is_active = |it: &Window| it.id == window.id && it.active;
     if !takes_focus || is_active(window) || call.screen.windows().await?.iter().any(is_active) {
         return Ok(());
@@ -57,7 +63,11 @@ pub(super) async fn activate(call: &Call, scope: &Scope, window: &Window) -> Res
     }
 }
 
-async fn scroll_into_view(call: &Call, mut control: Control, needs: Needs) -> Result<Control, Refusal> {
+async fn scroll_into_view(
+    call: &Call,
+    mut control: Control,
+    needs: Needs,
+) -> Result<Control, Refusal> {
     let element = &control.element;
     if !element.is_showing() && !needs.scrolls {
         return Err(Refusal::of(control, ErrorCode::Unsupported, "is out of view").for_good());
@@ -86,7 +96,13 @@ async fn scroll_into_view(call: &Call, mut control: Control, needs: Needs) -> Re
 }
 
 /// Refuses the control unless its own window, where the look saw it, is on top at `point`.
-pub(super) async fn ensure_on_top(call: &Call, guard: &InputGuard, control: Control, point: Point, aiming: &mut Aiming) -> Result<Control, Refusal> {
+pub(super) async fn ensure_on_top(
+    call: &Call,
+    guard: &InputGuard,
+    control: Control,
+    point: Point,
+    aiming: &mut Aiming,
+) -> Result<Control, Refusal> {
     let window = control.window();
     let Some(top) = call.screen.window_at(point).await? else {
         return Err(Refusal::of(control, ErrorCode::Covered, "is outside the screen"));
@@ -102,24 +118,37 @@ pub(super) async fn ensure_on_top(call: &Call, guard: &InputGuard, control: Cont
     }
     match top.kind {
         WindowKind::Tooltip | WindowKind::Popup => aiming.park(call, guard, window).await?,
-        WindowKind::Normal | WindowKind::Dialog if !window.active && top.owner != Some(window.id) => {
+        WindowKind::Normal | WindowKind::Dialog
+            if !window.active && top.owner != Some(window.id) =>
+        {
             locate::raise(call, window, call.deadline).await?;
         }
         _ => {}
     }
-    Err(Refusal::of(control, ErrorCode::Covered, format!("is covered by the window {:?}", top.title)))
+    Err(Refusal::of(
+        control,
+        ErrorCode::Covered,
+        format!("is covered by the window {:?}", top.title),
+    ))
 }
 
 /// The best point of `area` that is not known to be blocked, or else its middle.
 fn choose_point(control: &Control, area: Rect, aiming: &Aiming) -> Point {
     let is_free = |&(place, point): &(usize, Point)| {
-        !aiming.blocked.contains(&place) && obstacle(control.scene().elements(), control.hit.index, point).is_none()
+        !aiming.blocked.contains(&place)
+            && obstacle(control.scene().elements(), control.hit.index, point).is_none()
     };
     spots(area).enumerate().find(is_free).map_or(area.center(), |(_, point)| point)
 }
 
 /// Gives the control with the bounds that it has now, and the point to aim at.
-pub(super) async fn prepare(call: &Call, guard: &InputGuard, control: Control, needs: Needs, aiming: &mut Aiming) -> Result<(Control, Point), Refusal> {
+pub(super) async fn prepare(
+    call: &Call,
+    guard: &InputGuard,
+    control: Control,
+    needs: Needs,
+    aiming: &mut Aiming,
+) -> Result<(Control, Point), Refusal> {
     if needs.active {
         activate(call, &control.scene().scope, control.window()).await?;
     }

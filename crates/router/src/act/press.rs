@@ -25,7 +25,13 @@ fn is_command(chord: Chord) -> bool {
 }
 
 /// Waits until a command has had its effect, or has had its share of the time, and says which.
-async fn await_command(call: &Call, guard: &InputGuard, look: &Look, before: &Baseline, chords_left: usize) -> Result<Effect> {
+async fn await_command(
+    call: &Call,
+    guard: &InputGuard,
+    look: &Look,
+    before: &Baseline,
+    chords_left: usize,
+) -> Result<Effect> {
     let share = call.deadline.remaining() / 2 / chords_left.max(1) as u32;
     let watch = Watch { patience: share.min(BETWEEN_COMMANDS), ..Watch::KEYS };
     let effect = prove::effect(call, guard, before, watch).await;
@@ -36,10 +42,18 @@ async fn await_command(call: &Call, guard: &InputGuard, look: &Look, before: &Ba
     Ok(effect)
 }
 
-async fn send_chords(call: &Call, guard: &InputGuard, look: &Look, window: &Window, witness: FocusWitness, chords: &[Chord]) -> Result<Effect> {
+async fn send_chords(
+    call: &Call,
+    guard: &InputGuard,
+    look: &Look,
+    window: &Window,
+    witness: FocusWitness,
+    chords: &[Chord],
+) -> Result<Effect> {
     let mut keyboard = Keyboard::new(call, guard, &look.scene.scope, window, witness);
     let source = if look.dom.is_some() { Engine::Dom } else { Engine::Tree };
-    let (mut baseline, mut effect) = (Baseline::observe(call, look, source).await, Effect::NoneSeen);
+    let (mut baseline, mut effect) =
+        (Baseline::observe(call, look, source).await, Effect::NoneSeen);
     for (sent, &chord) in chords.iter().enumerate() {
         keyboard.chord(chord).await.map_err(|failure| {
             let message = format!("{}; {sent} of {} keys were sent", failure.message, chords.len());
@@ -47,7 +61,10 @@ async fn send_chords(call: &Call, guard: &InputGuard, look: &Look, window: &Wind
         })?;
         keyboard.release();
         let chords_left = chords.len() - sent - 1;
-        if chords_left > 0 && is_command(chord) && await_command(call, guard, look, &baseline, chords_left).await? == Effect::Changed {
+        if chords_left > 0
+            && is_command(chord)
+            && await_command(call, guard, look, &baseline, chords_left).await? == Effect::Changed
+        {
             effect = Effect::Changed;
             baseline = Baseline::observe(call, look, source).await;
             baseline.refresh_witness(call).await;
@@ -73,7 +90,11 @@ pub(crate) async fn press(transaction: &mut Transaction<'_>, chords: &[Chord]) -
     Ok(Reply { effect: Some(effect), ..look.reply(call) })
 }
 
-pub(crate) async fn press_in(transaction: &mut Transaction<'_>, selector: Selector, chords: &[Chord]) -> Result<Reply> {
+pub(crate) async fn press_in(
+    transaction: &mut Transaction<'_>,
+    selector: Selector,
+    chords: &[Chord],
+) -> Result<Reply> {
     let call = transaction.call;
     let query = Query::new(call, selector).await?;
     let ready = ready(transaction, &query, Needs::FOCUS).await?;
@@ -84,8 +105,12 @@ pub(crate) async fn press_in(transaction: &mut Transaction<'_>, selector: Select
         FocusWitness::Engine(control.element.clone().into())
     } else {
         // A click is no way to focus: it could press the element.
-        return Err(Error::unsupported(format!("{control} cannot be focused; click it, then press")).into());
+        return Err(Error::unsupported(format!(
+            "{control} cannot be focused; click it, then press"
+        ))
+        .into());
     };
-    let effect = send_chords(call, &ready.guard, &control.look, control.window(), witness, chords).await?;
+    let effect =
+        send_chords(call, &ready.guard, &control.look, control.window(), witness, chords).await?;
     Ok(ready.reply(call, effect).await)
 }

@@ -6,7 +6,9 @@
 
 use std::time::Duration;
 
-use waypost_core::{Capture, Deadline, Element, Engine, Hints, Rect, Scope, Tiles, Window, WindowKind};
+use waypost_core::{
+    Capture, Deadline, Element, Engine, Hints, Rect, Scope, Tiles, Window, WindowKind,
+};
 
 use crate::locate::{self, Look};
 use crate::runtime::{Call, FRAME, InputGuard};
@@ -45,8 +47,14 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    pub(super) const KEYS: Self = Self { patience: Duration::from_millis(700), ignores_controls: false, counts_tooltips: false, pressed: None };
-    pub(super) const CLICK: Self = Self { patience: Duration::from_secs(1), ignores_controls: true, ..Self::KEYS };
+    pub(super) const KEYS: Self = Self {
+        patience: Duration::from_millis(700),
+        ignores_controls: false,
+        counts_tooltips: false,
+        pressed: None,
+    };
+    pub(super) const CLICK: Self =
+        Self { patience: Duration::from_secs(1), ignores_controls: true, ..Self::KEYS };
     pub(super) const SCROLL: Self = Self { patience: Duration::from_millis(350), ..Self::KEYS };
     pub(super) const HOVER: Self = Self { counts_tooltips: true, ..Self::SCROLL };
     pub(super) const DRAG: Self = Self::KEYS;
@@ -82,7 +90,12 @@ impl Baseline {
     }
 
     /// Takes the last picture before input. `first` is one from a frame or more earlier.
-    pub(super) async fn take(call: &Call, look: &Look, source: Engine, first: Option<&Capture>) -> Self {
+    pub(super) async fn take(
+        call: &Call,
+        look: &Look,
+        source: Engine,
+        first: Option<&Capture>,
+    ) -> Self {
         let (scope, stack) = (look.scene.scope.clone(), look.scene.stack.clone());
         let picture = call.screen.capture(extent(&scope)).await.ok();
         let (witness, mut restless) = (Self::witness_of(look, source), Tiles::default());
@@ -108,7 +121,8 @@ impl Baseline {
     /// Reads the witness anew, after the action's own preparations have changed what it says.
     pub(super) async fn refresh_witness(&mut self, call: &Call) {
         let elements = self.read_witness(call).await;
-        self.witness = self.witness.take().zip(elements).map(|(old, elements)| Witness { elements, ..old });
+        self.witness =
+            self.witness.take().zip(elements).map(|(old, elements)| Witness { elements, ..old });
     }
 
     /// Leaves out the numbers that have changed by themselves since the `earlier` reading.
@@ -131,13 +145,17 @@ impl Baseline {
 
     fn tiles_of(&self, places: &[Rect]) -> Tiles {
         let mut tiles = Tiles::default();
-        places.iter().filter_map(|it| it.intersection(extent(&self.scope))).for_each(|it| tiles.add(it));
+        places
+            .iter()
+            .filter_map(|it| it.intersection(extent(&self.scope)))
+            .for_each(|it| tiles.add(it));
         tiles
     }
 
     async fn read_witness(&self, call: &Call) -> Option<Vec<Element>> {
         let Witness { engine, hints, .. } = self.witness.as_ref()?;
-        let mut reading = call.engines.structured(*engine)?.read(&self.scope, hints, call.deadline).await.ok()?;
+        let mut reading =
+            call.engines.structured(*engine)?.read(&self.scope, hints, call.deadline).await.ok()?;
         if *engine == Engine::Tree {
             name_controls(&mut reading.elements);
         }
@@ -145,7 +163,13 @@ impl Baseline {
     }
 
     /// The tiles in which `now` differs from `then`, but for what cannot be the action's doing.
-    fn repainted(&self, then: &Capture, now: &Capture, stack: &[Window], ignored: &[Rect]) -> Tiles {
+    fn repainted(
+        &self,
+        then: &Capture,
+        now: &Capture,
+        stack: &[Window],
+        ignored: &[Rect],
+    ) -> Tiles {
         if then.area != now.area || Tiles::differing(then, now).without(&self.restless).is_empty() {
             return Tiles::default();
         }
@@ -154,7 +178,9 @@ impl Baseline {
         let mut foreign = Vec::new();
         for stack in [&self.stack[..], stack] {
             let lowest = stack.iter().rposition(is_own).unwrap_or_default();
-            foreign.extend(stack[..lowest].iter().filter(|it| !is_own(it) && !it.hidden).map(|it| it.frame));
+            foreign.extend(
+                stack[..lowest].iter().filter(|it| !is_own(it) && !it.hidden).map(|it| it.frame),
+            );
         }
         let own = self.scope.windows.iter();
         let between = own.fold(vec![now.area], |rest, it| crate::scene::cut(rest, it.bounds));
@@ -189,7 +215,9 @@ impl Observer<'_> {
         let (baseline, screen) = (self.baseline, &self.call.screen);
         let Ok(stack) = screen.windows().await else { return Seen::Nothing };
         let counts = |it: &Window| it.kind != WindowKind::Tooltip || self.watch.counts_tooltips;
-        if evidence::own_windows_differ(&baseline.scope, &baseline.stack, &stack) || baseline.opened(&stack).any(counts) {
+        if evidence::own_windows_differ(&baseline.scope, &baseline.stack, &stack)
+            || baseline.opened(&stack).any(counts)
+        {
             return Seen::Change;
         }
         let Some(then) = &baseline.picture else { return Seen::Nothing };
@@ -225,7 +253,13 @@ impl Observer<'_> {
         }
         match evidence::difference(&then.elements, &now) {
             Difference::Content => Seen::Change,
-            Difference::Numbers(places) if places.iter().any(|&it| !baseline.tiles_of(&[it]).overlaps(&baseline.restless)) => Seen::Slight,
+            Difference::Numbers(places)
+                if places
+                    .iter()
+                    .any(|&it| !baseline.tiles_of(&[it]).overlaps(&baseline.restless)) =>
+            {
+                Seen::Slight
+            }
             _ => Seen::Nothing,
         }
     }
@@ -253,12 +287,19 @@ pub(super) async fn wait_for_app(call: &Call, scope: &Scope) {
 }
 
 /// Whether the input since `baseline` has changed anything.
-pub(super) async fn effect(call: &Call, guard: &InputGuard, baseline: &Baseline, watch: Watch) -> Effect {
+pub(super) async fn effect(
+    call: &Call,
+    guard: &InputGuard,
+    baseline: &Baseline,
+    watch: Watch,
+) -> Effect {
     wait_for_app(call, &baseline.scope).await;
     let witness = baseline.witness.as_ref();
-    let reactive = witness.filter(|_| watch.ignores_controls).map(|it| evidence::reactive_areas(&it.elements));
+    let reactive =
+        witness.filter(|_| watch.ignores_controls).map(|it| evidence::reactive_areas(&it.elements));
     let mut observer = Observer { call, baseline, watch, ignored: reactive.unwrap_or_default() };
-    let promptness = if witness.is_none() || watch.pressed.is_some() { PROMPT_BY_PIXELS } else { PROMPT };
+    let promptness =
+        if witness.is_none() || watch.pressed.is_some() { PROMPT_BY_PIXELS } else { PROMPT };
     let deadline = call.deadline.share(80);
     let (mut idle_since, mut backoff) = (tokio::time::Instant::now(), Backoff::new(deadline));
     let mut trusts_slight = true;
@@ -294,10 +335,17 @@ pub(super) async fn effect(call: &Call, guard: &InputGuard, baseline: &Baseline,
 }
 
 /// Reads `element` again until `expected` holds, and gives how it was last seen.
-pub(super) async fn read_back(call: &Call, scope: &Scope, element: &Element, expected: impl Fn(&Element) -> bool) -> Option<Element> {
+pub(super) async fn read_back(
+    call: &Call,
+    scope: &Scope,
+    element: &Element,
+    expected: impl Fn(&Element) -> bool,
+) -> Option<Element> {
     let owner = call.engines.owner_of(element).filter(|_| element.text_range.is_none())?;
     wait_for_app(call, scope).await;
-    while !locate::catch_up(call, element.source, scope, call.deadline).await && call.deadline.remaining() > READING_BACK {}
+    while !locate::catch_up(call, element.source, scope, call.deadline).await
+        && call.deadline.remaining() > READING_BACK
+    {}
     let mut backoff = Backoff::new(call.deadline.share(80).capped(READING_BACK));
     loop {
         let now = owner.refresh(scope, element, call.deadline).await.ok()?;

@@ -36,7 +36,8 @@ async fn settle(call: &Call, control: &Control) -> Result<Option<Arc<Capture>>> 
     call.screen.ping(&scope.window, call.deadline).await?;
     // With no engine to vouch for it, only time lets a highlight be painted.
     let painting = tokio::time::sleep(if source.reads_pixels() { 2 * FRAME } else { FRAME });
-    let (_, is_current) = tokio::join!(painting, locate::catch_up(call, source, scope, call.deadline));
+    let (_, is_current) =
+        tokio::join!(painting, locate::catch_up(call, source, scope, call.deadline));
     if !is_current {
         let busy = waypost_core::Error::timeout("waiting for the app, which stays busy");
         return Err(crate::types::Failure { transient: true, ..busy.into() });
@@ -45,20 +46,29 @@ async fn settle(call: &Call, control: &Control) -> Result<Option<Arc<Capture>>> 
 }
 
 /// The control that the selector names now, if that is still in the same place.
-async fn find_again(call: &Call, query: &Query, control: Control, picture: Option<&Arc<Capture>>) -> Result<Control, Refusal> {
-    let mut look = locate::look_again(call, query, &control.look, control.hit.index, picture).await?;
+async fn find_again(
+    call: &Call,
+    query: &Query,
+    control: Control,
+    picture: Option<&Arc<Capture>>,
+) -> Result<Control, Refusal> {
+    let mut look =
+        locate::look_again(call, query, &control.look, control.hit.index, picture).await?;
     let then = control.scene().element_of(&control.hit).bounds;
     let is_same = |hit: &waypost_core::matcher::Hit| {
         let now = look.scene.element_of(hit);
         (is_near(now.bounds, then) || is_near(now.bounds, control.element.bounds))
             && !hit.doubtful
-            && !hit.other_command
+            && (control.hit.other_command || !hit.other_command)
             && (hit.quality <= control.hit.quality)
             && look.scene.window(now.window).bounds == control.window().bounds
     };
     let hit = match &look.hits[..] {
         [hit] if is_same(hit) => hit.clone(),
-        _ => return Err(Refusal::of(control, ErrorCode::Timeout, "keeps moving or changing").again_at_once()),
+        _ => {
+            return Err(Refusal::of(control, ErrorCode::Timeout, "keeps moving or changing")
+                .again_at_once());
+        }
     };
     if control.element.source.reads_pixels() {
         // Only the first look has read the text around it, which its ref needs.
@@ -80,15 +90,18 @@ async fn find_again(call: &Call, query: &Query, control: Control, picture: Optio
 /// What a click at `point` would do for the control, by its engine or else by geometry.
 async fn hit_test(call: &Call, control: &Control, point: Point) -> waypost_core::Result<HitTest> {
     let (scene, index) = (control.scene(), control.hit.index);
-    let owner = call.engines.owner_of(&control.element).filter(|_| control.element.text_range.is_none());
+    let owner =
+        call.engines.owner_of(&control.element).filter(|_| control.element.text_range.is_none());
     if let Some(owner) = owner {
-        let verdict = owner.hit_test(&scene.scope, scene.elements(), index, point, call.deadline).await?;
+        let verdict =
+            owner.hit_test(&scene.scope, scene.elements(), index, point, call.deadline).await?;
         if verdict != HitTest::Unknown {
             return Ok(verdict);
         }
     }
     let cover = obstacle(scene.elements(), index, point);
-    Ok(cover.map_or(HitTest::Reaches, |it| HitTest::Blocked(format!("the {} {:?}", it.role, it.name))))
+    Ok(cover
+        .map_or(HitTest::Reaches, |it| HitTest::Blocked(format!("the {} {:?}", it.role, it.name))))
 }
 
 /// Notes the blocked parts of a control that is covered at `point`, and says whether one is free.
@@ -105,9 +118,17 @@ async fn has_free_spot(call: &Call, control: &Control, point: Point, aiming: &mu
 }
 
 /// Refuses the control unless a click at `point` would be its own.
-async fn ensure_uncovered(call: &Call, guard: &InputGuard, control: Control, point: Point, aiming: &mut Aiming) -> Result<Control, Refusal> {
+async fn ensure_uncovered(
+    call: &Call,
+    guard: &InputGuard,
+    control: Control,
+    point: Point,
+    aiming: &mut Aiming,
+) -> Result<Control, Refusal> {
     if !control.element.is_showing() || !control.element.bounds.contains(point) {
-        return Err(Refusal::of(control, ErrorCode::Timeout, "keeps moving or changing").again_at_once());
+        return Err(
+            Refusal::of(control, ErrorCode::Timeout, "keeps moving or changing").again_at_once()
+        );
     }
     let cover = match hit_test(call, &control, point).await {
         Ok(HitTest::Reaches | HitTest::Unknown) => return Ok(control),
@@ -128,24 +149,38 @@ async fn ensure_uncovered(call: &Call, guard: &InputGuard, control: Control, poi
     Err(if can_aim_again { refusal.again_at_once() } else { refusal })
 }
 
-pub(super) async fn recheck(call: &Call, query: &Query, control: Control, point: Point, needs: Needs, guard: InputGuard, aiming: &mut Aiming) -> Result<Ready, Refusal> {
+pub(super) async fn recheck(
+    call: &Call,
+    query: &Query,
+    control: Control,
+    point: Point,
+    needs: Needs,
+    guard: InputGuard,
+    aiming: &mut Aiming,
+) -> Result<Ready, Refusal> {
     let first = settle(call, &control).await.map_err(|failure| control.look.explain(failure))?;
     // The pictures must be a frame apart to show an animation. Reading a tree may take that long.
     tokio::time::sleep(FRAME.saturating_sub(control.look.tree_time)).await;
     let earlier = Baseline::witness_of(&control.look, control.element.source);
-    let mut control = ensure_usable(find_again(call, query, control, first.as_ref()).await?, needs)?;
+    let mut control =
+        ensure_usable(find_again(call, query, control, first.as_ref()).await?, needs)?;
     let uses_point = needs.pointer_for(&control.element) != Pointer::Unused;
     if uses_point {
         control = ensure_uncovered(call, &guard, control, point, aiming).await?;
     }
-    let mut baseline = Baseline::take(call, &control.look, control.element.source, first.as_deref()).await;
+    let mut baseline =
+        Baseline::take(call, &control.look, control.element.source, first.as_deref()).await;
     baseline.ignore_running_numbers(earlier);
-    let (bounds, is_painted) = (control.scene().element_of(&control.hit).bounds, control.element.source.reads_pixels());
+    let (bounds, is_painted) =
+        (control.scene().element_of(&control.hit).bounds, control.element.source.reads_pixels());
     if uses_point {
-        let is_repainted = first.zip(baseline.picture()).is_some_and(|(first, second)| second.likeness(&first, bounds) < SAME_CONTROL);
+        let is_repainted = first
+            .zip(baseline.picture())
+            .is_some_and(|(first, second)| second.likeness(&first, bounds) < SAME_CONTROL);
         if is_repainted && (is_painted || aiming.repaints < MOST_REPAINTS) {
             aiming.repaints += 1;
-            return Err(Refusal::of(control, ErrorCode::Timeout, "keeps moving or changing").again_at_once());
+            return Err(Refusal::of(control, ErrorCode::Timeout, "keeps moving or changing")
+                .again_at_once());
         }
         control = ensure_on_top(call, &guard, control, point, aiming).await?;
     }

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use waypost_core::{Action, Element, Error, ErrorCode, Key, Performed, Role, Selector, States, WindowKind, text};
+use waypost_core::{
+    Action, Element, Error, ErrorCode, Key, Performed, Role, Selector, States, WindowKind, text,
+};
 
 use super::Transaction;
 use super::click::{click_ready, commit_click};
@@ -41,7 +43,8 @@ enum Means {
 fn means(control: &Control) -> Vec<Means> {
     let (element, scene) = (&control.element, control.scene());
     let in_box = scene.ancestors(control.hit.index).take(2).any(|it| it.role == Role::Combobox);
-    let is_editable_box = element.is(States::EDITABLE) && (element.role == Role::Combobox || in_box);
+    let is_editable_box =
+        element.is(States::EDITABLE) && (element.role == Role::Combobox || in_box);
     // Such a field's text is only a draft until it is committed. In a dialog, Enter would press the
     // default button, so the field is left instead. Delete drops what the field has offered to add.
     let is_in_page = element.is(States::WEB);
@@ -56,7 +59,9 @@ fn means(control: &Control) -> Vec<Means> {
         Role::Combobox => vec![Means::Own, Means::List],
         Role::Slider => vec![Means::Own],
         Role::SpinButton if !is_in_page => vec![Means::Own, Means::Keys(commit)],
-        _ if element.role.takes_value() || element.is(States::EDITABLE) => vec![Means::Own, Means::Keys(&[])],
+        _ if element.role.takes_value() || element.is(States::EDITABLE) => {
+            vec![Means::Own, Means::Keys(&[])]
+        }
         _ => Vec::new(),
     }
 }
@@ -80,7 +85,10 @@ fn holds(role: Role, now: &str, wanted: &str) -> bool {
     let is_close = |(now, wanted): (f64, f64)| (now - wanted).abs() <= 1e-6 * wanted.abs().max(1.0);
     match role {
         Role::Combobox => text::fold(now) == text::fold(wanted),
-        Role::Slider | Role::SpinButton => now == wanted || leading_number(now).zip(wanted.trim().parse().ok()).is_some_and(is_close),
+        Role::Slider | Role::SpinButton => {
+            now == wanted
+                || leading_number(now).zip(wanted.trim().parse().ok()).is_some_and(is_close)
+        }
         _ => now == wanted,
     }
 }
@@ -95,7 +103,8 @@ fn is_reformatted(now: &str, wanted: &str) -> bool {
             return shown == Some(number);
         }
     }
-    let essence = |it: &str| text::fold(it).chars().filter(|c| c.is_alphanumeric()).collect::<String>();
+    let essence =
+        |it: &str| text::fold(it).chars().filter(|c| c.is_alphanumeric()).collect::<String>();
     !essence(wanted).is_empty() && essence(now) == essence(wanted)
 }
 
@@ -118,17 +127,28 @@ async fn set_checked(call: &Call, ready: &Ready, value: &str) -> Result<Reply> {
 }
 
 /// Types into a painted field. Pixels cannot tell a box's state, nor what else a label may name.
-async fn set_painted(transaction: &mut Transaction<'_>, query: &Query, target: Ready, value: &str) -> Result<Reply> {
+async fn set_painted(
+    transaction: &mut Transaction<'_>,
+    query: &Query,
+    target: Ready,
+    value: &str,
+) -> Result<Reply> {
     let (call, control) = (transaction.call, &target.control);
-    let may_mean_a_box = switch(value).is_some() && value.trim().parse::<u8>().is_err() && !control.hit.labels_field;
+    let may_mean_a_box =
+        switch(value).is_some() && value.trim().parse::<u8>().is_err() && !control.hit.labels_field;
     if control.element.role != Role::Textbox || may_mean_a_box {
         let name = &control.element.name;
-        let why = format!("pixels show no field for {name:?}, and whether a painted box is checked cannot be read; click it, or add role:textbox if it is a field");
+        let why = format!(
+            "pixels show no field for {name:?}, and whether a painted box is checked cannot be read; click it, or add role:textbox if it is a field"
+        );
         return Err(Error::unsupported(why).into());
     }
-    let Typed { ready, baseline } = type_into(transaction, query, target, value, false, &[]).await?;
+    let Typed { ready, baseline } =
+        type_into(transaction, query, target, value, false, &[]).await?;
     match prove::effect(call, &ready.guard, &baseline, Watch::KEYS).await {
-        Effect::NoneSeen if !value.is_empty() => Err(Error::failed(format!("{} did not show the text", ready.control)).into()),
+        Effect::NoneSeen if !value.is_empty() => {
+            Err(Error::failed(format!("{} did not show the text", ready.control)).into())
+        }
         effect => Ok(ready.reply(call, effect).await),
     }
 }
@@ -137,36 +157,57 @@ async fn set_painted(transaction: &mut Transaction<'_>, query: &Query, target: R
 async fn shows_option(call: &Call, control: &Control, option: &str) -> bool {
     let Ok(look) = list::look_around(call, control).await else { return false };
     let (face, option) = (control.element.bounds.grow(4), text::fold(option));
-    let shows = |it: &Element| it.is_showing() && it.bounds.intersection(face).is_some() && text::fold(&it.name) == option;
+    let shows = |it: &Element| {
+        it.is_showing() && it.bounds.intersection(face).is_some() && text::fold(&it.name) == option
+    };
     look.scene.elements().iter().any(shows)
 }
 
 /// Reads the control back, and gives the reply if the app holds `value`.
 async fn prove_value(call: &Call, ready: &Ready, value: &str, was_chosen: bool) -> Result<Reply> {
     let (control, element) = (&ready.control, &ready.control.element);
-    let is_right = |now: &Element| now.value.as_deref().is_some_and(|now| holds(element.role, now, value));
+    let is_right =
+        |now: &Element| now.value.as_deref().is_some_and(|now| holds(element.role, now, value));
     let is_readable = !element.is(States::PASSWORD);
-    if was_chosen && !control.refreshed(call).await.is_some_and(|now| is_right(&now)) && shows_option(call, control, value).await {
+    if was_chosen
+        && !control.refreshed(call).await.is_some_and(|now| is_right(&now))
+        && shows_option(call, control, value).await
+    {
         return Ok(ready.reply(call, Effect::Confirmed).await);
     }
     let scope = &control.scene().scope;
-    let mut now = prove::read_back(call, scope, element, |now| is_right(now) || now.value.is_none()).await;
+    let mut now =
+        prove::read_back(call, scope, element, |now| is_right(now) || now.value.is_none()).await;
     if now.as_ref().is_some_and(is_right) {
         tokio::time::sleep(SECOND_THOUGHTS).await;
         now = control.refreshed(call).await.or(now);
     }
     match now.and_then(|now| now.value).filter(|_| is_readable) {
-        Some(now) if holds(element.role, &now, value) => Ok(ready.reply(call, Effect::Confirmed).await),
-        Some(now) if is_reformatted(&now, value) => Ok(Reply { text: Some(now), ..ready.reply(call, Effect::Changed).await }),
-        Some(now) => Err(Error::failed(format!("{control} did not take the value, and holds {now:?}")).into()),
+        Some(now) if holds(element.role, &now, value) => {
+            Ok(ready.reply(call, Effect::Confirmed).await)
+        }
+        Some(now) if is_reformatted(&now, value) => {
+            Ok(Reply { text: Some(now), ..ready.reply(call, Effect::Changed).await })
+        }
+        Some(now) => {
+            Err(Error::failed(format!("{control} did not take the value, and holds {now:?}"))
+                .into())
+        }
         None => match prove::effect(call, &ready.guard, &ready.baseline, Watch::KEYS).await {
-            Effect::NoneSeen if is_readable => Err(Error::failed(format!("{control} showed no sign of taking the value")).into()),
+            Effect::NoneSeen if is_readable => {
+                Err(Error::failed(format!("{control} showed no sign of taking the value")).into())
+            }
             effect => Ok(ready.reply(call, effect).await),
         },
     }
 }
 
-async fn choose(transaction: &mut Transaction<'_>, query: &Query, mut target: Ready, option: &str) -> Result<Ready> {
+async fn choose(
+    transaction: &mut Transaction<'_>,
+    query: &Query,
+    mut target: Ready,
+    option: &str,
+) -> Result<Ready> {
     let call = transaction.call;
     if target.control.element.is(States::EXPANDED) {
         // The list is told from the rest by its appearing, so it must be closed first.
@@ -180,7 +221,12 @@ async fn choose(transaction: &mut Transaction<'_>, query: &Query, mut target: Re
 }
 
 /// Types `text`, and picks it from the suggestions. Says whether there was such an option.
-async fn filter(transaction: &mut Transaction<'_>, query: &Query, target: Ready, text: &str) -> Result<(Ready, bool)> {
+async fn filter(
+    transaction: &mut Transaction<'_>,
+    query: &Query,
+    target: Ready,
+    text: &str,
+) -> Result<(Ready, bool)> {
     let call = transaction.call;
     let closed = Closed::note(call, &target.control).await?;
     let Typed { ready, .. } = type_into(transaction, query, target, text, false, &[]).await?;
@@ -190,7 +236,10 @@ async fn filter(transaction: &mut Transaction<'_>, query: &Query, target: Ready,
     match list::pick(transaction, &ready, &closed, text).await {
         Ok(()) => Ok((ready, true)),
         Err(failure) if failure.code == ErrorCode::NotFound => {
-            let message = format!("{}; the text may be left in the field, and `type` enters any text", failure.message);
+            let message = format!(
+                "{}; the text may be left in the field, and `type` enters any text",
+                failure.message
+            );
             Err(crate::types::Failure { message, ..failure })
         }
         Err(failure) => Err(failure),
@@ -207,17 +256,27 @@ fn inner_field(control: &Control) -> Option<usize> {
             && inner.is_showing()
             && waypost_core::ancestors(scene.elements(), at).take(2).any(|above| above == index)
     };
-    let is_plain_box = control.element.role == Role::Combobox && !control.element.is(States::EDITABLE);
+    let is_plain_box =
+        control.element.role == Role::Combobox && !control.element.is(States::EDITABLE);
     (index + 1..scene.elements().len()).find(is_its_field).filter(|_| is_plain_box)
 }
 
-pub(crate) async fn set(transaction: &mut Transaction<'_>, selector: Selector, value: &str) -> Result<Reply> {
+pub(crate) async fn set(
+    transaction: &mut Transaction<'_>,
+    selector: Selector,
+    value: &str,
+) -> Result<Reply> {
     let call = transaction.call;
     let mut query = Query::new(call, selector).await?;
     let mut target = ready(transaction, &query, Needs::FILL).await?;
     if let Some(index) = inner_field(&target.control) {
-        let (handle, route) = (target.control.scene().elements()[index].handle.clone(), target.control.look.route.clone());
-        query = Query::new(call, Selector::parse("role:textbox")?).await?.among(move |scene, at| scene.elements()[at].handle == handle);
+        let (handle, route) = (
+            target.control.scene().elements()[index].handle.clone(),
+            target.control.look.route.clone(),
+        );
+        query = Query::new(call, Selector::parse("role:textbox")?)
+            .await?
+            .among(move |scene, at| scene.elements()[at].handle == handle);
         target = ready(transaction, &query, Needs::FILL).await?;
         target.control.look.route = route;
     }
@@ -231,7 +290,10 @@ pub(crate) async fn set(transaction: &mut Transaction<'_>, selector: Selector, v
     }
     let (role, all_means) = (element.role, means(&target.control));
     let is_draft = all_means == [Means::Filter];
-    if !all_means.is_empty() && !is_draft && value_of(call, &target.control).await.is_some_and(|old| holds(role, &old, value)) {
+    if !all_means.is_empty()
+        && !is_draft
+        && value_of(call, &target.control).await.is_some_and(|old| holds(role, &old, value))
+    {
         return Ok(target.reply(call, Effect::Confirmed).await);
     }
     for means in all_means {
@@ -242,12 +304,16 @@ pub(crate) async fn set(transaction: &mut Transaction<'_>, selector: Selector, v
                 if target.control.element.is(States::EDITABLE) && role != Role::Cell {
                     ask_for_focus(call, &target).await?;
                 }
-                if target.perform(call, Action::SetValue(value.into())).await? == Performed::Declined {
+                if target.perform(call, Action::SetValue(value.into())).await?
+                    == Performed::Declined
+                {
                     continue;
                 }
                 (target, false)
             }
-            Means::Keys(closing) => (type_into(transaction, &query, target, value, false, closing).await?.ready, false),
+            Means::Keys(closing) => {
+                (type_into(transaction, &query, target, value, false, closing).await?.ready, false)
+            }
             Means::Filter => filter(transaction, &query, target, value).await?,
             Means::List => (choose(transaction, &query, target, value).await?, true),
             Means::Cell => return fill_cell(call, &target, value).await,
@@ -263,10 +329,22 @@ mod tests {
 
     #[test]
     fn another_format_is_the_same_value_and_another_value_is_not() {
-        for (now, wanted) in [("AB-12", "ab12"), ("(555) 010-4477", "5550104477"), ("$1,200.00", "1200"), ("12 pt", "12")] {
+        for (now, wanted) in [
+            ("AB-12", "ab12"),
+            ("(555) 010-4477", "5550104477"),
+            ("$1,200.00", "1200"),
+            ("12 pt", "12"),
+        ] {
             assert!(is_reformatted(now, wanted), "{now} for {wanted}");
         }
-        for (now, wanted) in [("abc", "abcdef"), ("100", "150"), ("15", "1.5"), ("1.5", "15"), ("5", "-5"), ("", "?")] {
+        for (now, wanted) in [
+            ("abc", "abcdef"),
+            ("100", "150"),
+            ("15", "1.5"),
+            ("1.5", "15"),
+            ("5", "-5"),
+            ("", "?"),
+        ] {
             assert!(!is_reformatted(now, wanted), "{now} for {wanted}");
         }
     }

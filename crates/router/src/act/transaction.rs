@@ -47,7 +47,9 @@ impl<'a> Transaction<'a> {
         self.guard = None;
         let call = self.call;
         let mut reply = result.map_err(|failure| match self.found_by {
-            Some((route, surface)) if failure.route.is_empty() => Failure { route, surface, ..failure },
+            Some((route, surface)) if failure.route.is_empty() => {
+                Failure { route, surface, ..failure }
+            }
             _ => failure,
         })?;
         if let Some(before) = self.before.filter(|_| reply.effect.is_some()) {

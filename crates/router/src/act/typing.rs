@@ -36,7 +36,8 @@ fn is_field(element: &Element) -> bool {
 }
 
 fn takes_text(element: &Element) -> bool {
-    let is_surface = element.role.is_generic() || matches!(element.role, Role::Terminal | Role::Cell | Role::Table | Role::Image);
+    let is_surface = element.role.is_generic()
+        || matches!(element.role, Role::Terminal | Role::Cell | Role::Table | Role::Image);
     let is_painted_text = element.source.reads_pixels() && !element.role.is_control();
     is_field(element) && element.role != Role::Slider || is_surface || is_painted_text
 }
@@ -50,7 +51,12 @@ pub(super) async fn value_of(call: &Call, control: &Control) -> Option<String> {
 }
 
 /// Puts the caret at the end of the focused control's text, or clears the way for a new text.
-async fn place_caret(call: &Call, ready: &Ready, keyboard: &mut Keyboard<'_>, append: bool) -> Result<()> {
+async fn place_caret(
+    call: &Call,
+    ready: &Ready,
+    keyboard: &mut Keyboard<'_>,
+    append: bool,
+) -> Result<()> {
     let element = &ready.control.element;
     let is_paragraph = element.role == Role::Text && !element.is(States::WEB);
     let chords = if !is_field(element) {
@@ -63,7 +69,9 @@ async fn place_caret(call: &Call, ready: &Ready, keyboard: &mut Keyboard<'_>, ap
         vec![Chord::select_all()]
     } else if ready.perform(call, Action::SetValue(String::new())).await? == Performed::Declined {
         // Select-all in a paragraph would take its whole document.
-        return Err(Error::unsupported("this paragraph cannot be replaced; append to it instead").into());
+        return Err(
+            Error::unsupported("this paragraph cannot be replaced; append to it instead").into()
+        );
     } else {
         Vec::new()
     };
@@ -81,7 +89,14 @@ pub(super) struct Typed {
 }
 
 /// Focuses the control, types `text` and then presses `closing`, which commits it.
-pub(super) async fn type_into(transaction: &mut Transaction<'_>, query: &Query, target: Ready, text: &str, append: bool, closing: &[Key]) -> Result<Typed> {
+pub(super) async fn type_into(
+    transaction: &mut Transaction<'_>,
+    query: &Query,
+    target: Ready,
+    text: &str,
+    append: bool,
+    closing: &[Key],
+) -> Result<Typed> {
     let call = transaction.call;
     if !takes_text(&target.control.element) {
         return Err(Error::unsupported(format!("{} takes no text", target.control)).into());
@@ -104,7 +119,12 @@ pub(super) async fn type_into(transaction: &mut Transaction<'_>, query: &Query, 
     Ok(Typed { ready, baseline })
 }
 
-pub(crate) async fn type_text(transaction: &mut Transaction<'_>, selector: Selector, text: &str, append: bool) -> Result<Reply> {
+pub(crate) async fn type_text(
+    transaction: &mut Transaction<'_>,
+    selector: Selector,
+    text: &str,
+    append: bool,
+) -> Result<Reply> {
     let call = transaction.call;
     let query = Query::new(call, selector).await?;
     let target = ready(transaction, &query, Needs::FILL).await?;
@@ -116,19 +136,33 @@ pub(crate) async fn type_text(transaction: &mut Transaction<'_>, selector: Selec
     // Enter and Tab may submit the form or leave the field, so its value then proves nothing.
     let is_editor = element.is(States::MULTILINE) && element.role == Role::Textbox;
     let leaves = text.contains('\t') || text.contains('\n') && !is_editor;
-    let old = if leaves || element.role == Role::Cell { None } else { value_of(call, &target.control).await };
-    let Typed { ready, baseline } = type_into(transaction, &query, target, text, append, &[]).await?;
+    let old = if leaves || element.role == Role::Cell {
+        None
+    } else {
+        value_of(call, &target.control).await
+    };
+    let Typed { ready, baseline } =
+        type_into(transaction, &query, target, text, append, &[]).await?;
     let watch = async || prove::effect(call, &ready.guard, &baseline, Watch::KEYS).await;
     let Some(old) = old else { return Ok(ready.reply(call, watch().await).await) };
     let expected = if append { format!("{old}{text}") } else { text.into() };
     let holds = |now: &Element| now.value.as_ref() == Some(&expected);
-    let now = prove::read_back(call, &ready.control.scene().scope, &ready.control.element, holds).await;
+    let now =
+        prove::read_back(call, &ready.control.scene().scope, &ready.control.element, holds).await;
     match now.and_then(|now| now.value) {
         None => Ok(ready.reply(call, watch().await).await),
         Some(now) if now == expected => Ok(ready.reply(call, Effect::Confirmed).await),
-        Some(now) if now != old => Ok(Reply { text: Some(now), ..ready.reply(call, Effect::Changed).await }),
+        Some(now) if now != old => {
+            Ok(Reply { text: Some(now), ..ready.reply(call, Effect::Changed).await })
+        }
         // A code editor paints its text itself, and keeps its field only to receive keys.
-        Some(_) if is_editor && watch().await == Effect::Changed => Ok(ready.reply(call, Effect::Changed).await),
-        Some(now) => Err(Error::failed(format!("{} did not take the text, and still holds {now:?}", ready.control)).into()),
+        Some(_) if is_editor && watch().await == Effect::Changed => {
+            Ok(ready.reply(call, Effect::Changed).await)
+        }
+        Some(now) => Err(Error::failed(format!(
+            "{} did not take the text, and still holds {now:?}",
+            ready.control
+        ))
+        .into()),
     }
 }

@@ -103,7 +103,11 @@ pub(crate) async fn list(store: &Arc<Models>) -> Result<ModelList> {
     Ok(listing(store, all.into_iter().map(ModelInfo::of).collect()))
 }
 
-pub(crate) async fn pull(store: &Arc<Models>, name: &str, watch: impl Fn(Pulling<'_>) + Sync) -> Result<ModelList> {
+pub(crate) async fn pull(
+    store: &Arc<Models>,
+    name: &str,
+    watch: impl Fn(Pulling<'_>) + Sync,
+) -> Result<ModelList> {
     let hub = variable("HF_ENDPOINT").unwrap_or(HUB.into());
     let mut pulled = Vec::new();
     for entry in store.named(name)? {
@@ -120,7 +124,12 @@ pub(crate) async fn pull(store: &Arc<Models>, name: &str, watch: impl Fn(Pulling
     Ok(listing(store, pulled))
 }
 
-pub(crate) async fn add(store: &Arc<Models>, name: &str, file: &Path, sha256: Option<&str>) -> Result<ModelList> {
+pub(crate) async fn add(
+    store: &Arc<Models>,
+    name: &str,
+    file: &Path,
+    sha256: Option<&str>,
+) -> Result<ModelList> {
     let entry = match &store.named(name)?[..] {
         [entry] => entry.clone(),
         family => {

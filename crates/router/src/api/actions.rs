@@ -13,7 +13,10 @@ const MAX_NOTCHES: u32 = 1000;
 
 impl Waypost {
     /// Runs `action` as one transaction, under the call's deadline.
-    async fn act(&self, action: impl for<'a> FnOnce(&'a mut Transaction<'_>) -> BoxFuture<'a, Result<Reply>>) -> Result<Reply> {
+    async fn act(
+        &self,
+        action: impl for<'a> FnOnce(&'a mut Transaction<'_>) -> BoxFuture<'a, Result<Reply>>,
+    ) -> Result<Reply> {
         let call = self.begin().await?;
         let mut transaction = Transaction::new(&call);
         let result = bounded(call.deadline, action(&mut transaction)).await;
@@ -44,7 +47,12 @@ impl Waypost {
     }
 
     /// Turns the wheel by `notches` there; `role:window` aims at the middle of the window.
-    pub async fn scroll(&self, aim: impl Into<Aim>, direction: Direction, notches: u32) -> Result<Reply> {
+    pub async fn scroll(
+        &self,
+        aim: impl Into<Aim>,
+        direction: Direction,
+        notches: u32,
+    ) -> Result<Reply> {
         let place = Place::parse(aim.into())?;
         if !(1..=MAX_NOTCHES).contains(&notches) {
             let why = format!("a scroll is 1 to {MAX_NOTCHES} notches, not {notches}");
@@ -68,7 +76,8 @@ impl Waypost {
 
     async fn write(&self, selector: &str, text: &str, append: bool) -> Result<Reply> {
         let (selector, text) = (Selector::parse(selector)?, typable(text)?);
-        self.act(|it| async move { act::type_text(it, selector, &text, append).await }.boxed()).await
+        self.act(|it| async move { act::type_text(it, selector, &text, append).await }.boxed())
+            .await
     }
 
     /// Types `text` into a field in place of what it holds, and stops if the field loses the focus.

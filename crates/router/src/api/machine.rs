@@ -33,12 +33,21 @@ impl Waypost {
     /// Downloads, verifies and installs a model, or with `ppocr` both of that family.
     ///
     /// The timeout does not apply: a pull fails after a minute of silence, and resumes next time.
-    pub async fn pull_model(&self, name: &str, watch: impl Fn(Pulling<'_>) + Sync) -> Result<ModelList> {
+    pub async fn pull_model(
+        &self,
+        name: &str,
+        watch: impl Fn(Pulling<'_>) + Sync,
+    ) -> Result<ModelList> {
         models::pull(&self.shared.vision.models, name, watch).await
     }
 
     /// Installs an ONNX file as the model `name`, once it has run and, if `sha256` is given, matched.
-    pub async fn add_model(&self, name: &str, file: &Path, sha256: Option<&str>) -> Result<ModelList> {
+    pub async fn add_model(
+        &self,
+        name: &str,
+        file: &Path,
+        sha256: Option<&str>,
+    ) -> Result<ModelList> {
         models::add(&self.shared.vision.models, name, file, sha256).await
     }
 

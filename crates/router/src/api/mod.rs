@@ -36,7 +36,8 @@ impl Waypost {
 
     pub(crate) fn with_engines(shared: Shared) -> Self {
         let (via, timeout) = (shared.settings.via, shared.settings.timeout);
-        let options = CallOptions { target: Target::new(), via, timeout, changes: false, on_input: None };
+        let options =
+            CallOptions { target: Target::new(), via, timeout, changes: false, on_input: None };
         Self { shared: Arc::new(shared), options }
     }
 

@@ -9,7 +9,9 @@ use waypost_core::Selector;
 use super::Waypost;
 use crate::observe;
 use crate::runtime::{Call, blocking, bounded};
-use crate::types::{Classification, Overlay, Reply, Result, Screenshot, Snapshot, SnapshotOptions, Until};
+use crate::types::{
+    Classification, Overlay, Reply, Result, Screenshot, Snapshot, SnapshotOptions, Until,
+};
 
 impl Waypost {
     /// Runs `work` under the call's deadline. If it had to raise a window to see it, the keyboard
@@ -17,7 +19,9 @@ impl Waypost {
     async fn observe<T>(&self, work: impl FnOnce(&Call) -> BoxFuture<'_, Result<T>>) -> Result<T> {
         let call = self.begin().await?;
         let result = bounded(call.deadline, work(&call)).await;
-        if let Err(error) = bounded(call.deadline, async { Ok(call.screen.restore_focus().await?) }).await {
+        if let Err(error) =
+            bounded(call.deadline, async { Ok(call.screen.restore_focus().await?) }).await
+        {
             tracing::info!(%error, "the focus was not given back");
         }
         result
@@ -51,10 +55,18 @@ impl Waypost {
     /// [`Reply::text`]. With `earlier`, a file from [`Waypost::screenshot`], the model sees both.
     ///
     /// Needs the user's consent: [`Settings::cloud`](crate::Settings::cloud).
-    pub async fn ask(&self, selector: &str, question: &str, earlier: Option<&Path>) -> Result<Reply> {
+    pub async fn ask(
+        &self,
+        selector: &str,
+        question: &str,
+        earlier: Option<&Path>,
+    ) -> Result<Reply> {
         let (selector, question) = (Selector::parse(selector)?, observe::askable(question)?);
         let earlier = earlier.map(Path::to_owned);
-        self.observe(|call| async move { observe::ask(call, selector, &question, earlier).await }.boxed()).await
+        self.observe(|call| {
+            async move { observe::ask(call, selector, &question, earlier).await }.boxed()
+        })
+        .await
     }
 
     /// Says how each region of the window can be read, and why.

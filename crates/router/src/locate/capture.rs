@@ -60,13 +60,15 @@ pub(crate) async fn raise(call: &Call, window: &Window, deadline: Deadline) -> R
 
 /// Raises the scope's main window if it is minimised or under another, and says whether it did.
 pub(crate) async fn expose(call: &Call, scope: &Scope, stack: &[Window]) -> Result<bool> {
-    let is_ordinary = |(cover, _): &(Window, Rect)| matches!(cover.kind, WindowKind::Normal | WindowKind::Dialog);
+    let is_ordinary =
+        |(cover, _): &(Window, Rect)| matches!(cover.kind, WindowKind::Normal | WindowKind::Dialog);
     // Raising would close an open menu, and cannot lift an active window any higher.
     let in_front = scope.windows.iter().any(|window| {
         window.kind == WindowKind::Menu || window.active && window.id == scope.window.id
     });
     let needed = call.screen.live
-        && (scope.window.hidden || !in_front && covers(call, scope, stack).await?.iter().any(is_ordinary));
+        && (scope.window.hidden
+            || !in_front && covers(call, scope, stack).await?.iter().any(is_ordinary));
     if needed {
         raise(call, &scope.window, call.deadline).await?;
     }

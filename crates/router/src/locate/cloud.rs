@@ -35,10 +35,16 @@ impl CloudAnswers {
     }
 
     /// The positions of the `candidates` that were chosen for `probe`, if that has been asked.
-    pub(super) fn choice(&self, probe: &Probe, candidates: &[Element], now: &Capture) -> Option<Vec<usize>> {
+    pub(super) fn choice(
+        &self,
+        probe: &Probe,
+        candidates: &[Element],
+        now: &Capture,
+    ) -> Option<Vec<usize>> {
         let places = locked(&self.choices).get(probe)?.clone();
         let then = locked(&self.reading).as_ref()?.1.clone();
-        let holds = |it: &Element| places.contains(&it.bounds) && !now.differs_within(&then, it.bounds);
+        let holds =
+            |it: &Element| places.contains(&it.bounds) && !now.differs_within(&then, it.bounds);
         Some((0..candidates.len()).filter(|&at| holds(&candidates[at])).collect())
     }
 

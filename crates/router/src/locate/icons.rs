@@ -57,8 +57,14 @@ pub(crate) async fn recognise_icons(call: &Call, look: &mut Look) -> Result<()> 
 
 /// Brings in icons where the selector needs them: for `icon:`, for the ref of one, and, when `last`
 /// says that nothing else is left to read, for a label such as `Settings` that is nowhere.
-pub(super) async fn consider_icons(call: &Call, query: &Query, look: &mut Look, last: bool) -> Result<()> {
-    let mut wanted = query.remembered.values().any(|was| was.source == Engine::Ocr && was.name.is_empty());
+pub(super) async fn consider_icons(
+    call: &Call,
+    query: &Query,
+    look: &mut Look,
+    last: bool,
+) -> Result<()> {
+    let mut wanted =
+        query.remembered.values().any(|was| was.source == Engine::Ocr && was.name.is_empty());
     let mut labels = Vec::new();
     for term in query.selector.terms() {
         match term {
@@ -66,7 +72,9 @@ pub(super) async fn consider_icons(call: &Call, query: &Query, look: &mut Look, 
             Term::Probe(Probe::Color(_) | Probe::Describe(_)) => wanted = true,
             Term::Text(label) if last && look.hits.is_empty() => {
                 let meant = icons::standing_for(label);
-                if !meant.is_empty() && look.match_input().matches(&Selector::literal(label))?.is_empty() {
+                if !meant.is_empty()
+                    && look.match_input().matches(&Selector::literal(label))?.is_empty()
+                {
                     labels.push((text::fold(label), meant));
                 }
             }
@@ -80,7 +88,8 @@ pub(super) async fn consider_icons(call: &Call, query: &Query, look: &mut Look, 
     }
     recognise_icons(call, look).await?;
     let unnamed = look.scene.elements().iter().enumerate().filter(|(_, it)| is_unnamed(it));
-    let shown: Vec<_> = unnamed.filter_map(|(at, it)| Some((at, it.attribute(ATTRIBUTE)?.to_owned()))).collect();
+    let shown: Vec<_> =
+        unnamed.filter_map(|(at, it)| Some((at, it.attribute(ATTRIBUTE)?.to_owned()))).collect();
     for (index, icon) in shown {
         for (label, _) in labels.iter().filter(|(_, meant)| meant.contains(&icon.as_str())) {
             look.scene.satisfy(index, Probe::Icon(label.clone()));

@@ -22,7 +22,9 @@ pub(crate) use capture::{capture, capture_to_upload, expose, raise, until_still}
 pub(crate) use icons::recognise_icons;
 pub(crate) use look::{CANDIDATES, Look, LookOptions, TextRanges};
 pub(crate) use query::Query;
-pub(crate) use readers::{availability, ensure_forced_runs, learn_secrets, read_dom, read_pixels, read_text};
+pub(crate) use readers::{
+    availability, ensure_forced_runs, learn_secrets, read_dom, read_pixels, read_text,
+};
 pub(crate) use refresh::look_again;
 pub(crate) use route::Route;
 pub(crate) use search::search;

@@ -95,7 +95,8 @@ pub(crate) fn plan(
         Step { when, work }
     };
     let step = |when, work| Step { when, work };
-    let of_engine = |engine| (0..engines.len()).filter(move |&index| engines[index].engine == engine);
+    let of_engine =
+        |engine| (0..engines.len()).filter(move |&index| engines[index].engine == engine);
     match via {
         Some(Engine::Tree) => return vec![step(When::AfterMiss, Work::WholeTree)],
         Some(Engine::Dom) => return vec![step(When::Always, Work::Dom)],
@@ -161,7 +162,9 @@ mod tests {
 
     #[test]
     fn a_healthy_window_needs_pixels_only_after_a_miss() {
-        assert!(works(false, "Save", None).iter().skip(1).all(|(when, _)| *when == When::AfterMiss));
+        assert!(
+            works(false, "Save", None).iter().skip(1).all(|(when, _)| *when == When::AfterMiss)
+        );
     }
 
     #[test]

@@ -49,14 +49,19 @@ impl Query {
     }
 
     /// The same query, for which only the elements that pass `filter` exist.
-    pub(crate) fn among(mut self, filter: impl Fn(&Scene, usize) -> bool + Send + Sync + 'static) -> Self {
+    pub(crate) fn among(
+        mut self,
+        filter: impl Fn(&Scene, usize) -> bool + Send + Sync + 'static,
+    ) -> Self {
         self.hints.narrow = false;
         Self { filter: Some(Box::new(filter)), ..self }
     }
 
     /// Whether the answer rests on other elements than the one that matches.
     pub(super) fn is_relational(&self) -> bool {
-        let relates = |expr: &&Expr| matches!(expr, Expr::Beside(..) | Expr::Nth(_) | Expr::Chain(_) | Expr::Has(_));
+        let relates = |expr: &&Expr| {
+            matches!(expr, Expr::Beside(..) | Expr::Nth(_) | Expr::Chain(_) | Expr::Has(_))
+        };
         !self.remembered.is_empty() || self.selector.expr().walk().iter().any(relates)
     }
 
@@ -69,7 +74,9 @@ impl Query {
         };
         let mut elements = look.scene.elements().to_vec();
         for (index, element) in elements.iter_mut().enumerate() {
-            element.states.set(States::HIDDEN, element.is(States::HIDDEN) || !filter(&look.scene, index));
+            element
+                .states
+                .set(States::HIDDEN, element.is(States::HIDDEN) || !filter(&look.scene, index));
         }
         let input = MatchInput { elements: &elements, hidden: false, ..look.match_input() };
         look.hits = input.matches(&self.selector)?;

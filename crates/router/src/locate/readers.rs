@@ -43,10 +43,16 @@ pub(crate) fn ensure_forced_runs(call: &Call, look: &mut Look) -> Result<()> {
 }
 
 /// Logs a reading, and gives its elements. A failure gives none, unless the look cannot go on.
-fn accept(look: &mut Look, engine: Engine, reading: waypost_core::Result<Reading>, began: Instant) -> Result<Option<Vec<Element>>> {
+fn accept(
+    look: &mut Look,
+    engine: Engine,
+    reading: waypost_core::Result<Reading>,
+    began: Instant,
+) -> Result<Option<Vec<Element>>> {
     let error = match reading {
         Ok(reading) => {
-            look.route.add(engine, Outcome::Read, reading.notes.join("; "), began).tokens = reading.tokens;
+            look.route.add(engine, Outcome::Read, reading.notes.join("; "), began).tokens =
+                reading.tokens;
             look.answered.push(engine);
             look.scene.loading |= reading.loading;
             look.scene.truncated |= reading.truncated;
@@ -74,14 +80,25 @@ fn accept(look: &mut Look, engine: Engine, reading: waypost_core::Result<Reading
 
 /// The DOM's reading. Unless it is `needed`, a page that is slow to answer is left to the other
 /// engines: one that shows an alert answers nothing, and they can still press its button.
-async fn ask_dom(call: &Call, look: &Look, hints: &Hints, needed: bool) -> waypost_core::Result<Reading> {
-    let dom = call.engines.dom.as_ref().ok_or_else(|| Error::unavailable("no browser page is connected"))?;
+async fn ask_dom(
+    call: &Call,
+    look: &Look,
+    hints: &Hints,
+    needed: bool,
+) -> waypost_core::Result<Reading> {
+    let dom = call
+        .engines
+        .dom
+        .as_ref()
+        .ok_or_else(|| Error::unavailable("no browser page is connected"))?;
     let (scope, deadline) = (&look.scene.scope, look.options.deadline);
     if needed {
         return dom.read(scope, hints, deadline.share(90)).await;
     }
     let reading = dom.read(scope, hints, deadline.share(50).capped(DOM_TIME)).await;
-    reading.map_err(|error| if error.code == ErrorCode::Timeout { Error::failed(error.message) } else { error })
+    reading.map_err(|error| {
+        if error.code == ErrorCode::Timeout { Error::failed(error.message) } else { error }
+    })
 }
 
 fn hide_secrets(look: &mut Look, dom: &[Element]) {
@@ -93,7 +110,8 @@ fn hide_secrets(look: &mut Look, dom: &[Element]) {
 
 /// Adds the DOM's elements to the look.
 pub(crate) async fn read_dom(call: &Call, look: &mut Look, hints: &Hints) -> Result<()> {
-    let needed = look.options.via == Some(Engine::Dom) || hints.probes.iter().any(|probe| matches!(probe, Probe::Css(_)));
+    let needed = look.options.via == Some(Engine::Dom)
+        || hints.probes.iter().any(|probe| matches!(probe, Probe::Css(_)));
     let began = Instant::now();
     let reading = ask_dom(call, look, hints, needed).await;
     let failure = reading.as_ref().err().filter(|_| needed).cloned();
@@ -108,7 +126,9 @@ pub(crate) async fn read_dom(call: &Call, look: &mut Look, hints: &Hints) -> Res
 /// Asks the DOM which of a page's filled fields hold passwords, and takes nothing else from it.
 pub(crate) async fn learn_secrets(call: &Call, look: &mut Look) {
     let is_filled = |it: &Element| {
-        it.role == Role::Textbox && it.is(States::WEB) && it.value.as_ref().is_some_and(|it| !it.is_empty())
+        it.role == Role::Textbox
+            && it.is(States::WEB)
+            && it.value.as_ref().is_some_and(|it| !it.is_empty())
     };
     let knows_all = look.dom.as_ref().is_some_and(|(hints, _)| !hints.narrow);
     if knows_all || !look.scene.tree().iter().any(is_filled) {
@@ -122,7 +142,14 @@ pub(crate) async fn learn_secrets(call: &Call, look: &mut Look) {
 }
 
 /// Adds what the pixel engine with this index sees in `areas` to the look.
-pub(crate) async fn read_pixels(call: &Call, look: &mut Look, index: usize, areas: &[Rect], hints: &Hints, cloud: &CloudAnswers) -> Result<()> {
+pub(crate) async fn read_pixels(
+    call: &Call,
+    look: &mut Look,
+    index: usize,
+    areas: &[Rect],
+    hints: &Hints,
+    cloud: &CloudAnswers,
+) -> Result<()> {
     let Some(engine) = call.engines.pixels.get(index) else { return Ok(()) };
     call.engines.ensure_allowed(engine.is_remote())?;
     let (began, deadline) = (Instant::now(), look.options.deadline);
@@ -148,14 +175,20 @@ pub(crate) async fn read_pixels(call: &Call, look: &mut Look, index: usize, area
 }
 
 /// Adds the text that is painted in `areas` to the look.
-pub(crate) async fn read_text(call: &Call, look: &mut Look, areas: &[Rect], hints: &Hints) -> Result<()> {
+pub(crate) async fn read_text(
+    call: &Call,
+    look: &mut Look,
+    areas: &[Rect],
+    hints: &Hints,
+) -> Result<()> {
     read_pixels(call, look, 0, areas, hints, &CloudAnswers::default()).await
 }
 
 /// Reads the tree again with what is out of view, if that could add anything, and says whether it
 /// did. What pixel engines have found is kept.
 pub(super) async fn read_whole_tree(call: &Call, look: &mut Look, hints: &Hints) -> Result<bool> {
-    let scrolls = |it: &Element| matches!(it.role, Role::ScrollBar | Role::ScrollArea | Role::Document);
+    let scrolls =
+        |it: &Element| matches!(it.role, Role::ScrollBar | Role::ScrollArea | Role::Document);
     let (scene, options) = (&look.scene, look.options);
     let dom_has_all = look.dom.as_ref().is_some_and(|(_, elements)| !elements.is_empty());
     let was_skipped = scene.tree().is_empty() && !scene.scope.pages.is_empty();
@@ -164,12 +197,15 @@ pub(super) async fn read_whole_tree(call: &Call, look: &mut Look, hints: &Hints)
         return Ok(false);
     }
     let (began, whole) = (Instant::now(), Hints { hidden: true, ..hints.clone() });
-    let mut reading = call.engines.tree.read(&scene.scope, &whole, options.deadline.share(TREE_SHARE)).await;
+    let mut reading =
+        call.engines.tree.read(&scene.scope, &whole, options.deadline.share(TREE_SHARE)).await;
     if let Ok(reading) = &mut reading {
         reading.notes.push("read again, with what is out of view".into());
     }
-    if let Some(tree) = accept(look, Engine::Tree, reading, began)?.filter(|tree| !tree.is_empty()) {
-        let painted = look.scene.elements().iter().filter(|it| it.source.reads_pixels() && it.is_showing());
+    if let Some(tree) = accept(look, Engine::Tree, reading, began)?.filter(|tree| !tree.is_empty())
+    {
+        let painted =
+            look.scene.elements().iter().filter(|it| it.source.reads_pixels() && it.is_showing());
         let painted = painted.cloned().collect();
         look.scene.set_tree(tree, options.allows(Engine::Tree));
         look.scene.keep_painted(painted);

@@ -17,17 +17,26 @@ const SAME_TEXT: f64 = 0.9;
 const SAME_PICTURE: f64 = 0.6;
 
 /// What is now painted in place of `painted`, which an earlier look saw in `then`.
-async fn repaint(call: &Call, look: &Look, painted: Vec<Element>, then: &Capture, now: &Arc<Capture>) -> Result<Vec<Element>> {
-    let (changed, mut current): (Vec<_>, Vec<_>) = painted.into_iter().partition(|it| now.differs_within(then, it.bounds));
+async fn repaint(
+    call: &Call,
+    look: &Look,
+    painted: Vec<Element>,
+    then: &Capture,
+    now: &Arc<Capture>,
+) -> Result<Vec<Element>> {
+    let (changed, mut current): (Vec<_>, Vec<_>) =
+        painted.into_iter().partition(|it| now.differs_within(then, it.bounds));
     let lines = changed.iter().filter(|it| !it.words.is_empty());
-    let areas: Vec<Rect> = lines.clone().map(|it| it.bounds.grow(it.words[0].bounds.height)).collect();
+    let areas: Vec<Rect> =
+        lines.clone().map(|it| it.bounds.grow(it.words[0].bounds.height)).collect();
     let mut read = Vec::new();
     if let Some(reader) = call.engines.pixels.first().filter(|_| !areas.is_empty()) {
         let hints = Hints { texts: lines.map(|it| it.name.clone()).collect(), ..Hints::default() };
         read = reader.detect(now.clone(), &areas, &hints, look.options.deadline).await?.elements;
     }
     for old in changed {
-        let there: Vec<_> = read.iter().filter(|it| old.bounds.contains(it.bounds.center())).collect();
+        let there: Vec<_> =
+            read.iter().filter(|it| old.bounds.contains(it.bounds.center())).collect();
         let is_same = if old.words.is_empty() {
             now.likeness(then, old.bounds) >= SAME_PICTURE
         } else if there.is_empty() {
@@ -47,15 +56,21 @@ async fn repaint(call: &Call, look: &Look, painted: Vec<Element>, then: &Capture
 
 /// Copies what judges found, which only pixels could tell, onto the same elements in `scene`.
 fn keep_verdicts(earlier: &Scene, scene: &mut Scene) {
-    let judged = earlier.elements().iter().filter(|it| !it.handle.is_empty() && !it.satisfied_probes.is_empty());
-    let judged: HashMap<_, _> = judged.map(|it| ((it.handle.clone(), it.name.clone()), it)).collect();
+    let judged = earlier
+        .elements()
+        .iter()
+        .filter(|it| !it.handle.is_empty() && !it.satisfied_probes.is_empty());
+    let judged: HashMap<_, _> =
+        judged.map(|it| ((it.handle.clone(), it.name.clone()), it)).collect();
     if judged.is_empty() {
         return;
     }
     for index in 0..scene.elements().len() {
         let now = &scene.elements()[index];
         let Some(old) = judged.get(&(now.handle.clone(), now.name.clone())) else { continue };
-        for probe in old.satisfied_probes.iter().filter(|it| !matches!(it, Probe::Css(_) | Probe::Cell(_))) {
+        for probe in
+            old.satisfied_probes.iter().filter(|it| !matches!(it, Probe::Css(_) | Probe::Cell(_)))
+        {
             scene.satisfy(index, probe.clone());
         }
     }
@@ -63,7 +78,13 @@ fn keep_verdicts(earlier: &Scene, scene: &mut Scene) {
 
 /// Looks again for `query`, whose match in the `earlier` look was the element at `index`. `now` is
 /// a new picture of the scope. The caller has let the engines catch up with the app.
-pub(crate) async fn look_again(call: &Call, query: &Query, earlier: &Look, index: usize, now: Option<&Arc<Capture>>) -> Result<Look> {
+pub(crate) async fn look_again(
+    call: &Call,
+    query: &Query,
+    earlier: &Look,
+    index: usize,
+    now: Option<&Arc<Capture>>,
+) -> Result<Look> {
     let (old, options, is_relational) = (&earlier.scene, earlier.options, query.is_relational());
     let target = &old.elements()[index];
     let (scope, stack) = call.scope().await?;
@@ -74,7 +95,8 @@ pub(crate) async fn look_again(call: &Call, query: &Query, earlier: &Look, index
     look.tree_hints.clone_from(&earlier.tree_hints);
     look.shows_hidden = earlier.shows_hidden;
 
-    let rests_on_tree = target.source == Engine::Tree || is_relational && target.source != Engine::Dom;
+    let rests_on_tree =
+        target.source == Engine::Tree || is_relational && target.source != Engine::Dom;
     if rests_on_tree && !old.tree().is_empty() {
         // What has been scrolled into view needs no reading of all that is out of it.
         look.tree_hints.hidden &= look.shows_hidden;
@@ -88,11 +110,15 @@ pub(crate) async fn look_again(call: &Call, query: &Query, earlier: &Look, index
         look.scene.set_tree(old.tree().to_vec(), options.allows(Engine::Tree));
         look.scene.scope.pages.clone_from(&old.scope.pages);
     }
-    if let Some((hints, _)) = earlier.dom.as_ref().filter(|_| is_relational || target.source == Engine::Dom) {
+    if let Some((hints, _)) =
+        earlier.dom.as_ref().filter(|_| is_relational || target.source == Engine::Dom)
+    {
         read_dom(call, &mut look, hints).await?;
     }
     if let Some((then, now)) = old.capture.as_ref().zip(now) {
-        let matters = |&(at, it): &(usize, &Element)| it.source.reads_pixels() && it.is_showing() && (is_relational || at == index);
+        let matters = |&(at, it): &(usize, &Element)| {
+            it.source.reads_pixels() && it.is_showing() && (is_relational || at == index)
+        };
         let painted = old.elements().iter().enumerate().filter(matters).map(|(_, it)| it.clone());
         let current = repaint(call, &look, painted.collect(), then, now).await?;
         look.scene.keep_painted(current);

@@ -10,7 +10,13 @@ pub(crate) struct Route(Vec<Attempt>);
 
 impl Route {
     /// Adds an engine that ran since `began`.
-    pub(crate) fn add(&mut self, engine: Engine, outcome: Outcome, reason: impl Into<String>, began: Instant) -> &mut Attempt {
+    pub(crate) fn add(
+        &mut self,
+        engine: Engine,
+        outcome: Outcome,
+        reason: impl Into<String>,
+        began: Instant,
+    ) -> &mut Attempt {
         let reason = Some(reason.into()).filter(|reason| !reason.is_empty());
         let ms = began.elapsed().as_millis() as u64;
         tracing::debug!(%engine, %outcome, ms, ?reason);
@@ -24,7 +30,12 @@ impl Route {
     /// Adds an engine that could not answer.
     pub(crate) fn fail(&mut self, engine: Engine, error: &Error, began: Instant) {
         let unavailable = error.code == ErrorCode::EngineUnavailable;
-        self.add(engine, if unavailable { Outcome::Skipped } else { Outcome::Failed }, &error.message, began);
+        self.add(
+            engine,
+            if unavailable { Outcome::Skipped } else { Outcome::Failed },
+            &error.message,
+            began,
+        );
     }
 
     /// Says what matching made of the latest reading by `engine`.

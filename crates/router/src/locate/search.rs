@@ -8,7 +8,10 @@ use super::plan::{When, Work, plan};
 use super::readers::read_whole_tree;
 use super::text_ranges::match_text_ranges;
 use super::visual_filters::VisualFilters;
-use super::{Look, LookOptions, Query, availability, ensure_forced_runs, learn_secrets, read_dom, read_pixels, survey};
+use super::{
+    Look, LookOptions, Query, availability, ensure_forced_runs, learn_secrets, read_dom,
+    read_pixels, survey,
+};
 use crate::refs;
 use crate::runtime::{Call, NO_CONSENT};
 use crate::types::{Failure, Outcome, Result, Surface};
@@ -32,7 +35,8 @@ fn ensure_decidable(call: &Call, probe: &Probe, options: &LookOptions) -> Result
 /// Whether a step with this condition is worth its cost, given the matches so far.
 fn is_needed(when: When, look: &Look, selector: &Selector) -> bool {
     let (scene, hits) = (&look.scene, &look.hits);
-    let is_whole = |hit: &Hit| hit.quality != Quality::Partial && scene.layer(hit.index) != Layer::Aside;
+    let is_whole =
+        |hit: &Hit| hit.quality != Quality::Partial && scene.layer(hit.index) != Layer::Aside;
     let has_whole = hits.first().is_some_and(is_whole);
     match when {
         When::Always => true,
@@ -41,7 +45,8 @@ fn is_needed(when: When, look: &Look, selector: &Selector) -> bool {
                 || is_needed(*otherwise, look, selector)
         }
         When::UnlessConfirmed => {
-            let by_position = selector.expr().walk().iter().any(|it| matches!(it, Expr::Beside(..)));
+            let by_position =
+                selector.expr().walk().iter().any(|it| matches!(it, Expr::Beside(..)));
             // What a dialog blocks is no answer while the dialog may hold a twin.
             let is_sure = |hit: &Hit| hit.role_confirmed && scene.layer(hit.index) == Layer::Front;
             !has_whole || by_position || !hits.iter().all(is_sure)
@@ -53,7 +58,13 @@ fn is_needed(when: When, look: &Look, selector: &Selector) -> bool {
 
 /// Matches the scene so far, and notes in the route what came of the engine that ran last. `last`
 /// says that no local engine is left to add candidates.
-async fn rematch(call: &Call, query: &Query, look: &mut Look, filters: &mut VisualFilters, last: bool) -> Result<()> {
+async fn rematch(
+    call: &Call,
+    query: &Query,
+    look: &mut Look,
+    filters: &mut VisualFilters,
+    last: bool,
+) -> Result<()> {
     let sources = |look: &Look| -> Vec<(Engine, Quality)> {
         let source = |hit: &Hit| Some((look.scene.elements().get(hit.index)?.source, hit.quality));
         look.hits.iter().filter_map(source).collect()
@@ -95,7 +106,9 @@ async fn follow_plan(call: &Call, query: &Query, look: &mut Look) -> Result<()> 
         match step.work {
             Work::Skip(engine, reason) => look.route.skip(engine, reason),
             Work::Dom => read_dom(call, look, hints).await?,
-            Work::Pixels(index, areas) => read_pixels(call, look, index, &areas, hints, &query.cloud).await?,
+            Work::Pixels(index, areas) => {
+                read_pixels(call, look, index, &areas, hints, &query.cloud).await?
+            }
             Work::WholeTree if read_whole_tree(call, look, hints).await? => {
                 filters = VisualFilters::default();
             }
@@ -123,11 +136,14 @@ async fn ensure_refs_hold(call: &Call, query: &Query, look: &Look) -> Result<()>
     let lost = query.remembered.iter().find(|(reference, _)| !look.refs.contains_key(reference));
     let Some((reference, was)) = lost else { return Ok(()) };
     // The element may be in the part that could not be read.
-    if scene.truncated && scene.loading || scene.tree_error.is_some() && was.source == Engine::Tree {
+    if scene.truncated && scene.loading || scene.tree_error.is_some() && was.source == Engine::Tree
+    {
         return Ok(());
     }
     let (role, name) = (was.role, &was.name);
-    let why = format!("@{reference} was the {role} {name:?}, which has gone, moved or changed; find it again");
+    let why = format!(
+        "@{reference} was the {role} {name:?}, which has gone, moved or changed; find it again"
+    );
     let candidates = refs::describe(call, scene, &look.nearest(&Selector::literal(name))).await;
     Err(Failure { candidates, ..Failure::new(ErrorCode::StaleRef, why) })
 }

@@ -20,7 +20,12 @@ const FAIR_TIME: Duration = Duration::from_secs(1);
 const LONGEST_LAG: Duration = Duration::from_secs(1);
 
 /// Waits until `engine`'s readings show all that the app has done, and says whether they do.
-pub(crate) async fn catch_up(call: &Call, engine: Engine, scope: &Scope, deadline: Deadline) -> bool {
+pub(crate) async fn catch_up(
+    call: &Call,
+    engine: Engine,
+    scope: &Scope,
+    deadline: Deadline,
+) -> bool {
     match call.engines.structured(engine) {
         Some(engine) => engine.catch_up(scope, deadline.share(50).capped(LONGEST_LAG)).await,
         None => true,
@@ -28,14 +33,20 @@ pub(crate) async fn catch_up(call: &Call, engine: Engine, scope: &Scope, deadlin
 }
 
 /// The tree of `scope`, no older than the last input that anyone sent to its app.
-async fn read_tree(call: &Call, scope: &Scope, hints: &Hints, deadline: Deadline) -> waypost_core::Result<Reading> {
+async fn read_tree(
+    call: &Call,
+    scope: &Scope,
+    hints: &Hints,
+    deadline: Deadline,
+) -> waypost_core::Result<Reading> {
     let had_fair_time = deadline.remaining() >= FAIR_TIME;
     let read = async {
         let is_current = catch_up(call, Engine::Tree, scope, deadline).await;
-        let mut reading = call.engines.tree.read(scope, hints, deadline).await.map_err(|error| {
-            let is_unfair = error.code == ErrorCode::Unresponsive && !had_fair_time;
-            if is_unfair { Error::timeout("reading the tree") } else { error }
-        })?;
+        let mut reading =
+            call.engines.tree.read(scope, hints, deadline).await.map_err(|error| {
+                let is_unfair = error.code == ErrorCode::Unresponsive && !had_fair_time;
+                if is_unfair { Error::timeout("reading the tree") } else { error }
+            })?;
         reading.loading |= !is_current;
         Ok(reading)
     };
@@ -46,7 +57,9 @@ async fn read_tree(call: &Call, scope: &Scope, hints: &Hints, deadline: Deadline
     }
     // The app is busy or hung. One with no tree gives an empty reading either way, so ask again.
     match call.screen.ping(&scope.window, deadline).await {
-        Err(error) if matches!(error.code, ErrorCode::Unresponsive | ErrorCode::Timeout) => Err(error),
+        Err(error) if matches!(error.code, ErrorCode::Unresponsive | ErrorCode::Timeout) => {
+            Err(error)
+        }
         _ => read.await,
     }
 }
@@ -64,7 +77,8 @@ async fn place_pages(call: &Call, look: &mut Look, hints: &Hints) -> bool {
     if scope.pages.is_empty() {
         return false;
     }
-    let (bounds, window, evidence) = (scope.window.bounds, scope.window.id, "the tree has a page here".into());
+    let (bounds, window, evidence) =
+        (scope.window.bounds, scope.window.id, "the tree has a page here".into());
     look.scene.regions = vec![Region { surface: Surface::HealthyTree, bounds, evidence, window }];
     let reason = "only the DOM can answer, so the tree gave just the page's place";
     look.route.add(Engine::Tree, Outcome::Skipped, reason, began);

@@ -19,7 +19,10 @@ fn are_wanted(query: &Query, look: &Look) -> bool {
         return look.hits.is_empty() || look.hits.iter().any(|hit| element(hit).holds_text());
     } else if !look.hits.is_empty() {
         // A part of a paragraph means those words, and never the whole paragraph.
-        return look.hits.iter().all(|hit| hit.quality == Quality::Partial && is_paragraph(element(hit)));
+        return look
+            .hits
+            .iter()
+            .all(|hit| hit.quality == Quality::Partial && is_paragraph(element(hit)));
     }
     let is_asked = query.selector.terms().any(|term| matches!(term, Term::Role(Role::Text, _)));
     let holds_more = |it: &Element| {

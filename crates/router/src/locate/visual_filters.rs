@@ -20,7 +20,9 @@ pub(super) struct VisualFilters(HashSet<(Probe, usize)>);
 /// shown the whole opaque region first.
 fn keep_for_remote(query: &Query, look: &Look, indices: &mut Vec<usize>) {
     let (selector, elements) = (&query.selector, look.scene.elements());
-    let is_name = |term: &Term| matches!(term, Term::Text(_) | Term::Exact(_) | Term::Pattern(_) | Term::Ref(_));
+    let is_name = |term: &Term| {
+        matches!(term, Term::Text(_) | Term::Exact(_) | Term::Pattern(_) | Term::Ref(_))
+    };
     let all = elements.iter().filter(|it| it.source.reads_pixels() && it.is_showing());
     let painted = indices.iter().filter(|&&at| elements[at].source.reads_pixels());
     // Text that only anchors the description leaves every painted element a candidate.
@@ -29,15 +31,24 @@ fn keep_for_remote(query: &Query, look: &Look, indices: &mut Vec<usize>) {
     }
     indices.retain(|&at| !elements[at].source.reads_pixels());
     let by_role = selector.terms().any(|term| matches!(term, Term::Role(..)));
-    let region_comes_first = look.options.via.is_none() && !look.scene.blind_areas().is_empty() && !query.cloud.has_asked();
-    let is_described = |it: &Element| it.satisfied_probes.iter().any(|probe| matches!(probe, Probe::Describe(_)));
+    let region_comes_first = look.options.via.is_none()
+        && !look.scene.blind_areas().is_empty()
+        && !query.cloud.has_asked();
+    let is_described =
+        |it: &Element| it.satisfied_probes.iter().any(|probe| matches!(probe, Probe::Describe(_)));
     if !by_role && region_comes_first || elements.iter().any(is_described) {
         indices.clear();
     }
 }
 
 /// The positions of the candidates that `judge` finds `probe` to hold for.
-async fn ask(call: &Call, look: &mut Look, judge: &dyn Judge, probe: &Probe, candidates: &[Element]) -> Result<Vec<usize>> {
+async fn ask(
+    call: &Call,
+    look: &mut Look,
+    judge: &dyn Judge,
+    probe: &Probe,
+    candidates: &[Element],
+) -> Result<Vec<usize>> {
     let capture = if judge.is_remote() {
         learn_secrets(call, look).await;
         capture_to_upload(call, look).await?
@@ -53,7 +64,14 @@ async fn ask(call: &Call, look: &mut Look, judge: &dyn Judge, probe: &Probe, can
 }
 
 /// Like [`ask`], but once in a call, and only with consent.
-async fn ask_remote(call: &Call, query: &Query, look: &mut Look, judge: &dyn Judge, probe: &Probe, candidates: &[Element]) -> Result<Vec<usize>> {
+async fn ask_remote(
+    call: &Call,
+    query: &Query,
+    look: &mut Look,
+    judge: &dyn Judge,
+    probe: &Probe,
+    candidates: &[Element],
+) -> Result<Vec<usize>> {
     if let Err(refusal) = call.engines.ensure_allowed(true) {
         look.route.skip(judge.engine(), refusal.message);
         return Ok(Vec::new());
@@ -71,7 +89,13 @@ async fn ask_remote(call: &Call, query: &Query, look: &mut Look, judge: &dyn Jud
 impl VisualFilters {
     /// Marks the candidates that each of the selector's probes holds for. A remote judge is asked
     /// only when `last` says that no local engine is left to add candidates.
-    pub(super) async fn apply(&mut self, call: &Call, query: &Query, look: &mut Look, last: bool) -> Result<()> {
+    pub(super) async fn apply(
+        &mut self,
+        call: &Call,
+        query: &Query,
+        look: &mut Look,
+        last: bool,
+    ) -> Result<()> {
         consider_icons(call, query, look, last).await?;
         for probe in query.selector.hints().probes {
             let judge = call.engines.judges.iter().find(|judge| judge.decides(&probe));
@@ -90,7 +114,8 @@ impl VisualFilters {
                 continue;
             }
             self.0.extend(indices.iter().map(|&index| (probe.clone(), index)));
-            let candidates: Vec<_> = indices.iter().map(|&at| look.scene.elements()[at].clone()).collect();
+            let candidates: Vec<_> =
+                indices.iter().map(|&at| look.scene.elements()[at].clone()).collect();
             let chosen = if judge.is_remote() {
                 ask_remote(call, query, look, &**judge, &probe, &candidates).await?
             } else {

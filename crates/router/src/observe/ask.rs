@@ -25,7 +25,12 @@ pub(crate) fn askable(question: &str) -> Result<String> {
     Ok(question.into())
 }
 
-async fn answer(call: &Call, control: &mut Control, question: &str, earlier: Option<RgbImage>) -> Result<String> {
+async fn answer(
+    call: &Call,
+    control: &mut Control,
+    question: &str,
+    earlier: Option<RgbImage>,
+) -> Result<String> {
     let (element, look) = (&control.element, &mut control.look);
     ensure_readable(element)?;
     locate::learn_secrets(call, look).await;
@@ -50,7 +55,12 @@ async fn answer(call: &Call, control: &mut Control, question: &str, earlier: Opt
     Ok(answer.value)
 }
 
-pub(crate) async fn ask(call: &Call, selector: Selector, question: &str, earlier: Option<PathBuf>) -> Result<Reply> {
+pub(crate) async fn ask(
+    call: &Call,
+    selector: Selector,
+    question: &str,
+    earlier: Option<PathBuf>,
+) -> Result<Reply> {
     let cloud = &call.shared.vision.cloud;
     if let Err(refusal) = call.engines.ensure_allowed(cloud.is_remote()) {
         let mut route = Route::default();
@@ -65,7 +75,10 @@ pub(crate) async fn ask(call: &Call, selector: Selector, question: &str, earlier
     let earlier = blocking(move || earlier.map(open).transpose()).await?;
     // Naming the cloud gives consent to the question; the element is still found for free.
     let via = call.options.via.filter(|&via| via != cloud.engine());
-    let mut control = find_control(call, selector, LookOptions { via, ..LookOptions::of(call) }).await?;
-    let text = answer(call, &mut control, question, earlier).await.map_err(|it| control.look.explain(it))?;
+    let mut control =
+        find_control(call, selector, LookOptions { via, ..LookOptions::of(call) }).await?;
+    let text = answer(call, &mut control, question, earlier)
+        .await
+        .map_err(|it| control.look.explain(it))?;
     Ok(Reply { text: Some(text), ..control.reply(call).await })
 }

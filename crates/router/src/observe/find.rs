@@ -13,7 +13,11 @@ use crate::wait::{Control, read_around_twins, require_unique};
 const MOST: usize = 1000;
 
 /// One look for one element.
-pub(crate) async fn find_control(call: &Call, selector: Selector, options: LookOptions) -> Result<Control> {
+pub(crate) async fn find_control(
+    call: &Call,
+    selector: Selector,
+    options: LookOptions,
+) -> Result<Control> {
     let query = Query::new(call, selector).await?;
     let look = locate::search(call, &query, options).await?;
     if look.scene.loading {
@@ -48,6 +52,7 @@ pub(crate) async fn find_all(call: &Call, selector: Selector) -> Result<Reply> {
 
 pub(crate) async fn read(call: &Call, selector: Selector) -> Result<Reply> {
     let mut control = find_control(call, selector, LookOptions::of(call)).await?;
-    let text = text_of(call, &mut control).await.map_err(|failure| control.look.explain(failure))?;
+    let text =
+        text_of(call, &mut control).await.map_err(|failure| control.look.explain(failure))?;
     Ok(Reply { text: Some(text), ..control.reply(call).await })
 }

@@ -14,7 +14,11 @@ const HIGHLIGHT_TIME: Duration = Duration::from_secs(2);
 /// The most elements that are boxed.
 const MOST: usize = 1000;
 
-async fn show(call: &Call, duration: Option<Duration>, draw: impl FnOnce(&mut Drawing)) -> Result<()> {
+async fn show(
+    call: &Call,
+    duration: Option<Duration>,
+    draw: impl FnOnce(&mut Drawing),
+) -> Result<()> {
     let monitors = call.screen.monitors().await?;
     let screen = monitors.iter().fold(Rect::default(), |all, monitor| all.union(monitor.bounds));
     let mut drawing = Drawing::new(screen);

@@ -10,7 +10,9 @@ use crate::refs;
 use crate::runtime::{Call, blocking, recording};
 use crate::scene::outline;
 use crate::storage::{files, picture};
-use crate::types::{Classification, ElementInfo, Result, Screenshot, Snapshot, SnapshotOptions, Surface};
+use crate::types::{
+    Classification, ElementInfo, Result, Screenshot, Snapshot, SnapshotOptions, Surface,
+};
 use crate::wait::Backoff;
 
 /// A survey of a tree that has finished loading, or of how far it got in half the time.
@@ -40,7 +42,12 @@ fn classification(call: &Call, look: &Look) -> Classification {
 
 /// Reads all that the window shows: by the local engines where the tree is blind, and everywhere by
 /// those that are asked for.
-async fn read_everything(call: &Call, look: &mut Look, include: &[Engine], hints: &Hints) -> Result<()> {
+async fn read_everything(
+    call: &Call,
+    look: &mut Look,
+    include: &[Engine],
+    hints: &Hints,
+) -> Result<()> {
     locate::ensure_forced_runs(call, look)?;
     let (via, blind) = (look.options.via, look.scene.blind_areas());
     let all: Vec<_> = look.scene.scope.windows.iter().map(|window| window.bounds).collect();
@@ -70,16 +77,26 @@ async fn read_everything(call: &Call, look: &mut Look, include: &[Engine], hints
 /// The elements worth listing, each with a ref and its parent's.
 async fn list(call: &Call, look: &Look) -> Vec<ElementInfo> {
     let order = outline(look.scene.elements());
-    let listed: Vec<Element> = order.iter().map(|&(index, _)| look.scene.elements()[index].clone()).collect();
+    let listed: Vec<Element> =
+        order.iter().map(|&(index, _)| look.scene.elements()[index].clone()).collect();
     let mut elements = refs::describe(call, &look.scene, &listed).await;
-    let references: HashMap<_, _> = order.iter().zip(&elements).map(|(&(index, _), info)| (index, info.reference.clone())).collect();
+    let references: HashMap<_, _> = order
+        .iter()
+        .zip(&elements)
+        .map(|(&(index, _), info)| (index, info.reference.clone()))
+        .collect();
     for (info, (_, parent)) in elements.iter_mut().zip(order) {
         info.parent = parent.and_then(|parent| references.get(&parent).cloned());
     }
     elements
 }
 
-async fn write_files(call: &Call, look: &mut Look, elements: &[ElementInfo], options: SnapshotOptions) -> Result<()> {
+async fn write_files(
+    call: &Call,
+    look: &mut Look,
+    elements: &[ElementInfo],
+    options: SnapshotOptions,
+) -> Result<()> {
     if let Some(path) = options.annotate {
         let mut capture = (*locate::capture(call, look).await?).clone();
         let (regions, elements) = (look.scene.regions.clone(), elements.to_vec());
@@ -91,9 +108,12 @@ async fn write_files(call: &Call, look: &mut Look, elements: &[ElementInfo], opt
     }
     if let Some(path) = options.save {
         let capture = locate::capture(call, look).await;
-        let capture = capture.inspect_err(|why| call.note(format!("the recording has no picture: {why}"))).ok();
+        let capture = capture
+            .inspect_err(|why| call.note(format!("the recording has no picture: {why}")))
+            .ok();
         let scene = look.scene.clone();
-        blocking(move || files::write(&path, &recording::record(&scene, capture.as_deref())?)).await?;
+        blocking(move || files::write(&path, &recording::record(&scene, capture.as_deref())?))
+            .await?;
     }
     Ok(())
 }
@@ -105,7 +125,9 @@ pub(crate) async fn classify(call: &Call) -> Result<Classification> {
 pub(crate) async fn snapshot(call: &Call, options: SnapshotOptions) -> Result<Snapshot> {
     let hints = Hints { attributes: options.save.is_some(), ..Hints::default() };
     let mut look = survey_loaded(call, &hints).await?;
-    read_everything(call, &mut look, &options.include, &hints).await.map_err(|it| look.explain(it))?;
+    read_everything(call, &mut look, &options.include, &hints)
+        .await
+        .map_err(|it| look.explain(it))?;
     let elements = list(call, &look).await;
     write_files(call, &mut look, &elements, options).await.map_err(|it| look.explain(it))?;
     Ok(Snapshot { classification: classification(call, &look), elements })

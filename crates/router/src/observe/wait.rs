@@ -22,7 +22,8 @@ impl Waiting<'_> {
     fn judge(&mut self, look: Look) -> Result<Look, Refusal> {
         let (scene, selector) = (&look.scene, &self.query.selector);
         let is_usable = |hit: &Hit| {
-            !scene.elements()[hit.index].is(States::DISABLED) && scene.layer(hit.index) != Layer::Blocked
+            !scene.elements()[hit.index].is(States::DISABLED)
+                && scene.layer(hit.index) != Layer::Blocked
         };
         let mut sure = look.hits.iter().filter(|hit| !hit.doubtful);
         let state = match self.until {
@@ -38,9 +39,15 @@ impl Waiting<'_> {
             _ if look.hits.is_empty() => return Err(not_found(look, selector)),
             _ => "is there, but not ready".into(),
         };
-        let matches: Vec<_> = look.hits.iter().take(CANDIDATES).map(|hit| scene.element_of(hit)).collect();
+        let matches: Vec<_> =
+            look.hits.iter().take(CANDIDATES).map(|hit| scene.element_of(hit)).collect();
         self.last_seen = matches.first().cloned().or(self.last_seen.take());
-        Err(Refusal::new(ErrorCode::Timeout, format!("`{}` {state}", selector.source()), look, matches))
+        Err(Refusal::new(
+            ErrorCode::Timeout,
+            format!("`{}` {state}", selector.source()),
+            look,
+            matches,
+        ))
     }
 }
 

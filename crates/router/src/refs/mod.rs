@@ -115,7 +115,9 @@ impl Remembered {
         let index = *by_handle.or(in_place).filter(|_| window.pid == self.pid)?;
         self.neighbours
             .as_ref()
-            .is_none_or(|then| *then == Neighbours::new(scene.elements()).of(&scene.elements()[index]))
+            .is_none_or(|then| {
+                *then == Neighbours::new(scene.elements()).of(&scene.elements()[index])
+            })
             .then_some(index)
     }
 }

@@ -32,7 +32,8 @@ impl<'a> Texts<'a> {
     fn new(members: impl Iterator<Item = &'a Element>) -> Self {
         let mut texts = Self::default();
         for member in members {
-            let strips = member.bounds.y.div_euclid(STRIP)..=member.bounds.bottom().div_euclid(STRIP);
+            let strips =
+                member.bounds.y.div_euclid(STRIP)..=member.bounds.bottom().div_euclid(STRIP);
             for strip in strips.take(MOST_STRIPS) {
                 texts.by_strip.entry(strip).or_default().push(member);
             }
@@ -56,8 +57,10 @@ impl<'a> Texts<'a> {
         let (at, middle) = (element.bounds, element.bounds.center().y);
         let differs = |other: &&Element| other.name != element.name;
         let strip = self.by_strip.get(&middle.div_euclid(STRIP)).into_iter().flatten().copied();
-        let row = strip.filter(differs).filter(|it| (it.bounds.y..it.bounds.bottom()).contains(&middle));
-        let mut left: Vec<_> = row.clone().filter(|it| it.bounds.right() <= at.x + JITTER).collect();
+        let row =
+            strip.filter(differs).filter(|it| (it.bounds.y..it.bounds.bottom()).contains(&middle));
+        let mut left: Vec<_> =
+            row.clone().filter(|it| it.bounds.right() <= at.x + JITTER).collect();
         left.sort_by_key(|it| std::cmp::Reverse(it.bounds.x));
         let mut right: Vec<_> = row.filter(|it| it.bounds.x >= at.right() - JITTER).collect();
         right.sort_by_key(|it| it.bounds.x);
@@ -66,7 +69,9 @@ impl<'a> Texts<'a> {
         }
         let start = self.by_height.partition_point(|it| it.bounds.y > at.y + JITTER);
         let is_above = |it: &&Element| {
-            it.bounds.bottom() <= at.y + JITTER && it.bounds.x < at.right() && at.x < it.bounds.right()
+            it.bounds.bottom() <= at.y + JITTER
+                && it.bounds.x < at.right()
+                && at.x < it.bounds.right()
         };
         let above = self.by_height[start..].iter().copied().filter(is_above).filter(differs);
         self.leading(above.take(CROWD).collect())

@@ -19,7 +19,7 @@ use waypost_core::{Error, Result};
 pub(crate) use call::{Call, CallOptions, bounded};
 pub(crate) use engines::{NO_CONSENT, Shared};
 pub(crate) use input_lock::InputLock;
-pub(crate) use screen::{FRAME, InputGuard, InputHook};
+pub(crate) use screen::{FRAME, InputGuard};
 pub(crate) use vision::variable;
 
 /// Runs blocking `work` off the async threads.

@@ -29,11 +29,7 @@ impl OverlaySlot {
     }
 
     /// Keeps `overlay` until `duration` has passed, it is replaced, or the router is dropped.
-    pub(crate) fn keep(
-        &self,
-        overlay: Overlay,
-        duration: Option<Duration>,
-    ) -> Result<()> {
+    pub(crate) fn keep(&self, overlay: Overlay, duration: Option<Duration>) -> Result<()> {
         static SHOWN: AtomicU64 = AtomicU64::new(0);
         let token = format!("{} {}", std::process::id(), SHOWN.fetch_add(1, Ordering::Relaxed));
         let (file, began, router) = (token_file()?, Instant::now(), Arc::downgrade(&self.0));

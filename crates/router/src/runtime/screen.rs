@@ -130,7 +130,12 @@ impl Screen {
     }
 
     /// Raises and focuses `window`.
-    pub(crate) async fn activate(&self, _: &InputGuard, window: &Window, deadline: Deadline) -> Result<()> {
+    pub(crate) async fn activate(
+        &self,
+        _: &InputGuard,
+        window: &Window,
+        deadline: Deadline,
+    ) -> Result<()> {
         let raised = window.clone();
         let activating = self.run(move |desktop| {
             let active = desktop.windows()?.into_iter().find(|window| window.active);

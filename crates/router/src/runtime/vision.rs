@@ -10,7 +10,6 @@ use waypost_vision::icons::IconJudge;
 use waypost_vision::text::{OverPictures, Text};
 use waypost_vision::{ColourJudge, Models, Ocr, Omniparser, RuntimeSettings};
 
-
 /// The value of an environment variable that is set to something.
 pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.trim().is_empty())

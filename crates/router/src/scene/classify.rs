@@ -85,7 +85,8 @@ impl<'a> TreeSummary<'a> {
             let furniture = matches!(element.role, Role::ScrollBar | Role::Separator);
             tally.nodes += 1;
             tally.leaves += usize::from(is_leaf && !furniture && !element.bounds.is_empty());
-            tally.informative += usize::from(is_informative(element, is_leaf) && !element.bounds.is_empty());
+            tally.informative +=
+                usize::from(is_informative(element, is_leaf) && !element.bounds.is_empty());
             tally.extent = tally.extent.union(element.bounds);
             tallies[index] = tally;
             if let Some(parent) = element.parent.filter(|&parent| parent < index) {
@@ -133,7 +134,10 @@ impl<'a> TreeSummary<'a> {
         } else if tally.leaves >= SOUP_LEAVES && !painter && !is_painter(element) {
             (Surface::GroupSoup, soup)
         } else {
-            (Surface::OpaqueCanvas, format!("a {} with no named children", self.elements[leaf].role))
+            (
+                Surface::OpaqueCanvas,
+                format!("a {} with no named children", self.elements[leaf].role),
+            )
         }
     }
 
@@ -278,7 +282,8 @@ impl Draft {
                 .take_while(|window| window.id != region.window)
                 .map(|window| window.frame.grow(2));
             let explaining = elements.iter().filter(|element| {
-                element.is_showing() && (is_informative(element, true) || element.role == Role::ScrollBar)
+                element.is_showing()
+                    && (is_informative(element, true) || element.role == Role::ScrollBar)
             });
             let holes = explaining
                 .map(|element| element.bounds)

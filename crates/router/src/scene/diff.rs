@@ -111,7 +111,8 @@ pub(crate) fn compare<'a>(
     pairs.extend(pair((then, &mut old), (now, &mut new), |it| {
         it.window.filter(|_| it.parent.is_none() && matches!(it.role, Role::Window | Role::Dialog))
     }));
-    let look = |it: &Element| (it.name.clone(), value(it).map(str::to_owned), it.states & NOTABLE_STATES);
+    let look =
+        |it: &Element| (it.name.clone(), value(it).map(str::to_owned), it.states & NOTABLE_STATES);
     let mut present: Vec<_> = pairs
         .into_iter()
         .filter(|&(old, new)| look(&then[old]) != look(&now[new]))

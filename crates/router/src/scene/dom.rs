@@ -83,7 +83,9 @@ impl Scene {
             // The two may spell a name differently, but no two controls of a role share a place.
             let twin = namesakes.filter(is_free).filter(is_twin).max_by_key(fit).or_else(|| {
                 let mut free = controls.iter().copied().filter(is_free);
-                element.is_showing().then(|| free.find(|&at| coincides(&self.elements[at], &element)))?
+                element
+                    .is_showing()
+                    .then(|| free.find(|&at| coincides(&self.elements[at], &element)))?
             });
             element.window = element.window.or(Some(self.scope.window.id));
             match twin {

@@ -51,11 +51,20 @@ fn witnesses(elements: &[Element]) -> impl Iterator<Item = &Element> {
 }
 
 /// The elements of either reading that the other lacks, with texts compared through `form`.
-fn unpaired<'a>(then: &'a [Element], now: &'a [Element], form: fn(&str) -> String) -> Vec<&'a Element> {
+fn unpaired<'a>(
+    then: &'a [Element],
+    now: &'a [Element],
+    form: fn(&str) -> String,
+) -> Vec<&'a Element> {
     let mut balance: HashMap<_, (i64, &Element)> = HashMap::new();
     for (sign, reading) in [(-1, then), (1, now)] {
         for it in witnesses(reading) {
-            let key = (it.role, form(&it.name), it.value.as_deref().map(form), it.states & NOTABLE_STATES);
+            let key = (
+                it.role,
+                form(&it.name),
+                it.value.as_deref().map(form),
+                it.states & NOTABLE_STATES,
+            );
             balance.entry(key).or_insert((0, it)).0 += sign;
         }
     }
@@ -105,7 +114,11 @@ pub(crate) fn own_windows_differ(scope: &Scope, then: &[Window], now: &[Window])
 }
 
 /// The windows that have opened for the scope's app, or that have opened and taken the focus.
-pub(crate) fn opened_windows<'a>(scope: &'a Scope, then: &'a [Window], now: &'a [Window]) -> impl Iterator<Item = &'a Window> {
+pub(crate) fn opened_windows<'a>(
+    scope: &'a Scope,
+    then: &'a [Window],
+    now: &'a [Window],
+) -> impl Iterator<Item = &'a Window> {
     now.iter().filter(|window| {
         let is_related = window.pid.is_some() && window.pid == scope.window.pid
             || scope.windows.iter().any(|own| window.owner == Some(own.id));

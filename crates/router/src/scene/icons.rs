@@ -13,7 +13,12 @@ pub(crate) fn is_unnamed(element: &Element) -> bool {
 
 impl Scene {
     /// Gives the elements at these indices their icons, and adds the `painted` ones.
-    pub(crate) fn merge_icons(&mut self, named: Vec<(usize, Icon)>, painted: Vec<Icon>, has_match: bool) {
+    pub(crate) fn merge_icons(
+        &mut self,
+        named: Vec<(usize, Icon)>,
+        painted: Vec<Icon>,
+        has_match: bool,
+    ) {
         for (index, icon) in named {
             self.elements[index].attributes.insert(ATTRIBUTE.into(), icon.concept.into());
         }

@@ -73,4 +73,3 @@ pub(crate) fn name_controls(elements: &mut [Element]) {
         elements[index].name = name;
     }
 }
-

@@ -112,9 +112,9 @@ impl Scene {
                     .filter(|node| under(node) && !node.source.reads_pixels())
             };
             // What the user wrote in a document is no rival to a control that already matches.
-            if hosts().any(|host| {
-                host.is(States::PASSWORD) || host.is(States::EDITABLE) && has_match
-            }) {
+            if hosts()
+                .any(|host| host.is(States::PASSWORD) || host.is(States::EDITABLE) && has_match)
+            {
                 continue;
             }
             // Where the tree holds a document's text, its words are found there, and only when asked for.

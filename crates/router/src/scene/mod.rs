@@ -6,13 +6,13 @@
 
 pub(crate) mod classify;
 pub(crate) mod diff;
-pub(crate) mod evidence;
-pub(crate) mod obstacles;
 mod dom;
+pub(crate) mod evidence;
 mod icons;
 mod labels;
 mod layers;
 mod merge;
+pub(crate) mod obstacles;
 mod outline;
 pub(crate) mod painted_field;
 mod reconcile;

@@ -4,7 +4,8 @@ use waypost_core::{Element, Engine, Point, Rect, Role, States, ancestors};
 
 /// The places to aim at, in hundredths of a control's width and height: the middle, then the
 /// sides, then two corners.
-const SPOTS: [(i32, i32); 7] = [(50, 50), (15, 50), (85, 50), (50, 20), (50, 80), (5, 15), (95, 85)];
+const SPOTS: [(i32, i32); 7] =
+    [(50, 50), (15, 50), (85, 50), (50, 20), (50, 80), (5, 15), (95, 85)];
 /// A control that fills this much of another one is that one's own face, not a rival inside it.
 const FACE_SHARE: f64 = 0.8;
 
@@ -13,7 +14,9 @@ pub(crate) fn spots(area: Rect) -> impl Iterator<Item = Point> {
     let along = |start: i32, length: i32, share: i32| {
         start.saturating_add((i64::from(length) * i64::from(share) / 100) as i32)
     };
-    SPOTS.into_iter().map(move |(x, y)| Point::new(along(area.x, area.width, x), along(area.y, area.height, y)))
+    SPOTS
+        .into_iter()
+        .map(move |(x, y)| Point::new(along(area.x, area.width, x), along(area.y, area.height, y)))
 }
 
 /// The control that would take a click at `point` in place of `elements[index]`: one that is drawn

@@ -44,4 +44,3 @@ pub(crate) fn outline(elements: &[Element]) -> Vec<(usize, Option<usize>)> {
     }
     order
 }
-

@@ -165,11 +165,15 @@ pub(crate) fn is_button(capture: &Capture, label: Rect, window: Rect) -> bool {
 /// Whether the field at `field` shows a caret: a thin upright line, taller than any letter in it.
 pub(crate) fn has_caret(capture: &Capture, field: Rect) -> bool {
     let rows: Vec<&[[u8; 3]]> = capture.rows(field).map(|row| row.as_chunks().0).collect();
-    let Some(&paper) = rows.get(rows.len() / 2).and_then(|row| row.get(row.len().checked_sub(3)?)) else {
+    let Some(&paper) = rows.get(rows.len() / 2).and_then(|row| row.get(row.len().checked_sub(3)?))
+    else {
         return false;
     };
-    let is_ink = |pixel: [u8; 3]| (0..3).any(|channel| pixel[channel].abs_diff(paper[channel]) > CARET_CONTRAST);
-    let tallest_stroke = |x: usize| rows.split(|row| !is_ink(row[x])).map(<[_]>::len).max().unwrap_or(0);
+    let is_ink = |pixel: [u8; 3]| {
+        (0..3).any(|channel| pixel[channel].abs_diff(paper[channel]) > CARET_CONTRAST)
+    };
+    let tallest_stroke =
+        |x: usize| rows.split(|row| !is_ink(row[x])).map(<[_]>::len).max().unwrap_or(0);
     let strokes: Vec<usize> = (0..rows[0].len()).map(tallest_stroke).collect();
     let tallest = strokes.iter().copied().max().unwrap_or(0);
     let nearly_as_tall = strokes.iter().filter(|&&stroke| stroke * 8 > tallest * 7).count();

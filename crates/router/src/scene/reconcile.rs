@@ -86,8 +86,9 @@ impl Scene {
         // A point has no size to compare, and means whatever control it is on.
         let is_point = seen.bounds.area() <= 1;
         let fits = |e: &&Element| {
-            let under =
-                is_point && e.bounds.height <= TALLEST_CONTROL && e.bounds.contains(seen.bounds.center());
+            let under = is_point
+                && e.bounds.height <= TALLEST_CONTROL
+                && e.bounds.contains(seen.bounds.center());
             under || coincide(e.bounds, seen.bounds) || e.bounds.iou(seen.bounds) > 0.3
         };
         let near = self.elements.iter().chain(&self.tree).filter(is_detected).filter(fits);

@@ -28,7 +28,9 @@ impl StateFolder {
     pub(crate) fn subfolder(&self, name: &str) -> Result<PathBuf> {
         match &self.root {
             Some(root) => make([Some(root.join("state")), None], name),
-            None => make([dirs::state_dir().or_else(dirs::data_local_dir), dirs::runtime_dir()], name),
+            None => {
+                make([dirs::state_dir().or_else(dirs::data_local_dir), dirs::runtime_dir()], name)
+            }
         }
     }
 

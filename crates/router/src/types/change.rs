@@ -40,4 +40,3 @@ pub struct Change {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub was: Option<String>,
 }
-

@@ -65,4 +65,3 @@ pub fn parse_labels(text: &str) -> Result<Vec<Label>> {
     };
     words.filter_map(label).collect()
 }
-

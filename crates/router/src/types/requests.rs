@@ -126,4 +126,3 @@ impl From<&str> for Open {
         Self::new(program)
     }
 }
-

@@ -27,7 +27,6 @@ const VISION_NAMES: &[&str] = &[
     "openai_coordinates",
 ];
 
-
 /// What holds for every call unless the call says otherwise.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -163,7 +162,9 @@ pub fn parse_via(text: &str) -> Result<Option<Engine>> {
 fn parse_choice(name: &str, text: &str, [first, second]: [&str; 2]) -> Result<bool> {
     let word = text.trim().to_lowercase();
     if word != first && word != second {
-        return Err(Error::invalid(format!("{name} is {first:?} or {second:?}, not {text:?}")).into());
+        return Err(
+            Error::invalid(format!("{name} is {first:?} or {second:?}, not {text:?}")).into()
+        );
     }
     Ok(word == first)
 }

@@ -116,4 +116,3 @@ impl Screenshot {
         Ok(files::write(path.as_ref(), &self.png)?)
     }
 }
-

@@ -35,20 +35,30 @@ impl Control {
 
     /// The element as it is now, where its engine can tell.
     pub(crate) async fn refreshed(&self, call: &Call) -> Option<Element> {
-        let owner = call.engines.owner_of(&self.element).filter(|_| self.element.text_range.is_none())?;
+        let owner =
+            call.engines.owner_of(&self.element).filter(|_| self.element.text_range.is_none())?;
         owner.refresh(&self.scene().scope, &self.element, call.deadline).await.ok()
     }
 
     /// The reply about it.
     pub(crate) async fn reply(&self, call: &Call) -> Reply {
         // A painted field is found again through its label.
-        let is_painted_field = self.element.role == Role::Textbox && self.element.source.reads_pixels();
-        let remembered = if is_painted_field { self.scene().element_of(&self.hit) } else { self.element.clone() };
+        let is_painted_field =
+            self.element.role == Role::Textbox && self.element.source.reads_pixels();
+        let remembered = if is_painted_field {
+            self.scene().element_of(&self.hit)
+        } else {
+            self.element.clone()
+        };
         let described = refs::describe(call, self.scene(), &[remembered]).await.pop();
         let reference = described.map(|info| info.reference).unwrap_or_default();
         Reply {
             surface: self.scene().surface_of(&self.element),
-            matched: Some(if self.hit.quality == Quality::Partial { Match::Partial } else { Match::Whole }),
+            matched: Some(if self.hit.quality == Quality::Partial {
+                Match::Partial
+            } else {
+                Match::Whole
+            }),
             element: Some(ElementInfo::of(&self.element, reference)),
             remedy: self.scene().remedy(),
             ..self.look.reply(call)

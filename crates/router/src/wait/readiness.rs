@@ -61,7 +61,8 @@ impl Needs {
     pub(crate) const INVOKE: Self = Self { pointer: Pointer::Unused, active: false, ..Self::CLICK };
     pub(crate) const SELECT: Self = Self { text_ranges: TextRanges::Always, ..Self::INVOKE };
     pub(crate) const FOCUS: Self = Self { pointer: Pointer::CouldReach, ..Self::CLICK };
-    pub(crate) const FILL: Self = Self { pointer: Pointer::InPlaceUnlessFocusable, field: true, ..Self::CLICK };
+    pub(crate) const FILL: Self =
+        Self { pointer: Pointer::InPlaceUnlessFocusable, field: true, ..Self::CLICK };
     pub(crate) const OPTION: Self = Self { whole: true, active: false, ..Self::CLICK };
     pub(crate) const REHEARSE: Self = Self { patient: false, active: false, ..Self::FOCUS };
 
@@ -69,7 +70,8 @@ impl Needs {
     pub(crate) fn pointer_for(self, element: &Element) -> Pointer {
         let is_focusable = !element.source.reads_pixels()
             && element.role != Role::Cell
-            && (element.is(States::EDITABLE) || matches!(element.role, Role::Slider | Role::SpinButton));
+            && (element.is(States::EDITABLE)
+                || matches!(element.role, Role::Slider | Role::SpinButton));
         let is_window = matches!(element.role, Role::Window | Role::Dialog);
         match self.pointer {
             Pointer::InPlaceUnlessFocusable if is_window => Pointer::Unused,
@@ -107,7 +109,9 @@ pub(crate) fn ensure_usable(control: Control, needs: Needs) -> Result<Control, R
         return Ok(control);
     }
     let why = match control.scene().blocker() {
-        Some(menu) if menu.kind == WindowKind::Menu => "is behind an open menu; press Escape to close that".into(),
+        Some(menu) if menu.kind == WindowKind::Menu => {
+            "is behind an open menu; press Escape to close that".into()
+        }
         Some(dialog) => format!("is behind the dialog {:?}", dialog.title),
         None => "is behind a dialog".into(),
     };
@@ -116,8 +120,10 @@ pub(crate) fn ensure_usable(control: Control, needs: Needs) -> Result<Control, R
 
 /// Refuses a partial match that may be another thing than the one that was meant.
 pub(crate) fn ensure_meant(control: Control, needs: Needs) -> Result<Control, Refusal> {
-    let is_partial = control.hit.quality == Quality::Partial && control.element.text_range.is_none();
-    if control.hit.other_command {
+    let is_partial =
+        control.hit.quality == Quality::Partial && control.element.text_range.is_none();
+    // A field's painted label, such as "Add tags", names the field and no command.
+    if control.hit.other_command && !control.element.role.takes_value() {
         let why = "matches only in part, and is another command; give its whole name to use it";
         Err(Refusal::of(control, ErrorCode::NotFound, why))
     } else if is_partial && needs.whole {
@@ -129,7 +135,11 @@ pub(crate) fn ensure_meant(control: Control, needs: Needs) -> Result<Control, Re
 }
 
 /// Refuses a control that may not be the one that was meant, or that cannot be used yet.
-pub(crate) fn ensure_ready(control: Control, needs: Needs, settling: &mut Settling) -> Result<Control, Refusal> {
+pub(crate) fn ensure_ready(
+    control: Control,
+    needs: Needs,
+    settling: &mut Settling,
+) -> Result<Control, Refusal> {
     let control = ensure_usable(ensure_meant(control, needs)?, needs)?;
     let is_partial = control.hit.quality == Quality::Partial;
     let scene = control.scene();

@@ -30,7 +30,12 @@ pub(crate) struct Refusal {
 
 impl Refusal {
     /// A refusal that rests on `look`. Waiting may change it.
-    pub(crate) fn new(code: ErrorCode, message: String, look: Look, candidates: Vec<Element>) -> Self {
+    pub(crate) fn new(
+        code: ErrorCode,
+        message: String,
+        look: Look,
+        candidates: Vec<Element>,
+    ) -> Self {
         Self {
             failure: Box::new(look.explain(Failure::new(code, message))),
             cut_short: look.was_cut_short(),
@@ -57,7 +62,8 @@ impl Refusal {
     /// The same refusal, for good unless the window is still loading or moving.
     pub(crate) fn without_patience(self) -> Self {
         let is_loading = self.seen.as_ref().is_some_and(|seen| seen.0.scene.loading);
-        let is_unsettled = is_loading || matches!(self.code(), ErrorCode::Timeout | ErrorCode::Covered);
+        let is_unsettled =
+            is_loading || matches!(self.code(), ErrorCode::Timeout | ErrorCode::Covered);
         if is_unsettled { self } else { self.for_good() }
     }
 

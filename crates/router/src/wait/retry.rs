@@ -52,7 +52,10 @@ pub(crate) trait Attempt: Send {
 ///
 /// The last attempt may run out of time, so its refusal stands only if it saw the whole screen.
 /// Otherwise that of the last complete attempt does.
-pub(crate) async fn retry<A: Attempt>(deadline: Deadline, task: &mut A) -> Result<A::Output, Refusal> {
+pub(crate) async fn retry<A: Attempt>(
+    deadline: Deadline,
+    task: &mut A,
+) -> Result<A::Output, Refusal> {
     let (mut backoff, mut immediate) = (Backoff::new(deadline), 0);
     let mut complete: Option<Refusal> = None;
     loop {
@@ -64,7 +67,9 @@ pub(crate) async fn retry<A: Attempt>(deadline: Deadline, task: &mut A) -> Resul
         immediate = if refusal.retry == Retry::AtOnce { immediate + 1 } else { 0 };
         let goes_on = match refusal.retry {
             Retry::Never => false,
-            Retry::AtOnce if immediate <= MOST_IMMEDIATE && deadline.remaining() > LEAST_TIME => true,
+            Retry::AtOnce if immediate <= MOST_IMMEDIATE && deadline.remaining() > LEAST_TIME => {
+                true
+            }
             _ => backoff.sleep().await,
         };
         if !goes_on {

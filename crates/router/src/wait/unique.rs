@@ -16,13 +16,16 @@ const LARGE_COVER: f64 = 0.1;
 
 /// The elements whose reading is a close call, and that could change the answer.
 fn close_calls(look: &Look, selector: &Selector) -> Vec<Element> {
-    let lengths: Vec<_> = selector.hints().texts.iter().map(|text| text::fold(text).chars().count()).collect();
+    let lengths: Vec<_> =
+        selector.hints().texts.iter().map(|text| text::fold(text).chars().count()).collect();
     let could_win = |&(index, element): &(usize, &Element)| {
         let length = element.name.chars().count();
         let could_be_whole = lengths.iter().any(|it| it.abs_diff(length) <= MISREAD_CHARACTERS);
         look.hits.first().is_none_or(|best| {
             let is_no_further = look.scene.layer(index) <= look.scene.layer(best.index);
-            best.quality == Quality::Partial || best.doubtful || could_be_whole && !best.role_confirmed && is_no_further
+            best.quality == Quality::Partial
+                || best.doubtful
+                || could_be_whole && !best.role_confirmed && is_no_further
         })
     };
     let doubtful = look.scene.elements().iter().enumerate().filter(|(_, it)| it.doubtful);
@@ -34,7 +37,8 @@ fn cause_of_miss(look: &Look, selector: &Selector) -> (ErrorCode, Option<String>
     let scene = &look.scene;
     if let Some(error) = &scene.tree_error {
         // Pixels can find text without a tree, so its absence is then only a part of the reason.
-        let needs_tree = scene.elements().len() <= scene.scope.windows.len() && selector.hints().texts.is_empty();
+        let needs_tree = scene.elements().len() <= scene.scope.windows.len()
+            && selector.hints().texts.is_empty();
         let why = Some(error.message.clone());
         match error.code {
             ErrorCode::Unresponsive | ErrorCode::Timeout => return (error.code, why),
@@ -44,7 +48,8 @@ fn cause_of_miss(look: &Look, selector: &Selector) -> (ErrorCode, Option<String>
         }
     }
     let cover = scene.covers.iter().find(|(window, hidden)| {
-        window.kind != WindowKind::Tooltip && scene.scope.window.bounds.share_inside(*hidden) > LARGE_COVER
+        window.kind != WindowKind::Tooltip
+            && scene.scope.window.bounds.share_inside(*hidden) > LARGE_COVER
     });
     if let Some((cover, _)) = cover.filter(|_| !scene.blind_areas().is_empty()) {
         (ErrorCode::Covered, Some(format!("the window {:?} stays over it", cover.title)))
@@ -59,15 +64,21 @@ fn cause_of_miss(look: &Look, selector: &Selector) -> (ErrorCode, Option<String>
 pub(crate) fn not_found(look: Look, selector: &Selector) -> Refusal {
     let (code, why) = cause_of_miss(&look, selector);
     let why = why.map(|why| format!("; {why}")).unwrap_or_default();
-    let message = format!("nothing matches `{}` in {:?}{why}", selector.source(), look.scene.scope.window.title);
+    let message = format!(
+        "nothing matches `{}` in {:?}{why}",
+        selector.source(),
+        look.scene.scope.window.title
+    );
     let nearest = look.nearest(selector);
     Refusal::new(code, message, look, nearest)
 }
 
 /// Reads all the text around painted twins: their refs tell them apart by it.
 pub(crate) async fn read_around_twins(call: &Call, look: &mut Look) -> Result<()> {
-    let painted: Vec<_> = look.scene.elements().iter().filter(|it| it.source == Engine::Ocr).collect();
-    let has_twin = |it: &&&Element| painted.iter().filter(|other| other.name == it.name).count() > 1;
+    let painted: Vec<_> =
+        look.scene.elements().iter().filter(|it| it.source == Engine::Ocr).collect();
+    let has_twin =
+        |it: &&&Element| painted.iter().filter(|other| other.name == it.name).count() > 1;
     let windows = painted.iter().filter(has_twin).map(|it| look.scene.window(it.window).bounds);
     if let Some(area) = windows.reduce(Rect::union) {
         // This finds nothing, so it is no part of the route.
@@ -83,7 +94,8 @@ async fn with_painted_field(call: &Call, mut control: Control) -> Result<Control
     let capture = locate::capture(call, &mut control.look).await?;
     let (label, window) = (control.element.bounds, control.window().bounds);
     if let Some(bounds) = painted_field::of_label(&capture, label, window) {
-        control.element = Element { role: Role::Textbox, bounds, words: Vec::new(), ..control.element };
+        control.element =
+            Element { role: Role::Textbox, bounds, words: Vec::new(), ..control.element };
     } else if control.hit.labels_field || painted_field::is_button(&capture, label, window) {
         return Err(Refusal::of(control, ErrorCode::NotFound, "has no field beside or below it"));
     }
@@ -91,9 +103,15 @@ async fn with_painted_field(call: &Call, mut control: Control) -> Result<Control
 }
 
 /// The look's one match. With `as_field`, a painted label stands for the field that it belongs to.
-pub(crate) async fn require_unique(call: &Call, mut look: Look, selector: &Selector, as_field: bool) -> Result<Control, Refusal> {
+pub(crate) async fn require_unique(
+    call: &Call,
+    mut look: Look,
+    selector: &Selector,
+    as_field: bool,
+) -> Result<Control, Refusal> {
     let (doubts, source) = (close_calls(&look, selector), selector.source());
-    let mut rivals: Vec<_> = look.hits.iter().take(CANDIDATES).map(|hit| look.scene.element_of(hit)).collect();
+    let mut rivals: Vec<_> =
+        look.hits.iter().take(CANDIDATES).map(|hit| look.scene.element_of(hit)).collect();
     read_around_twins(call, &mut look).await.map_err(|failure| look.explain(failure))?;
     let hit = match &look.hits[..] {
         [] => return Err(not_found(look, selector)),
@@ -101,12 +119,15 @@ pub(crate) async fn require_unique(call: &Call, mut look: Look, selector: &Selec
         [hit] => {
             let own = look.scene.element_of(hit).bounds;
             rivals.extend(doubts.into_iter().filter(|it| it.bounds.intersection(own).is_none()));
-            let message = format!("`{source}` is a close call: the text cannot be told apart for sure");
+            let message =
+                format!("`{source}` is a close call: the text cannot be told apart for sure");
             return Err(Refusal::new(ErrorCode::Ambiguous, message, look, rivals).about(source));
         }
         several => {
             let count = several.len();
-            let message = format!("`{source}` matches {count} elements; use a candidate's ref, or add role:, nth: or rightof:");
+            let message = format!(
+                "`{source}` matches {count} elements; use a candidate's ref, or add role:, nth: or rightof:"
+            );
             let whole_may_come = look.scene.loading || several[0].quality == Quality::Partial;
             let refusal = Refusal::new(ErrorCode::Ambiguous, message, look, rivals).about(source);
             return Err(if whole_may_come { refusal } else { refusal.for_good() });

@@ -1,8 +1,8 @@
 //! Finds the accessibility bus, and a process's apps on it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, MutexGuard, PoisonError};
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, MutexGuard, PoisonError};
 
 use futures_util::future::join_all;
 use tokio::sync::Mutex;

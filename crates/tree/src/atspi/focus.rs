@@ -32,7 +32,12 @@ pub(super) async fn has_focus(object: &Object) -> Result<Option<bool>, Fault> {
     let mut level = vec![object.clone()];
     for _ in 0..DEPTH {
         level = join_all(level.iter().map(parts)).await.concat();
-        if join_all(level.iter().map(states)).await.iter().flatten().any(|it| it.has(State::Focused)) {
+        if join_all(level.iter().map(states))
+            .await
+            .iter()
+            .flatten()
+            .any(|it| it.has(State::Focused))
+        {
             return Ok(Some(true));
         }
     }

@@ -25,8 +25,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures_util::future::join_all;
 use waypost_core::{
-    Action, Check, Deadline, Element, Error, ErrorCode, Hints, HitTest, Performed, Point, Probe, Reading, Result,
-    Role, Scope, States, TreeEngine,
+    Action, Check, Deadline, Element, Error, ErrorCode, Hints, HitTest, Performed, Point, Probe,
+    Reading, Result, Role, Scope, States, TreeEngine,
 };
 
 use assemble::Assembly;
@@ -206,7 +206,8 @@ impl TreeEngine for Atspi {
 
     async fn catch_up(&self, scope: &Scope, deadline: Deadline) -> bool {
         let apps = self.bus.apps(scope.window.pid.unwrap_or_default(), deadline).await;
-        let each = apps.iter().flatten().map(|app| web::catch_up(app, scope.window.bounds, deadline));
+        let each =
+            apps.iter().flatten().map(|app| web::catch_up(app, scope.window.bounds, deadline));
         join_all(each).await.into_iter().all(|is_current| is_current)
     }
 
@@ -256,13 +257,23 @@ impl TreeEngine for Atspi {
             {
                 break;
             }
-            tokio::join!(tokio::time::sleep(SCROLL_TIME), web::catch_up(&app, scope.window.bounds, deadline));
+            tokio::join!(
+                tokio::time::sleep(SCROLL_TIME),
+                web::catch_up(&app, scope.window.bounds, deadline)
+            );
             (elements, index) = Self::locate(&app, scope, element, deadline).await?;
         }
         Ok(elements.swap_remove(index))
     }
 
-    async fn hit_test(&self, scope: &Scope, elements: &[Element], index: usize, point: Point, deadline: Deadline) -> Result<HitTest> {
+    async fn hit_test(
+        &self,
+        scope: &Scope,
+        elements: &[Element],
+        index: usize,
+        point: Point,
+        deadline: Deadline,
+    ) -> Result<HitTest> {
         let element = elements.get(index).ok_or_else(gone)?;
         let (app, _) = self.object(scope, element, deadline).await?;
         if web::is_guarded(&app, elements, index) {
@@ -273,7 +284,12 @@ impl TreeEngine for Atspi {
         web::hit_test(&app, elements, index, point, deadline).await
     }
 
-    async fn has_focus(&self, scope: &Scope, element: &Element, deadline: Deadline) -> Result<Option<bool>> {
+    async fn has_focus(
+        &self,
+        scope: &Scope,
+        element: &Element,
+        deadline: Deadline,
+    ) -> Result<Option<bool>> {
         let (app, object) = self.object(scope, element, deadline).await?;
         if element.is(States::WEB) && !web::catch_up(&app, scope.window.bounds, deadline).await {
             return Err(Error::timeout("waiting for the page, which stays busy"));
@@ -303,9 +319,13 @@ impl TreeEngine for Atspi {
             let (elements, index) = Self::locate(&app, scope, element, deadline).await?;
             let middle = elements[index].bounds.center();
             if elements[index].is_showing()
-                && let HitTest::Blocked(cover) = web::hit_test(&app, &elements, index, middle, deadline).await?
+                && let HitTest::Blocked(cover) =
+                    web::hit_test(&app, &elements, index, middle, deadline).await?
             {
-                return Err(Error::new(ErrorCode::Covered, format!("the page shows {cover} over it")));
+                return Err(Error::new(
+                    ErrorCode::Covered,
+                    format!("the page shows {cover} over it"),
+                ));
             }
         }
         let performed = actions::perform(&object, app.toolkit, element, action).await?;

@@ -118,11 +118,7 @@ impl Object {
     }
 
     /// What the toolkit's hit test finds at a point; `Ok(None)` is "nothing".
-    pub(super) async fn hit(
-        &self,
-        at: Point,
-        coordinates: u32,
-    ) -> Result<Option<Object>, Fault> {
+    pub(super) async fn hit(&self, at: Point, coordinates: u32) -> Result<Option<Object>, Fault> {
         Ok(self.follow(
             &self.call("Component.GetAccessibleAtPoint", &(at.x, at.y, coordinates)).await?,
         ))

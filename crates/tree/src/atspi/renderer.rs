@@ -72,7 +72,9 @@ pub(super) async fn nudge(document: &Object) {
 
 /// Waits until the tree of a top-level page is up to date. Gives false if the page is too busy.
 pub(super) async fn catch_up(document: &Object) -> bool {
-    let Some(page) = document.extents(SCREEN).await.filter(|it| !it.is_empty()) else { return true };
+    let Some(page) = document.extents(SCREEN).await.filter(|it| !it.is_empty()) else {
+        return true;
+    };
     let outside = Point::new(page.x - 8, page.y - 8);
     if node_at(document, page.center()).await.is_some() {
         return await_document(document, page.center(), outside).await;

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use atspi::{Role as Native, State};
 use futures_util::future::join_all;
-use waypost_core::{Deadline, Element, HitTest, Page, Point, Rect, States, Result, Role, ancestors};
+use waypost_core::{
+    Deadline, Element, HitTest, Page, Point, Rect, Result, Role, States, ancestors,
+};
 
 use super::bus::{App, Toolkit};
 use super::node::StateBits;
@@ -124,9 +126,16 @@ async fn known_holder(mut found: Object, elements: &[Element]) -> Result<Option<
 }
 
 /// Asks the page what a click at `point` would do for `elements[index]`.
-pub(super) async fn hit_test(app: &App, elements: &[Element], index: usize, point: Point, deadline: Deadline) -> Result<HitTest> {
+pub(super) async fn hit_test(
+    app: &App,
+    elements: &[Element],
+    index: usize,
+    point: Point,
+    deadline: Deadline,
+) -> Result<HitTest> {
     let own = &elements[index];
-    let document = ancestors(elements, index).filter(|&at| elements[at].role == Role::Document).last();
+    let document =
+        ancestors(elements, index).filter(|&at| elements[at].role == Role::Document).last();
     // An open `<select>` list is a window of its own, which the page knows nothing of.
     let Some(top) = document.filter(|&at| elements[at].window == own.window) else {
         return Ok(HitTest::Unknown);
@@ -157,7 +166,8 @@ pub(super) async fn hit_test(app: &App, elements: &[Element], index: usize, poin
 
 /// Notes the documents in a reading, so that `catch_up` need not look for them.
 pub(super) fn remember_documents(app: &App, elements: &[Element]) {
-    let is_document = |it: &Element| it.role == Role::Document && it.is(States::WEB) && it.is_showing();
+    let is_document =
+        |it: &Element| it.role == Role::Document && it.is(States::WEB) && it.is_showing();
     let documents = (0..elements.len()).filter(|&at| is_document(&elements[at])).map(|at| {
         let is_top = !ancestors(elements, at).any(|above| is_document(&elements[above]));
         (path_of(&elements[at]).to_owned(), is_top)
@@ -177,7 +187,8 @@ pub(super) async fn catch_up(app: &App, window: Rect, deadline: Deadline) -> boo
     let mut tops = Vec::new();
     for (path, is_top) in known {
         let document = root.at(&path);
-        let is_here = document.extents(SCREEN).await.is_some_and(|it| it.share_inside(window) > 0.99);
+        let is_here =
+            document.extents(SCREEN).await.is_some_and(|it| it.share_inside(window) > 0.99);
         if !is_top {
             renderer::nudge(&document).await;
         } else if is_here && super::actions::has_state(&document, State::Showing).await {
@@ -193,8 +204,10 @@ pub(super) async fn catch_up(app: &App, window: Rect, deadline: Deadline) -> boo
 /// Whether a button of one of Chromium's own dialogs may still be ignoring clicks. When the dialog
 /// appeared is not told, so the time counts from when it was first asked about.
 pub(super) fn is_guarded(app: &App, elements: &[Element], index: usize) -> bool {
-    let dialog = ancestors(elements, index).map(|at| &elements[at]).find(|it| it.role == Role::Dialog);
-    let Some(dialog) = dialog.filter(|it| app.toolkit == Toolkit::Chromium && !it.is(States::WEB)) else {
+    let dialog =
+        ancestors(elements, index).map(|at| &elements[at]).find(|it| it.role == Role::Dialog);
+    let Some(dialog) = dialog.filter(|it| app.toolkit == Toolkit::Chromium && !it.is(States::WEB))
+    else {
         return false;
     };
     let mut seen = app.dialog();
