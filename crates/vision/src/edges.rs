@@ -23,14 +23,15 @@ const BAND_PIXELS: i32 = 4_000_000;
 /// The rows searched above and below a band, so that even the tallest line is seen whole.
 const BAND_MARGIN: i32 = MAX_HEIGHT + 48;
 
-/// Runs `search` on `area`, band by band if it is large. A box belongs to the band of its centre.
-fn in_bands(
+/// Runs `search` on `area`, band by band if it is large. What it finds belongs to the band that
+/// holds the centre of its `bounds`.
+pub(crate) fn in_bands<T>(
     image: &RgbImage,
     area: Rect<Pixels>,
-    search: impl Fn(Mask) -> Vec<Rect<Pixels>>,
-) -> Vec<Rect<Pixels>> {
+    bounds: impl Fn(&T) -> Rect<Pixels>,
+    search: impl Fn(Rect<Pixels>) -> Vec<T>,
+) -> Vec<T> {
     let Some(area) = clip(image, area) else { return Vec::new() };
-    let search = |part| Mask::of(image, part).map(&search).unwrap_or_default();
     if area.area() <= MAX_UNBANDED_PIXELS {
         return search(area);
     }
@@ -38,8 +39,8 @@ fn in_bands(
     let mut boxes = Vec::new();
     for top in (area.y..area.bottom()).step_by(band_height as usize) {
         let band = Rect::new(area.x, top, area.width, band_height);
-        let found = band.grow(BAND_MARGIN).intersection(area).map(search).unwrap_or_default();
-        boxes.extend(found.into_iter().filter(|found| band.contains(found.center())));
+        let found = band.grow(BAND_MARGIN).intersection(area).map(&search).unwrap_or_default();
+        boxes.extend(found.into_iter().filter(|found| band.contains(bounds(found).center())));
     }
     boxes
 }
@@ -49,13 +50,14 @@ fn in_bands(
 /// A box may hold neighbouring labels and their icons, and boxes may overlap where the pixels
 /// allow two interpretations (a digit on a key, or a large letter's hole): reading settles both.
 pub fn lines(image: &RgbImage, area: Rect<Pixels>) -> Vec<Rect<Pixels>> {
-    let mut lines = in_bands(image, area, |mask| lines_in(image, mask));
+    let mut lines = in_bands(image, area, |line| *line, |part| lines_in(image, part));
     lines.sort_unstable_by_key(|line| (line.y, line.x, line.width, line.height));
     lines.dedup();
     lines
 }
 
-fn lines_in(image: &RgbImage, mut mask: Mask) -> Vec<Rect<Pixels>> {
+fn lines_in(image: &RgbImage, area: Rect<Pixels>) -> Vec<Rect<Pixels>> {
+    let Some(mut mask) = Mask::of(image, area) else { return Vec::new() };
     let mut lines = group::lines(image, marks::find(&mut mask, Contrast::Faint));
     // Over a picture, faint edges tie text to its background, and only the strong ones part them.
     for contrast in [Contrast::Strong, Contrast::White] {
@@ -80,7 +82,8 @@ fn is_among(line: Rect<Pixels>, lines: &[Rect<Pixels>]) -> bool {
 
 /// Tight boxes around each word and each icon inside `area`, not joined into lines.
 pub fn blobs(image: &RgbImage, area: Rect<Pixels>) -> Vec<Rect<Pixels>> {
-    in_bands(image, area, |mut mask| group::words(image, marks::find(&mut mask, Contrast::Faint)))
+    let Some(mut mask) = Mask::of(image, area) else { return Vec::new() };
+    group::words(image, marks::find(&mut mask, Contrast::Faint))
 }
 
 /// The largest difference between two colours in any channel.
@@ -122,7 +125,7 @@ mod tests {
             image::imageops::replace(&mut image, &sheet, x, seam - i64::from(sheet.height() / 2));
         }
         let area = crate::pictures::frame(&image);
-        let mut whole = lines_in(&image, Mask::of(&image, area).unwrap());
+        let mut whole = lines_in(&image, area);
         whole.sort_unstable_by_key(|line| (line.y, line.x, line.width, line.height));
         whole.dedup();
         assert!(area.area() > MAX_UNBANDED_PIXELS && whole.len() > 20);

@@ -14,8 +14,6 @@ const MAX_SIDE: u32 = 16_384;
 const MAX_PIXELS: u64 = 64_000_000;
 /// How often a call holds a picture in memory: as it was decoded, and as the capture made from it.
 const COPIES: u64 = 2;
-/// What the engines need besides, in bytes: their threads, the text reader and one band of edges.
-const WORKING_MEMORY: u64 = 32 << 20;
 
 /// The width and height of the image file at `path`, as it is shown, without decoding it.
 pub fn image_size(path: &std::path::Path) -> Result<(u32, u32)> {
@@ -68,7 +66,10 @@ fn ensure_memory(decoder: &impl ImageDecoder, turned: bool) -> Result<(), String
         ColorType::Rgb8 | ColorType::Rgba8 => 0,
         _ => rgb / 3 * 4,
     };
-    let needed = (decoded + converted).max(COPIES * rgb) + WORKING_MEMORY;
+    // For the largest picture this leaves room for one band of edges, and for the 64 MiB of
+    // address space that glibc reserves for a new thread.
+    let working = rgb / 2;
+    let needed = (decoded + converted).max(COPIES * rgb) + working;
     let mut trial = Vec::<u8>::new();
     let granted = trial.try_reserve_exact(usize::try_from(needed).unwrap_or(usize::MAX));
     // The compiler would otherwise remove the unused allocation, and take it as granted.

@@ -82,7 +82,9 @@ impl Mark {
 pub(super) fn find(image: &RgbImage, area: Bounds, scale: f64) -> Vec<Glyph> {
     let largest = (MAX_SIDE * scale.max(1.0)) as i32;
     let reach = largest / 4;
-    let marks = marks(image, area, largest);
+    let mut marks =
+        edges::in_bands(image, area, |mark: &Mark| mark.bounds, |part| marks(image, part, largest));
+    marks.sort_by_key(|mark| mark.bounds.y);
     let mut links = Vec::new();
     for (i, mark) in marks.iter().enumerate() {
         let near = marks[i + 1..].iter().take_while(|m| m.bounds.y <= mark.bounds.bottom() + reach);
