@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use http_body_util::combinators::BoxBody;
-use http_body_util::{BodyExt, Full};
+use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use hyper::body::{Bytes, Incoming};
-use hyper::header::{AUTHORIZATION, HOST, HeaderValue, ORIGIN, WWW_AUTHENTICATE};
+use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST, HeaderValue, ORIGIN, WWW_AUTHENTICATE};
 use hyper::server::conn::http1;
 use hyper::{Request, Response, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
@@ -19,6 +19,7 @@ use tokio::net::TcpListener;
 use waypost_router::{ErrorCode, Failure, Result};
 
 use crate::Server;
+use crate::stdio::{MAX_MESSAGE, tool_call_error};
 
 const PATH: &str = "/mcp";
 const MIN_TOKEN_LENGTH: usize = 16;
@@ -110,7 +111,7 @@ impl Http {
                 async move {
                     Ok::<_, Infallible>(match shared.0.refusal(&request) {
                         Some((status, why)) => refuse(status, why),
-                        None => shared.1.handle(request).await,
+                        None => respond(&shared.1, request).await,
                     })
                 }
             });
@@ -120,6 +121,27 @@ impl Http {
             );
         }
     }
+}
+
+/// Answers a malformed tool call as stdio does, and passes any other request to `service`.
+async fn respond(
+    service: &StreamableHttpService<Server, LocalSessionManager>,
+    request: Request<Incoming>,
+) -> Response<BoxBody<Bytes, Infallible>> {
+    let (head, body) = request.into_parts();
+    let body = match Limited::new(body, MAX_MESSAGE as usize).collect().await {
+        Ok(body) => body.to_bytes(),
+        Err(error) if error.is::<LengthLimitError>() => {
+            return refuse(StatusCode::PAYLOAD_TOO_LARGE, "the message is larger than 4 MiB");
+        }
+        Err(_) => return refuse(StatusCode::BAD_REQUEST, "the body was cut short"),
+    };
+    let Some(error) = tool_call_error(&serde_json::from_slice(&body).unwrap_or_default()) else {
+        return service.handle(Request::from_parts(head, Full::new(body))).await;
+    };
+    let mut response = Response::new(Full::from(error.to_string()).boxed());
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    response
 }
 
 fn refuse(status: StatusCode, why: &'static str) -> Response<BoxBody<Bytes, Infallible>> {

@@ -12,7 +12,7 @@ use waypost_router::{ErrorCode, Failure, Result};
 
 use crate::Server;
 
-const MAX_MESSAGE: u64 = 4 << 20;
+pub(crate) const MAX_MESSAGE: u64 = 4 << 20;
 const BUFFER: usize = 1 << 16;
 
 // JSON-RPC's error codes.
@@ -30,8 +30,13 @@ fn parse_message(line: &[u8]) -> Result<Value, Value> {
     let message: Value = serde_json::from_slice(line)
         .map_err(|why| error(&Value::Null, PARSE_ERROR, &format!("not JSON: {why}")))?;
     check_envelope(&message).map_err(|why| error(&message["id"], INVALID_REQUEST, why))?;
-    check_tool_call(&message).map_err(|why| error(&message["id"], INVALID_PARAMS, why))?;
-    Ok(message)
+    tool_call_error(&message).map_or(Ok(message), Err)
+}
+
+/// The answer to `message` if it is a malformed tool call. rmcp refuses those too, but names no
+/// field, and quotes arguments that were sent as one string, with any text to type.
+pub(crate) fn tool_call_error(message: &Value) -> Option<Value> {
+    check_tool_call(message).err().map(|why| error(&message["id"], INVALID_PARAMS, why))
 }
 
 fn is_response(message: &Value) -> bool {
@@ -60,7 +65,6 @@ fn check_envelope(message: &Value) -> Result<(), &'static str> {
     Ok(())
 }
 
-/// rmcp refuses a malformed call too, but names no field.
 fn check_tool_call(message: &Value) -> Result<(), &'static str> {
     if is_response(message) || message["method"] != "tools/call" || message.get("id").is_none() {
         return Ok(());
