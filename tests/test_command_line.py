@@ -1,10 +1,14 @@
 """Files in place of the screen, bad input, settings and output."""
 
 import json
+import os
+import struct
 import subprocess
+import zlib
+from pathlib import Path
 
 import pytest
-from harness import ROOT, ok, refused, run
+from harness import PROGRAM, ROOT, ok, refused, run
 
 SAMPLES = ROOT / "tests" / "samples"
 RECORDING = SAMPLES / "recording-v1.json"
@@ -184,6 +188,67 @@ def test_screen_text_cannot_steer_the_terminal_or_forge_a_line(tmp_path):
     assert run("read", "name:/^Hi/", "--recording", saved, "--timeout", "40s").stdout.startswith(
         r"Hi\u{1b}[2J"
     )
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_an_unquoted_password_is_not_echoed(flags: list[str]) -> None:
+    done = run("type", "Password", "correct", "horse", *flags)
+    said = done.stdout + done.stderr
+    assert done.returncode == 2 and "argument 4 is unexpected" in said
+    assert "correct" not in said and "horse" not in said
+
+
+def test_the_log_is_on_stderr_and_only_when_asked_for(tmp_path: Path) -> None:
+    (tmp_path / "steps.yaml").write_text("- find: Apply")
+
+    def log(*flags: str, variable: str = "") -> str:
+        arguments = ("run", tmp_path / "steps.yaml", "--recording", RECORDING, "--timeout", "40s")
+        done = run(*arguments, "--json", *flags, env={"WAYPOST_LOG": variable})
+        assert json.loads(done.stdout)["ok"]
+        return str(done.stderr)
+
+    assert log() == ""
+    assert "step ended" in log("-v") and "step ended" in log(variable="waypost_steps=debug")
+    assert "WAYPOST_LOG is ignored" in log(variable="loud")
+
+
+def white_png(side: int, channels: int) -> bytes:
+    def chunk(body: bytes) -> bytes:
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    header = struct.pack(">IIBBBBB", side, side, 8, {3: 2, 4: 6}[channels], 0, 0, 0)
+    pixels = zlib.compress((b"\0" + b"\xff" * side * channels) * side, 1)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        map(chunk, [b"IHDR" + header, b"IDAT" + pixels, b"IEND"])
+    )
+
+
+@pytest.mark.parametrize("channels", [3, 4])
+def test_a_64_megapixel_image_is_read_or_refused_under_a_memory_limit(
+    tmp_path: Path, channels: int
+) -> None:
+    (tmp_path / "large.png").write_bytes(white_png(8000, channels))
+
+    def error(mebibytes: int) -> dict[str, str]:
+        limit = ["prlimit", f"--as={mebibytes << 20}", PROGRAM, "--json", "--timeout", "60s"]
+        find = ["find", "Save", "--image", str(tmp_path / "large.png")]
+        # Each thread takes address space, so their number must not depend on the machine.
+        env = {**os.environ, "RTEN_NUM_THREADS": "2"}
+        done = subprocess.run([*limit, *find], capture_output=True, text=True, env=env)
+        assert done.stdout, done.stderr
+        return dict(json.loads(done.stdout)["error"])
+
+    assert "MiB of memory, which is not available" in error(256)["message"]
+    assert error(512)["code"] in ("not_found", "invalid_input")
+    assert error(1024)["code"] == "not_found"
+
+
+def test_transparent_parts_of_an_image_lie_on_white(tmp_path: Path) -> None:
+    source, flat = tmp_path / "source.png", tmp_path / "flat.png"
+    convert("xc:rgba(0,0,0,0)", "xc:rgba(0,0,255,0.2)", "xc:red", "+append", f"PNG32:{source}")
+    ok("screenshot", flat, "--image", source)
+    convert(flat, "-depth", "8", f"RGB:{tmp_path / 'flat.raw'}")
+    assert list((tmp_path / "flat.raw").read_bytes()) == [255, 255, 255, 204, 204, 255, 255, 0, 0]
 
 
 def test_completions_and_help():

@@ -118,6 +118,41 @@ def test_malformed_requests_get_errors_that_name_the_fault():
         assert server.request("ping")["result"] == {}
 
 
+def test_the_log_names_each_call_and_no_error_or_log_line_has_its_text(
+    capfd: pytest.CaptureFixture[str], monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("WAYPOST_LOG", "trace,rmcp=trace")
+    typing = {"selector": "Password", "text": "hunter2", "window": "Nowhere", "timeout": 200}
+    calls = [
+        {"name": "type_into_element", "arguments": typing},
+        {"name": "type_into_element", "arguments": {**typing, "text": ["hunter2"]}},
+        {"name": "type_into_element", "arguments": json.dumps(typing)},
+    ]
+    with Bare() as server:
+        replies = [server.request("tools/call", **calls[0])]
+    with Bare() as server:
+        server.send({"id": 1, "method": "tools/call", "params": calls[0]})
+        server.process.stdin.close()
+        server.process.wait(PATIENCE)
+    with Bare() as server:
+        server.initialize()
+        replies += [server.request("tools/call", **call) for call in calls]
+    log = capfd.readouterr().err
+    assert 'call ended tool="type_into_element" outcome="invalid_input" ms=' in log
+    assert "hunter2" not in log + json.dumps(replies)
+
+
+def test_http_does_not_quote_arguments_that_were_sent_as_one_string() -> None:
+    params = {"_meta": meta(), "name": "type_into_element", "arguments": '{"text": "hunter2"}'}
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+    with http_server() as (url, token):
+        address = urllib.parse.urlsplit(url)
+        connection = http.client.HTTPConnection(address.netloc, timeout=PATIENCE)
+        connection.request("POST", address.path, request, token)
+        error = json.load(connection.getresponse())["error"]
+    assert error == {"code": -32602, "message": "`arguments` must be an object"}
+
+
 def test_http_wants_its_token_and_a_local_host_and_origin():
     request = json.dumps(
         {"jsonrpc": "2.0", "id": 1, "method": "tools/list", "params": {"_meta": meta()}}

@@ -63,7 +63,7 @@ def test_the_package_and_its_program_click_a_canvas_label(venv, fixture_app):
 
 
 @pytest.mark.parametrize("program", [["waypost"], ["python", "-m", "waypost"]])
-def test_the_self_test_passes_in_a_virtual_environment(venv, program):
+def test_the_self_test_passes_in_a_virtual_environment(venv: Path, program: list[str]) -> None:
     report = finish([venv / program[0], *program[1:], "doctor", "--self-test"], venv.parent)
     assert "the button got the click" in report
 
@@ -100,6 +100,20 @@ def test_locators_and_typed_errors(venv, fixture_app):
     finish(command(venv, code), venv.parent)
     clicks = [f"clicked Delete {row}" for row in ("Plum", "Pear", "Plum")]
     assert app.inputs() == ["email=a || b", "remember=True", "size=Large", *clicks]
+
+
+def test_the_variable_gives_a_log_and_neither_it_nor_an_error_has_typed_text(venv: Path) -> None:
+    code = """
+    for text in ("hunter2", ["hunter2"]):
+        try:
+            app.get_by_label("Password").fill(text, timeout=200)
+        except waypost.WaypostError as error:
+            print(error)
+    """
+    env = {**os.environ, "WAYPOST_LOG": "trace"}
+    done = subprocess.run(command(venv, code), capture_output=True, text=True, env=env, check=True)
+    assert "expected text, not a list" in done.stdout and 'tool="set_value"' in done.stderr
+    assert "hunter2" not in done.stdout + done.stderr
 
 
 def test_other_threads_run_while_a_call_waits(venv, fixture_app):

@@ -3,10 +3,12 @@
 import base64
 import json
 import subprocess
+from collections.abc import Callable
 from html.parser import HTMLParser
+from pathlib import Path
 
 import pytest
-from harness import PROGRAM, ok, refused, run, until, waypost
+from harness import PROGRAM, App, ok, refused, run, until, waypost
 from mcp_clients import held
 
 
@@ -120,6 +122,27 @@ def test_a_step_that_may_have_happened_is_reported_and_not_replayed(
         assert statuses(reply) == ["in_doubt"] and app.inputs() == before
         assert statuses(ok("run", path, "--resume", "--in-doubt", "skip")) == ["skipped", "done"]
     assert app.inputs() == [*before, "added"]
+
+
+def test_a_password_reaches_neither_the_checkpoint_nor_the_log(
+    fixture_app: Callable[[str], App], steps: Callable[[str], Path], tmp_path: Path
+) -> None:
+    app = fixture_app("console")
+    path = steps("[{type: Left, text: '${password}'}]")
+
+    def checkpoint_of(user: str) -> str:
+        kept, state = tmp_path / f"{user}.json", {"XDG_STATE_HOME": str(tmp_path / user)}
+        flags = ("--var", "password=hunter2", "--checkpoint", kept, "--timeout", "40s")
+        done = run("run", path, *flags, "-vv", env=state)
+        assert done.returncode == 0 and 'step=1 tool="type_into_element"' in done.stderr
+        assert "hunter2" not in done.stderr + kept.read_text()
+        assert (tmp_path / user / "waypost/keys/checkpoint.key").stat().st_mode & 0o077 == 0
+        return str(json.loads(kept.read_text())["digest"])
+
+    # Knowing the steps and the password is not enough to compute the digest.
+    assert checkpoint_of("ada") == checkpoint_of("ada") != checkpoint_of("bo")
+    app.tell("show Left")
+    assert "Left=hunter2" in app.events()
 
 
 class Tags(HTMLParser):
