@@ -330,17 +330,24 @@ mod tests {
 
     #[test]
     fn the_version_1_sample_is_read() {
-        let given = [("email".to_owned(), "007".to_owned())];
+        let given = [("code".to_owned(), "007".to_owned())];
         let plan = Plan::parse(include_str!("../samples/steps-v1.yaml"), &given).unwrap();
         let steps: Vec<_> =
             plan.requests().iter().map(|it| json!([it.tool.command, it.arguments])).collect();
         let wanted = json!([
-            ["type", {"selector": "Email", "text": "007", "window": "Editor"}],
-            ["set", {"selector": "Size", "value": "Large", "window": "Editor"}],
-            ["read", {"selector": "Total", "process": "calc"}],
-            ["click", {"selector": "name:Pay 1", "window": "Editor"}],
+            ["type", {"selector": "Left", "text": "007", "window": "Fixture"}],
+            ["click", {"selector": "Add", "window": "Fixture"}],
+            ["read", {"selector": "Total", "window": "Fixture"}],
+            ["click", {"selector": "Later", "window": "Fixture"}],
+            ["set", {"selector": "Right", "value": "007-1", "window": "Fixture"}],
         ]);
         assert_eq!(json!(steps), wanted);
+    }
+
+    #[test]
+    fn a_step_that_names_a_process_does_not_inherit_the_window() {
+        let plan = Plan::parse("{window: A, steps: [{read: B, process: calc}]}", &[]).unwrap();
+        assert_eq!(plan.requests()[0].arguments, json!({"selector": "B", "process": "calc"}));
     }
 
     #[test]
