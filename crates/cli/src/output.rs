@@ -30,7 +30,9 @@ pub(crate) fn escape_controls(text: &str) -> String {
 
 /// Writes to stdout, and gives the exit status. A reader that has left, such as `head`, is no failure.
 pub(crate) fn print(text: &str) -> u8 {
-    match std::io::stdout().write_all(text.as_bytes()) {
+    // Inside an interpreter nothing flushes Rust's stdout at exit, so an unfinished line would be lost.
+    let mut stdout = std::io::stdout();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => FAILED,
         _ => 0,
     }
