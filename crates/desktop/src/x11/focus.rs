@@ -21,8 +21,7 @@ impl X11 {
             self.conn.set_input_focus(InputFocus::PARENT, window.id as u32, CURRENT_TIME);
         focusing.map_err(failed)?.check().map_err(failed)?;
         let patience = deadline.capped(NOTICING);
-        while !self.top_levels()?.iter().any(|top| top.window.id == window.id && top.window.active)
-        {
+        while !self.top_levels()?.iter().any(|it| it.id == window.id && it.active) {
             patience.check("waiting for the window manager to move the focus")?;
             std::thread::sleep(POLL);
         }

@@ -1,0 +1,134 @@
+//! The scripted world as a window system.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use image::RgbImage;
+use waypost_core::{
+    CancellationToken, Capture, Check, Deadline, Desktop, Error, Input, Monitor, Point, Rect,
+    Result, Role, States, Window,
+};
+
+use super::Stage;
+use super::world::{SCREEN, Widget, World};
+
+/// A connection to the window system, which does not outlive a restart of that.
+pub(super) struct Connection {
+    stage: Stage,
+    server: u32,
+}
+
+impl Stage {
+    pub(super) fn connect(&self) -> Connection {
+        Connection { stage: self.clone(), server: self.world().server }
+    }
+}
+
+fn hash(what: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    what.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Where the widget's text is written: a field's grows with its value.
+pub(super) fn text_place(widget: &Widget, bounds: Rect) -> Rect {
+    let letters = widget.value.as_ref().map_or(8, |value| value.len().min(14) as i32);
+    Rect::new(bounds.x + 4, bounds.y + 6, 6 * letters, 10)
+}
+
+/// Paints a widget as a flat face with a bar code of its text, so that other text has another shape.
+fn paint(world: &World, widget: &Widget, capture: &mut Capture) {
+    let (bounds, _) = world.bounds(widget);
+    let shade = 200 + (hash((widget.tint, widget.states & States::CHECKED)) % 30) as u8;
+    let face = if widget.role == Role::Textbox { 255 } else { shade };
+    if widget.role != Role::Text || widget.tint != 0 {
+        capture.fill(bounds, [face; 3]);
+    }
+    let (text, code) =
+        (text_place(widget, bounds), hash(widget.value.as_ref().unwrap_or(&widget.name)));
+    for bar in (0..text.width / 2).filter(|bar| code >> (bar % 64) & 1 == 1) {
+        capture.fill(Rect::new(text.x + 2 * bar, text.y, 2, text.height), [0; 3]);
+    }
+    if world.has_focus(widget.handle) && widget.role == Role::Textbox {
+        capture.fill(Rect::new(text.right() + 1, bounds.y + 2, 1, bounds.height - 4), [0; 3]);
+    }
+}
+
+impl Desktop for Connection {
+    fn check(&self) -> Vec<Check> {
+        Vec::new()
+    }
+
+    fn recover(&self) -> Result<Vec<String>> {
+        let is_alive = self.stage.world().server == self.server;
+        if is_alive { Ok(Vec::new()) } else { Err(Error::failed("the connection is lost")) }
+    }
+
+    fn windows(&self) -> Result<Vec<Window>> {
+        self.recover()?;
+        Ok(self.stage.asked().windows.clone())
+    }
+
+    fn monitors(&self) -> Result<Vec<Monitor>> {
+        let mut monitor = Monitor::default();
+        monitor.bounds = SCREEN;
+        Ok(vec![monitor])
+    }
+
+    fn capture(&self, area: Rect) -> Result<Capture> {
+        let area = area.intersection(SCREEN).ok_or_else(|| Error::invalid("outside the screen"))?;
+        let mut world = self.stage.asked();
+        let mut capture = Capture::new(RgbImage::new(area.width as u32, area.height as u32), area);
+        let mut painted = Vec::new();
+        for window in world.windows.iter().rev() {
+            capture.fill(window.bounds, [160; 3]);
+            let shows = |it: &&Widget| {
+                it.window == window.id && !it.states.contains(States::HIDDEN) && world.bounds(it).1
+            };
+            for widget in world.widgets.iter().filter(shows) {
+                paint(&world, widget, &mut capture);
+                let place = text_place(widget, world.bounds(widget).0);
+                if widget.value.is_none() && world.widget_at(place.center()) == Some(widget) {
+                    painted.push((widget.name.clone(), place));
+                }
+            }
+        }
+        world.painted = painted;
+        Ok(capture)
+    }
+
+    fn window_at(&self, point: Point) -> Result<Option<Window>> {
+        Ok(self.stage.asked().window_at(point).cloned())
+    }
+
+    fn ensure_drivable(&self, _: &Window, _: Deadline) -> Result<()> {
+        drop(self.stage.asked());
+        Ok(())
+    }
+
+    fn activate(&self, window: &Window, _: Deadline) -> Result<()> {
+        self.stage.asked().raise(window.id);
+        Ok(())
+    }
+
+    fn focus(&self, window: &Window, _: Deadline) -> Result<()> {
+        self.stage.asked().focus_window(window.id);
+        Ok(())
+    }
+
+    fn send(&self, input: &Input, token: &CancellationToken) -> Result<()> {
+        token.check("sending input")?;
+        let mut world = self.stage.asked();
+        match *input {
+            Input::Move(to) => world.move_pointer(to),
+            Input::Click { at, .. } => world.click(at),
+            Input::Drag { from, to } => {
+                let line = format!("drag {} to {}", world.key_at(from), world.key_at(to));
+                world.record(line);
+            }
+            Input::Scroll { dy, .. } => world.scroll += 30 * dy,
+            Input::Chord(chord) => world.press(chord),
+            Input::Text(ref text) => text.chars().for_each(|it| world.type_character(it)),
+        }
+        Ok(())
+    }
+}
