@@ -121,7 +121,8 @@ def test_a_version_1_pairing_outlives_an_update_of_the_extension(tmp_path: Path)
     paired = tmp_path / "extension/pairing.json"
     for path in (kept, paired):
         path.parent.mkdir()
-        shutil.copy(sample, path).chmod(0o600)
+        shutil.copy(sample, path)
+        path.chmod(0o600)
     ok("extension", "install", paired.parent, env={"XDG_CONFIG_HOME": str(tmp_path)})
     was, now = (json.loads(path.read_text()) for path in (sample, paired))
     assert (now["secret"], now["port"]) == (was["secret"], was["port"])
