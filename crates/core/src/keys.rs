@@ -130,11 +130,13 @@ fn key_named(name: &str) -> Result<Key> {
     let function = function.filter(|number| (1..=24).contains(number)).map(Key::Function);
     function.or_else(|| lookup(KEYS, name)).ok_or_else(|| {
         let names = KEYS.iter().map(|entry| entry.0).chain(MODIFIERS.iter().map(|entry| entry.0));
-        let advice = match crate::text::closest(name, names.flat_map(|names| names.split(' '))) {
-            Some(known) => format!("did you mean {known:?}?"),
-            None => "write keys like ctrl+s, Enter or F5, and use `type` for text".into(),
-        };
-        Error::invalid(format!("unknown key {name:?}: {advice}"))
+        // What is like no key may be text, such as a password, and is not repeated.
+        Error::invalid(match crate::text::closest(name, names.flat_map(|names| names.split(' '))) {
+            Some(known) => format!("unknown key {name:?}: did you mean {known:?}?"),
+            None => {
+                "unknown key: write keys like ctrl+s, Enter or F5, and use `type` for text".into()
+            }
+        })
     })
 }
 

@@ -13,8 +13,6 @@ use crate::{Models, Ocr, edges, pictures};
 
 /// The attribute of an element that the stronger reader read, which overrules an earlier reading.
 pub const STRONGER: &str = "stronger_reader";
-/// How the reason begins when the text sought cannot be read.
-pub const UNKNOWN_SCRIPT: &str = "no installed reader knows these letters";
 
 /// The side of the squares in which a screen is told from a photograph.
 const BLOCK: i32 = 32;
@@ -109,7 +107,9 @@ impl PixelEngine for Text {
                 } else {
                     "for Chinese and Japanese, run `waypost models pull ppocr`"
                 };
-                return Err(Error::unavailable(format!("{UNKNOWN_SCRIPT}: {remedy}")));
+                return Err(Error::unavailable(format!(
+                    "no installed reader knows these letters: {remedy}"
+                )));
             }
         }
         self.ocr().detect(capture, areas, hints, deadline).await

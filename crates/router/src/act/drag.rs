@@ -7,6 +7,7 @@ use super::Transaction;
 use super::pipeline::{Ready, ready};
 use super::pointer::{Place, ensure_point_is_free, ready_at_point};
 use super::prove::{self, Watch};
+use super::recheck::is_still_ready;
 use crate::locate::Query;
 use crate::runtime::Call;
 use crate::types::{Failure, Reply, Result};
@@ -29,16 +30,6 @@ impl End {
             Place::Point(point) => Self::Point(point),
         })
     }
-
-    /// Where to let go.
-    async fn point(&self, transaction: &mut Transaction<'_>, needs: Needs) -> Result<Point> {
-        match self {
-            Self::Element(query) => Ok(ready(transaction, query, needs).await?.point),
-            Self::Point(point) => {
-                ensure_point_is_free(transaction.call, *point).await.map(|()| *point)
-            }
-        }
-    }
 }
 
 /// Says what an end that is out of view means for a drag.
@@ -56,16 +47,23 @@ async fn both_ends(
     from: &Query,
     to: &End,
 ) -> Result<(Ready, Point)> {
+    let call = transaction.call;
     let mut start = ready(transaction, from, Needs::CLICK).await?;
+    let to = match to {
+        End::Element(query) => query,
+        End::Point(point) => {
+            return ensure_point_is_free(call, *point).await.map(|()| (start, *point));
+        }
+    };
     let mut needs = Needs::HOVER;
     for _ in 0..ROUNDS {
-        let end = to.point(transaction, needs).await.map_err(apart)?;
-        let again = ready(transaction, from, START).await.map_err(apart)?;
-        // A start that has not moved shows that nothing has scrolled or shifted since the end was checked.
-        if again.point == start.point {
-            return Ok((again, end));
+        let end = ready(transaction, to, needs).await.map_err(apart)?;
+        start = ready(transaction, from, START).await.map_err(apart)?;
+        let point = end.point;
+        if is_still_ready(call, to, end, start.baseline.picture()).await {
+            return Ok((start, point));
         }
-        (start, needs) = (again, END);
+        needs = END;
     }
     Err(Failure::new(ErrorCode::Timeout, "the two ends of the drag keep moving"))
 }
@@ -87,7 +85,10 @@ pub(crate) async fn drag(
         End::Point(from) => {
             let start = ready_at_point(transaction, from, true).await?;
             // Scrolling to the end would put something else at the start.
-            let to = to.point(transaction, END).await.map_err(apart)?;
+            let to = match to {
+                End::Element(query) => ready(transaction, &query, END).await.map_err(apart)?.point,
+                End::Point(point) => ensure_point_is_free(call, point).await.map(|()| point)?,
+            };
             start.send(call, Input::Drag { from, to }, Watch::DRAG).await
         }
     }

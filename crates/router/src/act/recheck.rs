@@ -186,3 +186,24 @@ pub(super) async fn recheck(
     }
     Ok(Ready { control, point, baseline, guard })
 }
+
+/// Whether a control that was ready a moment ago still is. `picture` is a new one of its window.
+pub(super) async fn is_still_ready(
+    call: &Call,
+    query: &Query,
+    ready: Ready,
+    picture: Option<&Capture>,
+) -> bool {
+    let picture = picture.cloned().map(Arc::new);
+    match find_again(call, query, ready.control, picture.as_ref()).await {
+        Ok(now) => {
+            hit_test(call, &now, ready.point).await == Ok(HitTest::Reaches)
+                && call
+                    .screen
+                    .window_at(ready.point)
+                    .await
+                    .is_ok_and(|top| top.is_some_and(|it| it.id == now.window().id))
+        }
+        Err(_) => false,
+    }
+}

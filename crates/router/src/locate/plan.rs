@@ -121,8 +121,8 @@ pub(crate) fn plan(
     steps.extend(
         (reads_text && !opaque.is_empty()).then(|| pixels(0, When::UnlessConfirmed, &opaque)),
     );
+    steps.push(step(When::AfterMiss, Work::WholeTree));
     if !healthy.is_empty() {
-        steps.push(step(When::AfterMiss, Work::WholeTree));
         steps.extend(reads_text.then(|| pixels(0, When::AfterMiss, &healthy)));
     }
     for (index, entry) in engines.iter().enumerate().skip(1) {

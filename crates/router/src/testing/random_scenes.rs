@@ -13,7 +13,9 @@ use super::world::{Trigger, World, slot};
 const RECORDS: [&str; 5] = ["Apple", "Pear", "Plum", "Kiwi", "Mango"];
 /// The most calls that the router makes in one recheck, from its first picture to the input.
 const RECHECK_CALLS: usize = 7;
-/// The same for a key, from its question about the focus.
+/// The calls that check a drag's end, after the recheck of its start.
+const END_CHECK_CALLS: usize = 3;
+/// The most calls for a key, from its question about the focus.
 const FOCUS_CHECK_CALLS: usize = 2;
 
 #[derive(Clone, Copy, Debug)]
@@ -168,10 +170,10 @@ fn input_reaches_only_what_the_selector_names() {
             .unwrap()
             .block_on(inputs_of(&scenario));
         for (call, input) in &inputs {
-            let window = if input.starts_with(['k']) || input.starts_with("chord") {
-                FOCUS_CHECK_CALLS
-            } else {
-                RECHECK_CALLS
+            let window = match input.split(' ').next() {
+                Some("key" | "chord") => FOCUS_CHECK_CALLS,
+                Some("drag") => RECHECK_CALLS + END_CHECK_CALLS,
+                _ => RECHECK_CALLS,
             };
             let is_excused = scenario
                 .disturbances

@@ -9,6 +9,7 @@ use tokio::sync::Mutex;
 use waypost_core::{Deadline, Error, ErrorCode, Result};
 use zbus::connection::Builder;
 
+use super::direct;
 use super::link::{Fault, Link};
 use super::object::{Object, ROOT, Reference, SCREEN, WINDOW};
 
@@ -36,8 +37,8 @@ impl Toolkit {
 /// One app on the bus.
 pub(super) struct App {
     pub(super) toolkit: Toolkit,
-    /// Whether `link` goes straight to the app, which only ATK's bridge offers.
-    pub(super) direct: bool,
+    /// Whether `Cache.GetItems` is offered, and known to do the app no harm.
+    pub(super) has_safe_cache: bool,
     /// Whether this process has already asked it to build its web tree.
     pub(super) woken: AtomicBool,
     /// The paths of the web documents in its last reading, each with whether it is top-level.
@@ -61,45 +62,57 @@ impl App {
         self.dialog.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    async fn open(bus: &Arc<Link>, peer: String, deadline: Deadline) -> Result<Arc<Self>, Fault> {
-        let root = Object::new(bus, &peer, ROOT, deadline);
-        let (name, version, address) = tokio::join!(
+    async fn open(
+        bus: &Connected,
+        pid: u32,
+        peer: String,
+        deadline: Deadline,
+    ) -> Result<Arc<Self>, Fault> {
+        let root = Object::new(&bus.link, &peer, ROOT, deadline);
+        let (toolkit_name, version, name) = tokio::join!(
             root.get::<String>("Application.ToolkitName"),
             root.get::<String>("Application.Version"),
-            root.call::<String, _>("Application.GetApplicationBusAddress", &()),
+            root.get::<String>("Accessible.Name"),
         );
-        let toolkit = match name?.to_lowercase().as_str() {
+        let toolkit_name = toolkit_name?.to_lowercase();
+        let toolkit = match toolkit_name.as_str() {
             "gtk" if !version.unwrap_or_default().starts_with(['2', '3']) => Toolkit::Gtk4,
             "qt" => Toolkit::Qt,
             "chromium" => Toolkit::Chromium,
             "gecko" => Toolkit::Gecko,
             _ => Toolkit::Atk,
         };
-        // Other address kinds would let an app have us run a program or open a network connection.
-        let direct = match address.ok().filter(|address| address.starts_with("unix:")) {
-            Some(address) => {
-                Link::open(Builder::address(address.as_str()).map(Builder::p2p), deadline)
-                    .await
-                    .ok()
-            }
-            None => None,
+        let direct = match toolkit {
+            Toolkit::Gtk4 | Toolkit::Qt => None,
+            _ => direct::open(&bus.address, pid, &peer, deadline).await,
         };
+        // The cache holds on to objects that an app has let go of. LibreOffice 7.4 crashes when they
+        // are listed after a dialog has closed, so only toolkits that tests have tried are asked.
+        let is_office = name.is_ok_and(|name| name == "soffice");
+        let is_tried = matches!(toolkit_name.as_str(), "gtk" | "chromium" | "gecko") && !is_office;
         let woken = AtomicBool::new(false);
         Ok(Arc::new(Self {
             toolkit,
-            direct: direct.is_some(),
+            has_safe_cache: direct.is_some() && is_tried,
             woken,
             documents: Default::default(),
             dialog: Default::default(),
-            link: direct.unwrap_or_else(|| bus.clone()),
+            link: direct.unwrap_or_else(|| bus.link.clone()),
             peer,
         }))
     }
 }
 
+/// A connection to the accessibility bus.
+#[derive(Clone)]
+pub(super) struct Connected {
+    link: Arc<Link>,
+    address: String,
+}
+
 #[derive(Default)]
 struct Known {
-    bus: Option<Arc<Link>>,
+    bus: Option<Connected>,
     /// The process of each bus name. A bus never gives a name out twice.
     pids: HashMap<String, u32>,
     apps: HashMap<String, Arc<App>>,
@@ -124,7 +137,7 @@ async fn launcher(deadline: Deadline) -> Result<Object> {
     Ok(Object::new(&session, "org.a11y.Bus", "/org/a11y/bus", deadline))
 }
 
-async fn connect(deadline: Deadline) -> Result<Arc<Link>> {
+async fn connect(deadline: Deadline) -> Result<Connected> {
     let missing = |fault: Fault| match fault {
         Fault::Silent => Error::timeout("connecting to the accessibility bus"),
         fault => denied(format!(
@@ -141,7 +154,8 @@ async fn connect(deadline: Deadline) -> Result<Arc<Link>> {
             launcher(deadline).await?.call("org.a11y.Bus.GetAddress", &()).await.map_err(missing)?
         }
     };
-    Link::open(Builder::address(address.as_str()), deadline).await.map_err(missing)
+    let link = Link::open(Builder::address(address.as_str()), deadline).await.map_err(missing)?;
+    Ok(Connected { link, address })
 }
 
 /// Fails with the remedy when accessibility is switched off.
@@ -158,8 +172,8 @@ impl Bus {
     pub(super) async fn registered(
         &self,
         deadline: Deadline,
-    ) -> Result<(Arc<Link>, HashMap<String, u32>)> {
-        let open = self.0.lock().await.bus.clone().filter(|bus| bus.is_open());
+    ) -> Result<(Connected, HashMap<String, u32>)> {
+        let open = self.0.lock().await.bus.clone().filter(|bus| bus.link.is_open());
         let bus = match open {
             Some(bus) => bus,
             None => {
@@ -168,7 +182,7 @@ impl Bus {
                 bus
             }
         };
-        let registry = Object::new(&bus, "org.a11y.atspi.Registry", ROOT, deadline);
+        let registry = Object::new(&bus.link, "org.a11y.atspi.Registry", ROOT, deadline);
         let listed: Vec<Reference> =
             registry.call("Accessible.GetChildren", &()).await.map_err(|fault| match fault {
                 Fault::Silent => Error::timeout("listing the apps on the accessibility bus"),
@@ -177,7 +191,7 @@ impl Bus {
                 )),
             })?;
         let (daemon, old) = (
-            Object::new(&bus, "org.freedesktop.DBus", "/", deadline),
+            Object::new(&bus.link, "org.freedesktop.DBus", "/", deadline),
             self.0.lock().await.pids.clone(),
         );
         let pids = join_all(listed.into_iter().map(async |(peer, _)| {
@@ -205,7 +219,7 @@ impl Bus {
             let known = self.0.lock().await.apps.get(&peer).cloned();
             let app = match known {
                 Some(app) => app,
-                None => match App::open(&bus, peer.clone(), deadline).await {
+                None => match App::open(&bus, pid, peer.clone(), deadline).await {
                     Ok(app) => app,
                     Err(Fault::Silent) => return Err(super::silent()),
                     Err(Fault::Refused(_)) => continue,

@@ -89,6 +89,10 @@ impl Link {
         Ok(Arc::new(Self { connection, waiting, slots: Semaphore::new(IN_FLIGHT), reader }))
     }
 
+    pub(super) async fn close(&self) {
+        let _ = self.connection.clone().close().await;
+    }
+
     pub(super) fn is_open(&self) -> bool {
         lock(&self.waiting).is_some()
     }

@@ -5,6 +5,7 @@ mod actions;
 mod assemble;
 mod bus;
 mod cache;
+mod direct;
 mod documents;
 mod focus;
 mod frames;
@@ -71,7 +72,7 @@ fn split(element: &Element) -> (&str, Option<&str>) {
 async fn read_app(app: &App, scope: &Scope, hints: &Hints, deadline: Deadline) -> Result<Reading> {
     let root = app.root(deadline);
     let (cache, tops) = tokio::join!(
-        async { if app.direct { Cache::fetch(&root).await } else { Cache::default() } },
+        async { if app.has_safe_cache { Cache::fetch(&root).await } else { Cache::default() } },
         root.children()
     );
     let tops = match tops {

@@ -75,9 +75,15 @@ pub(super) async fn into_view(object: &Object, elements: &[Element], index: usiz
         return object.call("Component.ScrollTo", &ANYWHERE).await == Ok(true);
     }
     // A sheet's bars count rows, but it follows its cursor.
-    if super::split(&elements[index]).1.is_some() {
-        return !super::actions::has_state(object, State::Selected).await
-            && super::documents::select_child(object).await == Performed::Done;
+    if let (table, Some(address)) = super::split(&elements[index]) {
+        // Calc does so only when the cursor moves, so one that is there already steps aside first.
+        if super::actions::has_state(object, State::Selected).await {
+            let table = object.at(table.find('/').map_or("/", |start| &table[start..]));
+            let aside = if address == "A1" { "A2" } else { "A1" };
+            let Some(aside) = super::documents::cell(&table, aside).await else { return false };
+            super::documents::select_child(&aside).await;
+        }
+        return super::documents::select_child(object).await == Performed::Done;
     }
     move_bar(object, elements, index).await == Some(true)
 }
