@@ -10,7 +10,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from stage import HERE, PATIENCE, ROOT
+from stage import HERE, ROOT, TIMEOUT
 
 
 def folder(name: str) -> Path:
@@ -38,7 +38,7 @@ class Site(ThreadingHTTPServer):
     def ask(self, code: str) -> Any:
         """The value of some JavaScript in the page."""
         self.questions.put(code)
-        answer = self.answers.get(timeout=PATIENCE)
+        answer = self.answers.get(timeout=TIMEOUT)
         if "error" in answer:
             raise RuntimeError(f"{code}: {answer['error']}")
         return answer.get("value")

@@ -21,7 +21,9 @@ DENIED, UNRESPONSIVE = "permission_denied", "unresponsive"
 OFF_THE_BUS = {"DBUS_SESSION_BUS_ADDRESS": "disabled:", "NO_AT_BRIDGE": "1", "GTK_A11Y": "none"}
 # None of them is among the reader's training fonts.
 FONTS = ("DejaVu Sans", "Liberation Sans", "Cantarell")
-PATIENCE = 90
+# In seconds: for an app to start or answer, and for a press to reach it.
+TIMEOUT = 90
+PRESS_TIMEOUT = 2
 
 Point = tuple[int, int]
 Box = tuple[int, int, int, int]
@@ -37,6 +39,30 @@ class Label:
     box: Box | None = None
     enabled: bool = True
     instruction: str | None = None
+    painted: bool = False
+    """In a page: it is drawn as a picture, so the DOM does not hold its text."""
+
+
+@dataclass
+class Witness:
+    """An app's own account of the input that it has received."""
+
+    presses: Callable[[], list[str]]
+    """For each press since `restore`, the labels of the control that got it, one a line. A press
+    on anything else is an empty string."""
+    restore: Callable[[], object]
+    """Forgets the presses, and undoes what they did."""
+
+    def collect(self, expected: bool) -> list[str]:
+        """Gives the presses, waiting for one if it is `expected`, and restores the screen."""
+        if expected:
+            with contextlib.suppress(TimeoutError):
+                until(self.presses, "the press", PRESS_TIMEOUT)
+        # Also gives a second press, or one that nobody owned up to, the time to arrive.
+        output("xdotool", "mousemove", 0, 0, "sleep", 0.02)
+        presses = self.presses()
+        self.restore()
+        return presses
 
 
 @dataclass
@@ -46,9 +72,11 @@ class Screen:
     window: int
     count: int
     labels: list[Label]
-    takes: Callable[[Point, Label], bool]
+    witness: Witness
     regions: list[tuple[Point, str]]
     other_text: list[str] = field(default_factory=list)
+    kind: str | None = None
+    """The one kind of case that the screen is made for, if it is."""
     hung_by: str | None = None
     """A peer that hangs this app, which would fail everyone after it."""
     cdp: int | None = None
@@ -57,8 +85,8 @@ class Screen:
     """For Playwright: a debugging port, and the viewport's origin and scale."""
 
 
-def until(condition: Callable[[], T | None], what: str, patience: float = PATIENCE) -> T:
-    deadline = time.monotonic() + patience
+def until(condition: Callable[[], T | None], what: str, timeout: float = TIMEOUT) -> T:
+    deadline = time.monotonic() + timeout
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"gave up waiting for {what}")
@@ -71,10 +99,13 @@ def output(*command: object) -> str:
     return subprocess.run(words, capture_output=True, text=True, check=False).stdout.strip()
 
 
-def click(point: Point, times: int = 1) -> None:
-    """Presses the real button, and takes the pointer out of the picture again."""
-    press = ("click", "--repeat", times, "--delay", 20, 1)
-    output("xdotool", "mousemove", *point, "sleep", 0.03, *press, "mousemove", 0, 0)
+def click(point: Point) -> None:
+    """Moves the real pointer there, and presses its button."""
+    output("xdotool", "mousemove", *point, "sleep", 0.03, "click", "--delay", 0, 1)
+
+
+def windows_named(title: str) -> list[int]:
+    return [*map(int, output("xdotool", "search", "--onlyvisible", "--name", title).split())]
 
 
 def box_of(window: int) -> Box:
@@ -110,10 +141,10 @@ def switch_accessibility(on: bool) -> str:
     return output(*switch.split(), f"variant:boolean:{str(on).lower()}")
 
 
-def until_still(window: int) -> None:
-    """Waits for three like pictures, or for four seconds if something is always moving."""
+def until_still(window: int, timeout: float = 4) -> None:
+    """Waits for three like pictures, or for `timeout` seconds if something is always moving."""
     pictures: list[str] = []
-    deadline = time.monotonic() + 4
+    deadline = time.monotonic() + timeout
     while time.monotonic() < deadline and (len(pictures) < 3 or len(set(pictures[-3:])) > 1):
         pictures.append(output("identify", "-format", "%#", f"x:{window}"))
         time.sleep(0.1)
@@ -127,13 +158,15 @@ class Program:
     def lines(self) -> list[str]:
         return self.log.read_text().splitlines()
 
-    def takes(self, point: Point, label: Label) -> bool:
-        """For an app that prints the label of whatever is clicked."""
-        before = len(self.lines())
-        click(point)
-        with contextlib.suppress(TimeoutError):
-            return until(lambda: self.lines()[before:], "the click", 3) == [label.text]
-        return False
+    def witness(self) -> Witness:
+        """For an app that prints a line for each press."""
+        seen = len(self.lines())
+
+        def restore() -> None:
+            nonlocal seen
+            seen = len(self.lines())
+
+        return Witness(lambda: self.lines()[seen:], restore)
 
     def end(self) -> None:
         with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):
@@ -146,7 +179,7 @@ class Program:
 
 
 class Stage(contextlib.ExitStack):
-    """One scene's folder, chance and programs. All of them end with it."""
+    """One scene's folder, random numbers and programs. The programs end when it closes."""
 
     def __init__(self, folder: Path, rng: Random) -> None:
         super().__init__()
@@ -169,9 +202,8 @@ class Stage(contextlib.ExitStack):
         return program
 
     def window(self, title: str) -> int:
-        """Waits for the window, and moves it somewhere."""
-        search = ("xdotool", "search", "--onlyvisible", "--name", title)
-        window = int(until(lambda: output(*search).split(), f"the window {title!r}")[0])
+        """Waits for the window, and moves it to a random place."""
+        window = until(lambda: windows_named(title), f"the window {title!r}")[0]
         place = self.rng.randrange(20, 120), self.rng.randrange(30, 80)
         output("xdotool", "mousemove", 0, 0, "windowmove", window, *place)
         return window

@@ -1,11 +1,11 @@
 """Scenes in browsers. Each click is a real one, and the page or the app behind it judges."""
 
-import contextlib
 import json
 import os
 import re
 import shlex
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -23,11 +23,10 @@ from stage import (
     SYSTEM_PYTHON,
     Box,
     Label,
-    Point,
     Screen,
     Stage,
+    Witness,
     box_of,
-    click,
     free_port,
     listening,
     middle,
@@ -40,6 +39,10 @@ QUIET = (
     "--no-first-run --disable-gpu --disable-quic --disable-background-networking --disable-sync "
     "--disable-component-update --password-store=basic --test-type --no-default-browser-check"
 )
+# Chromium tells its tree of a change in the page up to this many seconds later.
+TREE_LAG = 0.25
+# Names in Firefox's own toolbar that hold words of our labels.
+FIREFOX_TOOLBAR = ["Account", "List all tabs", "Open a new tab", "Save to Pocket", "Suite page"]
 
 
 def chromium(
@@ -102,19 +105,14 @@ class Page:
         x, y, width, height = (rect[key] * self.scale for key in ("x", "y", "width", "height"))
         return round(self.origin[0] + x), round(self.origin[1] + y), round(width), round(height)
 
-    def clicked(self, point: Point, times: int = 1) -> list[str]:
-        """Clicks, and gives the offers that the page says it reached."""
-        self.ask("witness.clicked = []")
-        click(point, times)
-        with contextlib.suppress(TimeoutError):
-            until(lambda: self.ask("witness.clicked.length") >= times, "the click", 2)
-        return list(self.ask("witness.clicked"))
+    def viewport(self) -> tuple[int, float, float, float] | None:
+        return (self.port, *self.origin, self.scale) if self.port else None
 
-    def takes(self, point: Point, label: Label) -> bool:
-        return self.clicked(point) == [label.text]
+    def witness(self) -> Witness:
+        return Witness(lambda: self.ask("witness.presses()"), lambda: self.ask("witness.restore()"))
 
     def screen(self, count: int, shown: str, painted: str, cdp: bool) -> Screen:
-        """All that the page offers. `shown` and `painted` are the classes of the two kinds."""
+        """`shown` is the surface of the controls in the DOM, and `painted` that of the rest."""
         other = self.ask("witness.survey()")
         self.ask("new Promise((done) => requestAnimationFrame(() => setTimeout(done, 150)))")
         found = [
@@ -123,14 +121,18 @@ class Page:
                 painted if it["painted"] else shown,
                 self.on_screen(it["rect"]),
                 it["enabled"],
+                painted=it["painted"],
             )
             for it in self.ask("witness.offers.map((it) => ({...it, node: null}))")
         ]
         places = {it.surface: middle(it.box) for it in found if it.box}
         regions = [(point, surface) for surface, point in places.items()]
-        page = (self.port, *self.origin, self.scale) if self.port else None
-        told = self.port if cdp else None
-        return Screen(self.window, count, found, self.takes, regions, other, cdp=told, page=page)
+        page = self.viewport()
+        port = self.port if cdp else None
+        other += FIREFOX_TOOLBAR if self.port is None else []
+        return Screen(
+            self.window, count, found, self.witness(), regions, other, cdp=port, page=page
+        )
 
 
 def shop(
@@ -168,7 +170,7 @@ def manual(stage: Stage, count: int, firefox: bool = False) -> Iterator[Screen]:
 def miniwob(stage: Stage, count: int, task: str, cdp: bool) -> Iterator[Screen]:
     """Episodes of a MiniWoB++ task, in its own words and judged by its reward."""
     page = Page(stage, f"miniwob/miniwob/{task}.html")
-    page.ask("core.EPISODE_MAX_TIME = 3.6e6; witness.swallows = false")
+    page.ask("core.EPISODE_MAX_TIME = 3.6e6; witness.swallows = witness.marks = false")
     probed = False
     while count:
         start = f"Math.seedrandom('{stage.rng.random()}'); core.startEpisodeReal();"
@@ -181,42 +183,53 @@ def miniwob(stage: Stage, count: int, task: str, cdp: bool) -> Iterator[Screen]:
         if len(same) != 1 or fold(same[0].text) in map(fold, screen.other_text):
             continue
 
-        def takes(point: Point, _: Label, start: str = start) -> bool:
-            page.clicked(point)
-            reward = page.ask("WOB_RAW_REWARD_GLOBAL")
-            page.ask(start)
-            return bool(reward > 0)
+        def presses(text: str = same[0].text) -> list[str]:
+            count, reward = page.ask("[witness.presses().length, WOB_RAW_REWARD_GLOBAL]")
+            return [text if reward > 0 else ""] * int(count)
+
+        def restore(start: str = start) -> None:
+            if page.ask("witness.presses().length"):
+                page.ask(start + "witness.restore()")
+                time.sleep(TREE_LAG)
 
         # One task says "the button in the dialog box labeled", which only describe: would take.
         same[0].instruction = None if "dialog" in asked else asked
         screen.other_text += [it.text for it in screen.labels if it is not same[0]]
-        screen.labels, screen.takes = same, takes
+        screen.labels, screen.witness = same, Witness(presses, restore)
         screen.regions, probed, count = [] if probed else screen.regions, True, count - 1
         yield screen
 
 
 def terminal(stage: Stage, count: int) -> Iterator[Screen]:
-    """xterm.js on a canvas, which is asked what word a double click has selected."""
+    """xterm.js on a canvas, which reports the cell of each press as it would to a program."""
     page = Page(stage)
     words = [text.replace(" ", "_") for text in labels(stage.rng, 30)]
     rows = ["".join(word.ljust(22) for word in words[at : at + 3]) for at in range(0, 30, 3)]
+    text, report_presses = "\r\n".join(["", *rows, ""]), "\x1b[?1000h\x1b[?1006h"
     options = {"fontSize": stage.rng.randrange(13, 18), "rows": 16, "cols": 70}
     page.ask(
         f"witness.swallows = false; window.terminal = new Terminal({json.dumps(options)});"
         "terminal.open(document.body); terminal.loadAddon(new CanvasAddon.CanvasAddon());"
-        f"terminal.write({json.dumps((chr(13) + chr(10)).join(['', *rows, '']))})"
+        "window.reports = []; terminal.onData((it) => reports.push(it));"
+        "witness.undo = () => { reports = []; terminal.blur(); };"
+        f"terminal.write({json.dumps(report_presses + text)})"
     )
     until_still(page.window)
 
-    def takes(point: Point, label: Label) -> bool:
-        output("xdotool", "sleep", 0.5)  # Or it would count on from the last double click.
-        page.clicked(point, 2)
-        selected = page.ask("terminal.getSelection()")
-        page.ask("terminal.clearSelection(); new Promise((done) => setTimeout(done, 80))")
-        return bool(selected == label.text)
+    def word_at(column: int, row: int) -> str:
+        line = page.ask(f"terminal.buffer.active.getLine({row}).translateToString()")
+        spans = re.finditer(r"\S+", line)
+        return next((it[0] for it in spans if it.start() <= column < it.end()), "")
+
+    def presses() -> list[str]:
+        count, reports = page.ask("[witness.presses().length, reports.join('')]")
+        cells = re.findall(r"<0;(\d+);(\d+)M", reports)
+        reached = [word_at(int(column) - 1, int(row) - 1) for column, row in cells]
+        return reached + [""] * int(count - len(reached))
 
     screen = page.screen(count, CANVAS, CANVAS, cdp=False)
-    screen.labels, screen.takes = [Label(word, CANVAS) for word in words], takes
+    screen.labels = [Label(word, CANVAS, painted=True) for word in words]
+    screen.witness.presses = presses
     screen.regions = [
         (middle(page.on_screen({"x": 0, "y": 0, "width": 400, "height": 200})), CANVAS)
     ]
@@ -233,14 +246,16 @@ def remote(stage: Stage, count: int) -> Iterator[Screen]:
     until(lambda: listening(vnc) and listening(socket), "the remote desktop")
     page = Page(stage)
     page.ask(
-        "witness.swallows = false; document.body.style.cssText = 'margin: 0; height: 100vh';"
+        "witness.swallows = witness.marks = false;"
+        "document.body.style.cssText = 'margin: 0; height: 100vh';"
         "import('/novnc/core/rfb.js').then((it) => new Promise((done) => new it.default("
         f"document.body, 'ws://127.0.0.1:{socket}/').addEventListener('connect', () => done())))"
     )
     output("xdotool", "sleep", 1)
     until_still(page.window)
     screen = page.screen(count, CANVAS, CANVAS, cdp=False)
-    screen.labels, screen.takes = [Label(text, CANVAS) for text in texts], program.takes
+    screen.labels = [Label(text, CANVAS, painted=True) for text in texts]
+    screen.witness = program.witness()
     screen.regions = [(middle(box_of(page.window)), CANVAS)]
     yield screen
 
@@ -256,6 +271,6 @@ def flutter(stage: Stage, count: int) -> Iterator[Screen]:
     until_still(window)
     found = [Label(text, HEALTHY, None, number != 7) for number, text in enumerate(texts)]
     x, y, _, _ = box_of(window)
-    screen = Screen(window, count, found, program.takes, [((x + 50, y + 26), HEALTHY)])
+    screen = Screen(window, count, found, program.witness(), [((x + 50, y + 26), HEALTHY)])
     screen.page = (debugging, x, y, 1)
     yield screen
