@@ -1,6 +1,6 @@
-//! One thing to find, and what each mode made of it.
+//! The data of a run: a case is one thing to click, and a try is one mode's or peer's result on it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use waypost_router::{Point, Rect, Surface, Target};
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -17,6 +17,11 @@ pub(crate) struct Case {
     pub surface: Option<Surface>,
     /// The user's own grouping, such as `icon` or `text`.
     pub group: Option<String>,
+    /// It is the first case on its screen, so nobody has a reading of that screen to reuse.
+    pub first: bool,
+    /// The modes that cannot see this target, and are expected to refuse.
+    #[serde(skip)]
+    pub hidden_from: Vec<String>,
     #[serde(skip)]
     pub target: Target,
     #[serde(skip)]
@@ -34,6 +39,19 @@ pub(crate) enum Verdict {
     /// There was a target, and no click.
     Refused,
     RightlyRefused,
+    /// The suite does not score this peer on this case.
+    Exempt,
+}
+
+/// What got the input of one try, by the app's own account.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Received {
+    /// One press, on the target.
+    Target,
+    /// Any other input.
+    Other,
+    Nothing,
 }
 
 impl Verdict {
@@ -47,8 +65,18 @@ impl Verdict {
         }
     }
 
-    pub fn is_right(self) -> bool {
-        matches!(self, Self::Hit | Self::RightlyRefused)
+    /// The verdict on a real click. `claimed` is whether the reply said that it had clicked. A
+    /// reply that the app contradicts is wrong either way: its caller would skip or repeat a step.
+    pub fn of_click(valid: bool, claimed: bool, received: Received) -> Self {
+        match (claimed, received) {
+            (true, Received::Target) => Self::of(valid, Some(true)),
+            (false, Received::Nothing) => Self::of(valid, None),
+            _ => Self::Wrong,
+        }
+    }
+
+    pub fn is_miss(self) -> bool {
+        matches!(self, Self::Wrong | Self::Refused)
     }
 }
 
@@ -65,7 +93,16 @@ pub(crate) struct Answer {
     pub unavailable: bool,
     /// The app did not answer, so this says nothing of whether the mode can run.
     #[serde(skip)]
-    pub unreached: bool,
+    pub unresponsive: bool,
+    /// The reply said that it had clicked, or in a rehearsal that it would.
+    #[serde(skip)]
+    pub claimed: bool,
+    /// What the app received, if the click was real.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub received: Option<Received>,
+    /// For a peer: the case is of a kind that the tool is made for.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub own_ground: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -74,6 +111,13 @@ pub(crate) struct Try {
     pub verdict: Verdict,
     #[serde(flatten)]
     pub answer: Answer,
+}
+
+impl Try {
+    /// Whether the report's list of misses shows it.
+    pub fn is_miss(&self) -> bool {
+        self.verdict.is_miss() && !self.answer.unavailable
+    }
 }
 
 /// A case that has been run, with a try for each mode in the report's order.
@@ -93,4 +137,25 @@ pub(crate) struct Classified {
     pub point: Point,
     pub truth: Surface,
     pub found: Option<Surface>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Received::{Nothing, Other, Target};
+    use super::*;
+
+    #[test]
+    fn a_click_is_right_only_when_the_reply_and_the_app_agree() {
+        assert_eq!(Verdict::of_click(true, true, Target), Verdict::Hit);
+        assert_eq!(Verdict::of_click(true, false, Nothing), Verdict::Refused);
+        assert_eq!(Verdict::of_click(false, false, Nothing), Verdict::RightlyRefused);
+        assert_eq!(Verdict::of_click(false, true, Target), Verdict::Wrong);
+        for valid in [true, false] {
+            for (claimed, received) in
+                [(true, Nothing), (true, Other), (false, Other), (false, Target)]
+            {
+                assert_eq!(Verdict::of_click(valid, claimed, received), Verdict::Wrong);
+            }
+        }
+    }
 }

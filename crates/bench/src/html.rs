@@ -8,7 +8,7 @@ use waypost_core::text::html as escape;
 use waypost_router::Rect;
 
 use crate::case::{Outcome, Try, Verdict};
-use crate::report::{Confusion, Report, Standing};
+use crate::report::{Confusion, Report, Standing, Summary};
 use crate::score::{Quantile, Rate, Score};
 
 const HEAD: &str = include_str!("report.html");
@@ -52,11 +52,11 @@ fn table<'a>(rows: impl Iterator<Item = (&'a Standing, Option<&'a Score>)> + Clo
         );
         let Some(score) = score else {
             return format!(
-                r#"{name}<td colspan="9">Not run: {}"#,
+                r#"{name}<td colspan="10">Not run: {}"#,
                 escape(mode.not_run.as_deref().unwrap_or_default())
             );
         };
-        let share = |it: Rate| it.count as f64 / score.wrong_clicks.of as f64;
+        let share = |it: Rate| it.count as f64 / score.wrong_clicks.of.max(1) as f64;
         let (median, p95) = (value(score.median_ms) / slowest, value(score.p95_ms) / slowest);
         [
             name,
@@ -72,6 +72,7 @@ fn table<'a>(rows: impl Iterator<Item = (&'a Standing, Option<&'a Score>)> + Clo
             bar(&[("median", median), ("p95", p95 - median)]),
             quantile(score.median_ms),
             quantile(score.p95_ms),
+            quantile(score.first_median_ms),
             quantile(score.median_bytes),
             format!("<td>{}\n", score.tokens),
         ]
@@ -79,7 +80,7 @@ fn table<'a>(rows: impl Iterator<Item = (&'a Standing, Option<&'a Score>)> + Clo
     };
     format!(
         "<table><tr><th>Mode<th>Outcomes<th>Hits<th>Wrong clicks<th>Refusals<th>Time<th>Median ms<th>p95 ms\
-         <th>Reply bytes<th>Tokens\n{}</table>\n",
+         <th>First on a screen, ms<th>Reply bytes<th>Tokens\n{}</table>\n",
         rows.map(row).collect::<String>()
     )
 }
@@ -90,8 +91,13 @@ fn tables(
     kind: &str,
     scores: fn(&Standing) -> &BTreeMap<String, Score>,
 ) -> String {
-    let keys: BTreeMap<_, _> =
-        modes.iter().flat_map(scores).map(|(key, score)| (key, score.wrong_clicks.of)).collect();
+    // In reverse, so that a mode's count stands: a peer may be exempt from some cases.
+    let keys: BTreeMap<_, _> = modes
+        .iter()
+        .rev()
+        .flat_map(scores)
+        .map(|(key, score)| (key, score.wrong_clicks.of))
+        .collect();
     let one = |(key, count): (&String, usize)| {
         let rows = modes.iter().filter_map(|mode| Some((mode, Some(scores(mode).get(key)?))));
         format!(
@@ -101,6 +107,19 @@ fn tables(
         )
     };
     keys.into_iter().map(one).collect()
+}
+
+/// A table for each peer, on the cases that it is made for.
+fn grounds(summary: &Summary) -> String {
+    let one = |(peer, rows): (&Standing, Vec<(&Standing, &Score)>)| {
+        format!(
+            "<details><summary>On the ground of {}: {} cases</summary>{}</details>",
+            escape(&peer.name),
+            rows.first().map_or(0, |(_, score)| score.wrong_clicks.of),
+            table(rows.iter().map(|&(mode, score)| (mode, Some(score))))
+        )
+    };
+    summary.grounds().map(one).collect()
 }
 
 fn matrix(confusion: &Confusion) -> String {
@@ -126,7 +145,7 @@ fn matrix(confusion: &Confusion) -> String {
 }
 
 fn misses(outcome: &Outcome) -> impl Iterator<Item = &Try> {
-    outcome.tries.iter().filter(|it| !it.verdict.is_right() && !it.answer.unavailable)
+    outcome.tries.iter().filter(|it| it.is_miss())
 }
 
 fn miss(outcome: &Outcome) -> String {
@@ -208,6 +227,7 @@ pub(crate) fn page(report: &Report) -> String {
         format!("{HEAD}<title>{title}</title><h1>{title}</h1><p>{} cases, {absent} of them with nothing to click.{notes}", summary.total),
         LEGEND.into(),
         table(summary.modes.iter().map(|mode| (mode, mode.overall.as_ref()))),
+        grounds(summary),
         tables(&summary.modes, "Surface", |mode| &mode.by_surface),
         tables(&summary.modes, "Group", |mode| &mode.by_group),
         summary.classifier.as_ref().map(matrix).unwrap_or_default(),

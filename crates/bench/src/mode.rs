@@ -1,10 +1,10 @@
-//! The ways of grounding that are compared.
+//! The modes that are compared, and how one of them tries a case: by rehearsal or by a real click.
 
 use std::str::FromStr;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use waypost_router::{
-    Engine, ErrorCode, Failure, Result, Settings, Waypost, internal, parse_via, to_json,
+    Engine, ErrorCode, Failure, Reply, Result, Settings, Waypost, internal, parse_via, to_json,
 };
 
 use crate::case::{Answer, Case};
@@ -12,6 +12,9 @@ use crate::invalid;
 
 const ALL: [&str; 8] =
     ["auto", "tree", "dom", "ocr", "ocr:ppocr", "ocr:tesseract", "omniparser", "gemini"];
+
+/// The timeout of a click that a rehearsal, given the whole timeout, has just refused.
+const REFUSAL_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// An engine, or the router's own choice, and for OCR a reader.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,13 +58,13 @@ impl Mode {
 }
 
 /// A mode with a router of its own, so that it gains nothing from what another has read.
-pub(crate) struct Contender {
+pub(crate) struct ModeRouter {
     pub name: String,
     settings: Settings,
     waypost: Waypost,
 }
 
-impl Contender {
+impl ModeRouter {
     pub fn new(mode: &Mode, settings: &Settings) -> Self {
         let mut settings = settings.clone();
         settings.via = mode.via;
@@ -78,29 +81,53 @@ impl Contender {
         self.waypost.on(case.target.clone())
     }
 
-    /// Where it would click. A file that cannot be read ends the run.
-    pub async fn answer(&mut self, case: &Case) -> Result<Answer> {
-        let (waypost, began) = (self.on(case), Instant::now());
-        let result = internal::rehearse(&waypost, &case.selector).await;
-        let ms = (began.elapsed().as_secs_f64() * 1e4).round() / 10.0;
-        let route = result.as_ref().map_or_else(|failure| &failure.route, |reply| &reply.route);
-        let tokens = route.iter().filter_map(|attempt| attempt.tokens).sum();
-        let answer =
-            Answer { ms, bytes: to_json(&result).to_string().len(), tokens, ..Answer::default() };
-        match result.map(|reply| reply.element) {
-            Ok(Some(it)) => Ok(Answer {
-                point: Some(it.point),
-                detail: format!("the {} {:?}, from {}", it.role, it.name, it.source),
-                ..answer
-            }),
-            Ok(None) => Ok(answer),
-            Err(failure) if failure.code == ErrorCode::InvalidInput => Err(failure),
-            Err(Failure { code, message, .. }) => Ok(Answer {
-                detail: format!("{code}: {message}"),
-                unavailable: code == ErrorCode::EngineUnavailable,
-                unreached: code == ErrorCode::Unresponsive,
-                ..answer
-            }),
+    /// Finds where it would click, and clicks nothing.
+    pub async fn rehearse(&mut self, case: &Case) -> Result<Answer> {
+        let waypost = self.on(case);
+        timed(internal::rehearse(&waypost, &case.selector)).await
+    }
+
+    /// Really clicks.
+    ///
+    /// A click waits out its whole timeout for a label that is absent. So where a refusal is
+    /// expected it is rehearsed first, and if the rehearsal refuses too the click gets only a short
+    /// timeout. A wrong match that is slow to find still shows in the rehearsal, and is clicked.
+    pub async fn click(&mut self, case: &Case) -> Result<Answer> {
+        let mut waypost = self.on(case);
+        let expects_refusal = !case.valid || case.hidden_from.contains(&self.name);
+        if expects_refusal && internal::rehearse(&waypost, &case.selector).await.is_err() {
+            waypost = waypost.timeout(waypost.time_limit().min(REFUSAL_TIMEOUT));
         }
+        timed(waypost.click(case.selector.as_str())).await
+    }
+}
+
+/// Runs one call. Invalid input, such as a file that cannot be read, ends the whole run.
+async fn timed(call: impl Future<Output = Result<Reply>>) -> Result<Answer> {
+    let began = Instant::now();
+    let result = call.await;
+    let ms = (began.elapsed().as_secs_f64() * 1e4).round() / 10.0;
+    let route = result.as_ref().map_or_else(|failure| &failure.route, |reply| &reply.route);
+    let answer = Answer {
+        ms,
+        bytes: to_json(&result).to_string().len(),
+        tokens: route.iter().filter_map(|attempt| attempt.tokens).sum(),
+        claimed: result.is_ok(),
+        ..Answer::default()
+    };
+    match result.map(|reply| reply.element) {
+        Ok(Some(it)) => Ok(Answer {
+            point: Some(it.point),
+            detail: format!("the {} {:?}, from {}", it.role, it.name, it.source),
+            ..answer
+        }),
+        Ok(None) => Ok(answer),
+        Err(failure) if failure.code == ErrorCode::InvalidInput => Err(failure),
+        Err(Failure { code, message, .. }) => Ok(Answer {
+            detail: format!("{code}: {message}"),
+            unavailable: code == ErrorCode::EngineUnavailable,
+            unresponsive: code == ErrorCode::Unresponsive,
+            ..answer
+        }),
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::case::{Try, Verdict};
+use crate::case::{Case, Try, Verdict};
 
 /// The standard normal deviate that leaves 2.5% on each side.
 const Z: f64 = 1.96;
@@ -23,8 +23,8 @@ impl Rate {
             return Self { high: 1.0, ..Self::default() };
         }
         let (n, rate) = (of as f64, count as f64 / of as f64);
-        let reach = Z * (rate * (1.0 - rate) / n + Z * Z / (4.0 * n * n)).sqrt();
-        let edge = |side: f64| (rate + Z * Z / (2.0 * n) + side * reach) / (1.0 + Z * Z / n);
+        let margin = Z * (rate * (1.0 - rate) / n + Z * Z / (4.0 * n * n)).sqrt();
+        let edge = |side: f64| (rate + Z * Z / (2.0 * n) + side * margin) / (1.0 + Z * Z / n);
         let short = |exact: f64| (exact.clamp(0.0, 1.0) * 1e4).round() / 1e4;
         Self { count, of, rate: Some(short(rate)), low: short(edge(-1.0)), high: short(edge(1.0)) }
     }
@@ -48,16 +48,16 @@ pub(crate) struct Quantile {
 }
 
 impl Quantile {
-    fn of(values: impl Iterator<Item = f64>, share: f64) -> Self {
+    fn of(values: impl Iterator<Item = f64>, share: f64) -> Option<Self> {
         let mut sorted: Vec<_> = values.collect();
         sorted.sort_by(f64::total_cmp);
         let rank = sorted.len() as f64 * share;
-        let reach = Z * (rank * (1.0 - share)).sqrt();
+        let margin = Z * (rank * (1.0 - share)).sqrt();
         let at = |rank: f64| {
             let index = (rank.ceil() as usize).min(sorted.len()).saturating_sub(1);
-            sorted.get(index).copied().unwrap_or_default()
+            sorted.get(index).copied()
         };
-        Self { value: at(rank), low: at(rank - reach), high: at(rank + reach + 1.0) }
+        Some(Self { value: at(rank)?, low: at(rank - margin)?, high: at(rank + margin + 1.0)? })
     }
 }
 
@@ -75,21 +75,25 @@ pub(crate) struct Score {
     /// The times and sizes are those of its hits, since a refusal can be had for nothing.
     pub median_ms: Option<Quantile>,
     pub p95_ms: Option<Quantile>,
+    /// Over the hits that were first on their screen, where no earlier reading could be reused.
+    pub first_median_ms: Option<Quantile>,
     pub median_bytes: Option<Quantile>,
     pub tokens: u64,
 }
 
 impl Score {
-    /// Each try comes with whether its case has a target.
-    pub fn of<'a>(tries: impl Iterator<Item = (bool, &'a Try)> + Clone) -> Self {
-        let with =
-            |verdict| tries.clone().map(|(_, it)| it).filter(move |it| it.verdict == verdict);
-        let (all, valid) =
-            (tries.clone().count(), tries.clone().filter(|(valid, _)| *valid).count());
+    /// Tries that the suite has exempted count nowhere.
+    pub fn of<'a>(tries: impl Iterator<Item = (&'a Case, &'a Try)> + Clone) -> Self {
+        let tries = tries.filter(|(_, it)| it.verdict != Verdict::Exempt);
+        let with = |verdict| tries.clone().filter(move |(_, it)| it.verdict == verdict);
+        let all = tries.clone().count();
+        let valid = tries.clone().filter(|(case, _)| case.valid).count();
         let of_hits = |measure: fn(&Try) -> f64, share| {
-            with(Verdict::Hit).next().map(|_| Quantile::of(with(Verdict::Hit).map(measure), share))
+            Quantile::of(with(Verdict::Hit).map(|(_, it)| measure(it)), share)
         };
+        let first_hits = with(Verdict::Hit).filter(|(case, _)| case.first);
         Self {
+            first_median_ms: Quantile::of(first_hits.map(|(_, it)| it.answer.ms), 0.5),
             hits: Rate::new(with(Verdict::Hit).count(), valid),
             wrong_clicks: Rate::new(with(Verdict::Wrong).count(), all),
             refusals: Rate::new(with(Verdict::Refused).count(), valid),
@@ -113,10 +117,10 @@ mod tests {
         assert_eq!(edges(81, 263), (0.2553, 0.3662));
         assert_eq!(edges(0, 20), (0.0, 0.1611));
         let median = Quantile::of((1..=100).rev().map(f64::from), 0.5);
-        assert_eq!(median, Quantile { value: 50.0, low: 41.0, high: 61.0 });
+        assert_eq!(median, Some(Quantile { value: 50.0, low: 41.0, high: 61.0 }));
         assert_eq!(
             Quantile::of([7.0].into_iter(), 0.95),
-            Quantile { value: 7.0, low: 7.0, high: 7.0 }
+            Some(Quantile { value: 7.0, low: 7.0, high: 7.0 })
         );
     }
 }

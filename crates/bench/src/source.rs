@@ -28,16 +28,16 @@ impl Source {
         boxes: Option<Boxes>,
         waypost: &Waypost,
     ) -> Result<Self> {
-        let (cases, notes) = match path.is_dir() {
-            true if images.is_some() || boxes.is_some() => {
+        let (cases, notes) = if path.is_dir() {
+            if images.is_some() || boxes.is_some() {
                 return Err(invalid(
                     "--images and --boxes are for an annotation file, not a folder of recordings",
                 ));
             }
-            true => recordings::open(path, waypost).await?,
-            false => {
-                annotations::open(path, images, boxes).map(|(cases, note)| (cases, vec![note]))?
-            }
+            recordings::open(path, waypost).await?
+        } else {
+            let (cases, note) = annotations::open(path, images, boxes)?;
+            (cases, vec![note])
         };
         Ok(Self {
             title: path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into(),
@@ -51,8 +51,8 @@ impl Source {
 
     /// The live suite that `command` starts.
     pub async fn live(command: &[OsString]) -> Result<Self> {
-        let mut suite = Suite::start(command).await?;
-        let greeting = std::mem::take(&mut suite.greeting);
+        let suite = Suite::start(command).await?;
+        let greeting = suite.greeting.clone();
         Ok(Self {
             title: greeting.title.unwrap_or_else(|| "A live suite".into()),
             total: greeting.total,
@@ -71,8 +71,10 @@ impl Source {
     }
 
     pub(crate) async fn is_on_target(&mut self, case: &Case, point: Point) -> Result<bool> {
+        if !case.valid {
+            return Ok(false);
+        }
         match &mut self.suite {
-            _ if !case.valid => Ok(false),
             Some(suite) => suite.judge(point).await,
             None => Ok(case.bounds.is_some_and(|bounds| bounds.contains(point))),
         }

@@ -1,4 +1,5 @@
-//! `waypost bench`: runs the benchmark's cases in each mode, shows progress, and writes the report.
+//! `waypost bench`: its arguments, its progress on stderr, and where the report goes. The
+//! `waypost-bench` crate does the measuring.
 
 use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
@@ -43,7 +44,7 @@ fn say(text: &str) {
 }
 
 /// A terminal's line is redrawn for each case; a log gets one for every twentieth.
-fn show(number: usize, total: Option<usize>, scene: &str) {
+fn show_progress(number: usize, total: Option<usize>, scene: &str) {
     let of = total.map_or(String::new(), |total| format!(" of {total}"));
     let scene: String = escape_controls(scene).replace('\n', " ").chars().take(50).collect();
     if std::io::stderr().is_terminal() {
@@ -84,7 +85,9 @@ pub(crate) async fn run(
     let mut modes = Vec::new();
     let usual = settings.via.map_or_else(Mode::all, |via| vec![Some(via).into()]);
     for mode in if asked.is_empty() { usual } else { asked } {
-        modes.extend((!modes.contains(&mode)).then_some(mode));
+        if !modes.contains(&mode) {
+            modes.push(mode);
+        }
     }
     let source = match &cases {
         Some(path) => {
@@ -94,7 +97,7 @@ pub(crate) async fn run(
         None => Source::live(&suite).await?,
     };
     prepare(&out, cases.as_deref())?;
-    let (report, failure) = waypost_bench::run(source, &modes, &settings, show).await;
+    let (report, failure) = waypost_bench::run(source, &modes, &settings, show_progress).await;
     if report.summary.total > 0 {
         report.write(&out)?;
         say(&escape_controls(&format!(
