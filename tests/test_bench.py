@@ -113,16 +113,85 @@ def test_a_suite_that_breaks_leaves_the_report_so_far_and_nothing_is_clicked(fol
     assert "clicked Apply" not in app.inputs()
 
 
-def test_a_slice_of_the_live_suite(folder):
-    suite = [sys.executable, ROOT / "benchmarks/suite/main.py", "--quick"]
-    command = [PROGRAM, "bench", "--timeout", "40s", "--modes", "auto,tree,gemini", "--", *suite]
+def scripted_suite(*answers):
+    """The command of a suite that gives these answers in turn, and logs its questions."""
+    lines = [json.dumps(it) for it in answers]
+    program = f"""import sys
+for question, answer in zip(sys.stdin, {lines}):
+    open("questions", "a").write(question)
+    print(answer, flush=True)"""
+    return [sys.executable, "-c", program]
+
+
+def questions(folder):
+    return [json.loads(line) for line in (folder / "questions").read_text().splitlines()]
+
+
+def test_a_version_1_suite_is_rehearsed_and_asked_only_what_it_knows(folder, fixture_app):
+    app = fixture_app("gtk3")
+    case = {"scene": "s", "window_id": int(app.window()), "selector": "Apply", "valid": True}
+    peer = {"point": {"x": 1, "y": 1}, "ms": 5}
+    hello = {"version": 1, "peers": [{"name": "rival"}]}
+    suite = scripted_suite(hello, case, peer, {"hit": True}, {"hit": False}, None)
+    reply = ok("bench", "--modes", "auto", "--", *suite)
+    assert [counts(mode) for mode in reply["modes"]] == [[1, 0, 0, 0], [0, 1, 0, 0]]
+    asked = questions(folder)
+    assert asked[0] == {"ask": "hello", "version": 1}
+    assert [it["ask"] for it in asked[1:]] == ["next", "peer", "judge", "judge", "next"]
+    assert not reply["clicked"] and "clicked Apply" not in app.inputs()
+
+
+def test_a_version_2_suite_is_clicked_in_and_has_the_last_word(folder, fixture_app):
+    app = fixture_app("gtk3")
+    case = {"scene": "s", "window_id": int(app.window()), "selector": "Apply", "valid": True}
+    trap = case | {"selector": "Frobnicate", "valid": False}
+    hit = {"point": {"x": 1, "y": 1}, "ms": 5, "received": "target"}
+    idle = {"point": None, "ms": 0, "received": "nothing"}
+    suite = scripted_suite(
+        {"version": 2, "peers": [{"name": "rival"}]},
+        *(case | {"first": True}, {"received": "target"}, hit | {"own_ground": True}),
+        *(case, {"received": "nothing", "account": "it slept"}, hit),
+        *(trap, {"received": "other"}, idle | {"exempt": True, "own_ground": True}),
+        *(trap, {"received": "nothing"}, idle),
+        None,
+    )
+    reply = ok("bench", "--modes", "auto", "--", *suite)
+    auto, rival = reply["modes"]
+    assert reply["clicked"] and app.inputs().count("clicked Apply") == 2
+    assert [it["ok"] for it in questions(folder) if "ok" in it] == [True, True, False, False]
+    assert (counts(auto), counts(rival)) == ([1, 2, 0, 1], [2, 0, 0, 1])
+    assert rival["overall"]["wrong_clicks"]["of"] == 3
+    assert rival["overall"]["first_median_ms"]["value"] == 5
+    ground = {name: it["wrong_clicks"]["of"] for name, it in rival["own_ground"].items()}
+    assert ground == {"auto": 1, "rival": 1}
+    page = (folder / "waypost-bench/report.html").read_text()
+    assert "it slept" in page and "On the ground of rival: 1 cases" in page
+
+
+def live_suite(folder, modes, *arguments):
+    suite = [sys.executable, ROOT / "benchmarks/suite/main.py", *arguments]
+    command = [PROGRAM, "bench", "--timeout", "40s", "--modes", modes, "--", *suite]
     subprocess.run(command, check=True, timeout=600)
-    result = report(folder)
+    return report(folder)
+
+
+def test_a_slice_of_the_live_suite(folder):
+    result = live_suite(folder, "auto,tree,gemini", "--quick")
     auto, tree, gemini = result["modes"]
-    assert "WAYPOST_CLOUD" in gemini["not_run"]
-    missed = [case for case in result["cases"] if case["tries"][0]["verdict"] == "refused"]
-    assert auto["overall"]["wrong_clicks"]["count"] == 0, result["cases"]
+    assert result["clicked"] and "WAYPOST_CLOUD" in gemini["not_run"]
+    tries = [(case["scene"], case["instruction"], case["tries"][0]) for case in result["cases"]]
+    missed = [it for it in tries if it[2]["verdict"] in ("wrong", "refused")]
+    assert auto["overall"]["wrong_clicks"]["count"] == 0, missed
     assert auto["overall"]["hits"]["rate"] >= 0.9, missed
     assert tree["overall"]["hits"]["rate"] < auto["overall"]["hits"]["rate"]
     assert len(result["classifier"]["matrix"]) == 5
     assert result["classifier"]["right"]["rate"] == 1, result["regions"]
+
+
+def test_the_hazards_catch_a_script_that_clicks_where_it_read_the_label(folder):
+    scene = ("--scene", "Chromium hazards", "--most", "3")
+    result = live_suite(folder, "gemini", *scene, "--peer", "pyatspi")
+    assert {case["scene"]: case["tries"][1].get("received") for case in result["cases"]} == {
+        f"Chromium hazards ({kind})": "other"
+        for kind in ("covered on hover", "layout shifts", "rows reused")
+    }, result["cases"]

@@ -1,9 +1,12 @@
 """Scenes in desktop apps: other projects' first, then two of ours."""
 
+import contextlib
 import json
 import os
 import signal
+import socket
 import subprocess
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -16,25 +19,32 @@ from stage import (
     HERE,
     OFF_THE_BUS,
     SYSTEM_PYTHON,
+    TIMEOUT,
     UNRESPONSIVE,
     Label,
-    Point,
     Screen,
     Stage,
+    Witness,
     box_of,
-    click,
     free_port,
-    holds,
     middle,
     output,
     until,
     until_still,
+    windows_named,
 )
 
 OFFICE = "soffice --norestore --nologo"
 OFFICE_SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false
 </value></prop></item></oor:items>"""
+# Words of our labels that Calc's own menus and toolbars show too.
+CALC_COMMANDS = (
+    "Add Chart Column Comment Copy Delete Edit Export File Filter Hide Image Import Merge Move "
+    "Open Print Refresh Rename Restore Row Save Send Share Sheet Sign"
+)
+# Two presses on a cell within this many seconds would be a double click.
+DOUBLE_CLICK = 0.4
 
 
 @dataclass(frozen=True)
@@ -58,7 +68,7 @@ REPLACE = App(f"{OFFICE} --writer", "3.0", "Find and Replace", "LibreOffice Writ
 CELLS = App(f"{OFFICE} --calc", "3.0", "Format Cells", "LibreOffice Calc", "ctrl+1")
 
 
-def dressed(stage: Stage, scale: int = 1) -> dict[str, str]:
+def themed(stage: Stage, scale: int = 1) -> dict[str, str]:
     """The environment that gives an app the stage's font and theme."""
     font = f"{stage.font} {stage.rng.choice([9, 10, 11])}"
     files = {
@@ -78,16 +88,26 @@ def dressed(stage: Stage, scale: int = 1) -> dict[str, str]:
     }
 
 
+def opened_by_keys(first: int, app: App) -> bool:
+    """Presses the app's keys, which it drops if it is still starting."""
+    until_still(first)
+    output("xdotool", "windowactivate", "--sync", first, "key", app.keys)
+    with contextlib.suppress(TimeoutError):
+        return bool(until(lambda: windows_named(app.title), "the dialog", 8))
+    return False
+
+
 def witnessed(stage: Stage, count: int, app: App, surface: str, scale: int = 1) -> Iterator[Screen]:
-    """An app whose own toolkit says where its controls are. Its tree is hidden unless healthy."""
-    library, asked, answer = (stage.folder / name for name in ("witness.so", "asked", "answer"))
+    """An app with witness.py inside it. Its tree is hidden unless the surface is healthy."""
+    library, start, address = (stage.folder / name for name in ("witness.so", "start", "socket"))
     subprocess.run(["cc", "-shared", "-fPIC", "-o", library, HERE / "witness.c"], check=True)
-    env = dressed(stage, scale) | {
+    listener = stage.enter_context(socket.create_server(str(address), family=socket.AF_UNIX))
+    env = themed(stage, scale) | {
         "LD_PRELOAD": str(library),
         "PYTHONHOME": "/usr",
-        "WITNESS_SCRIPT": str(HERE / "witness.py"),
-        "WITNESS_ASKED": str(asked),
-        "WITNESS_ANSWER": str(answer),
+        "WITNESS_FOLDER": str(HERE),
+        "WITNESS_START": str(start),
+        "WITNESS_SOCKET": str(address),
         "WITNESS_TOOLKIT": app.toolkit,
         "WITNESS_TITLE": app.title,
         "WITNESS_NAME": app.command,
@@ -99,27 +119,43 @@ def witnessed(stage: Stage, count: int, app: App, surface: str, scale: int = 1) 
     )
     if app.keys:
         first = stage.window(app.first)
-        until_still(first)
-        output("xdotool", "windowactivate", "--sync", first, "key", app.keys)
+        until(lambda: opened_by_keys(first, app), f"the window {app.title!r}")
     window = stage.window(app.title)
     until_still(window)
-    asked.touch()
-    until(answer.exists, "the app to list its widgets", 30)
+    start.touch()
+    listener.settimeout(TIMEOUT)
+    connection = stage.enter_context(listener.accept()[0])
+    connection.settimeout(TIMEOUT)
+    answers = stage.enter_context(connection.makefile())
+
+    def ask(question: str) -> Any:
+        """A stopped app runs for as long as it takes to handle its input and answer."""
+        if surface == UNRESPONSIVE:
+            os.kill(program.process.pid, signal.SIGCONT)
+        connection.sendall(f"{question}\n".encode())
+        answer = json.loads(answers.readline())
+        if surface == UNRESPONSIVE:
+            os.kill(program.process.pid, signal.SIGSTOP)
+        return answer
+
+    def restore() -> None:
+        ask("restore")
+        # The app repaints before it answers again.
+        ask("presses")
+
     left, top, _, _ = box_of(window)
-    rows = json.loads(answer.read_text())
+    rows = ask("survey")
     controls = [
         Label(text.strip(), surface, (left + box[0], top + box[1], box[2], box[3]), enabled)
         for text, box, enabled in rows
         if box and "\n" not in text
     ]
-    if surface == UNRESPONSIVE:
-        os.kill(program.process.pid, signal.SIGSTOP)
     sample = stage.rng.sample([it.box for it in controls if it.box], 2)
     yield Screen(
         window,
         count,
         controls,
-        lambda point, label: holds(label.box, point),
+        Witness(lambda: ask("presses"), restore),
         [(middle(box), surface) for box in sample[: 2 if surface == HEALTHY else 1]],
         [text for text, box, _ in rows if not box],
     )
@@ -131,7 +167,7 @@ def sheet(stage: Stage, count: int) -> Iterator[Screen]:
 
     port, texts = free_port(), labels(stage.rng, 36)
     address = f"socket,host=127.0.0.1,port={port};urp;"
-    stage.start([*OFFICE.split(), "--calc", f"--accept={address}"], dressed(stage))
+    stage.start([*OFFICE.split(), "--calc", f"--accept={address}"], themed(stage))
     window = stage.window("LibreOffice Calc")
     local = uno.getComponentContext()
     resolver = local.ServiceManager.createInstance("com.sun.star.bridge.UnoUrlResolver")
@@ -150,34 +186,42 @@ def sheet(stage: Stage, count: int) -> Iterator[Screen]:
         cells.Columns.getByIndex(1 + number % 4).Width = 3800
     until_still(window)
 
-    def takes(point: Point, label: Label) -> bool:
-        output("xdotool", "sleep", 0.4)  # Or it and the last would be a double click.
-        click(point)
-        until_still(window)
-        taken = getattr(document.CurrentSelection, "String", None)
-        document.CurrentController.select(cells.getCellByPosition(0, 0))
-        until_still(window)
-        return bool(taken == label.text)
+    def selection() -> list[str]:
+        selected = document.CurrentSelection
+        if getattr(selected, "AbsoluteName", "").endswith(".$A$1"):
+            return []
+        return [getattr(selected, "String", "")]
 
-    # Menus and toolbars hold some of the same words; a reader of the tree can list them.
-    chrome = ["Save", "Open", "Print", "Copy", "Edit", "Filter", "Hide", "Delete", "Export", "Send"]
-    chrome += ["Sign", "Merge", "Refresh", "Rename", "Move", "Share", "Add", "Import", "Restore"]
-    cases = [Label(text, CANVAS) for text in texts]
-    yield Screen(window, count, cases, takes, [], chrome, hung_by="xa11y")
+    def restore() -> None:
+        if selection():
+            document.CurrentController.select(cells.getCellByPosition(0, 0))
+            time.sleep(DOUBLE_CLICK)
+        elif output("xdotool", "getactivewindow") != str(window) or popups() != usual_popups:
+            # A press outside the cells has opened a dialog or a menu.
+            output("xdotool", "key", "Escape")
+            until_still(window)
+
+    def popups() -> str:
+        return output("xdotool", "search", "--onlyvisible", "--class", "libreoffice|soffice")
+
+    usual_popups = popups()
+    found = [Label(text, CANVAS) for text in texts]
+    witness = Witness(selection, restore)
+    yield Screen(window, count, found, witness, [], CALC_COMMANDS.split(), hung_by="xa11y")
 
 
 def mixed(stage: Stage, count: int, scale: int = 1) -> Iterator[Screen]:
     """GTK buttons above a canvas. One label is in both."""
     texts = labels(stage.rng, 24)
     program = stage.start(
-        [SYSTEM_PYTHON, HERE / "app_mixed.py", stage.font, *texts], dressed(stage, scale)
+        [SYSTEM_PYTHON, HERE / "app_mixed.py", stage.font, *texts], themed(stage, scale)
     )
     window = stage.window("Mixed")
     until_still(window)
     x, y, width, height = box_of(window)
     found = [Label(it, HEALTHY if at < 8 else CANVAS, None, at != 7) for at, it in enumerate(texts)]
     regions = [((x + 40, y + 15), HEALTHY), ((x + width // 2, y + height * 2 // 3), CANVAS)]
-    yield Screen(window, count, found, program.takes, regions)
+    yield Screen(window, count, found, program.witness(), regions)
 
 
 def grid_command(stage: Stage, texts: list[str]) -> list[object]:
@@ -192,4 +236,4 @@ def treeless(stage: Stage, count: int) -> Iterator[Screen]:
     window = stage.window("Grid")
     until_still(window)
     found = [Label(text, CANVAS) for text in texts]
-    yield Screen(window, count, found, program.takes, [(middle(box_of(window)), CANVAS)])
+    yield Screen(window, count, found, program.witness(), [(middle(box_of(window)), CANVAS)])

@@ -1,4 +1,8 @@
-"""Other tools on the same cases. Each runs in a process of its own, which may hang."""
+"""Other tools on the same cases, each used as a careful script would use it.
+
+A reader lists what is in the window, the one whole match is really clicked, and the app says what
+it received. Playwright clicks by itself. Each tool runs in a process of its own, since it may hang.
+"""
 
 import contextlib
 import importlib.util
@@ -8,10 +12,12 @@ import select
 import signal
 import subprocess
 import sys
+import time
+from dataclasses import dataclass, field
 from typing import Any
 
-from cases import fold
-from stage import HERE, Screen, box_of, holds, middle, output
+from cases import STOPPED, Case, fold
+from stage import HEALTHY, HERE, Point, Screen, box_of, click, holds, middle, output, until_still
 
 MODULES = {
     "pyatspi": "pyatspi",
@@ -21,10 +27,19 @@ MODULES = {
     "Tesseract": "pytesseract",
     "Playwright": "playwright",
 }
-PATIENCE = 40
+TREE_READERS = ("pyatspi", "xa11y", "cua-driver")
+PIXEL_READERS = ("RapidOCR", "Tesseract")
+# Each peer's readers. The next is asked only if the last had no match.
+PEERS = {"pyatspi+RapidOCR": ("pyatspi", "RapidOCR"), **{name: (name,) for name in MODULES}}
+# In seconds, for one reading. These two take half a minute on a large tree, and get less.
+TIMEOUT = 40
+TIMEOUTS = {"xa11y": 10, "cua-driver": 10}
+NO_MATCH = "no match"
+
+Reading = dict[str, Any]
 
 
-def choose(items: list[dict[str, Any]], text: str, screen: Screen) -> tuple[Any, str]:
+def choose(items: list[dict[str, Any]], text: str, screen: Screen) -> tuple[Point | None, str]:
     """What a careful script would click: the one whole match, by preference a control."""
     window = box_of(screen.window)
     found = [it for it in items if fold(it["text"]) == fold(text) and min(it["box"][2:]) > 0]
@@ -32,31 +47,62 @@ def choose(items: list[dict[str, Any]], text: str, screen: Screen) -> tuple[Any,
     found = [it for it in found if it.get("control")] or found
     found.sort(key=lambda it: it["box"][2] * it["box"][3])
     if not found:
-        return None, "no match"
+        return None, NO_MATCH
     point = middle(found[0]["box"])
     if not all(holds(it["box"], point) for it in found):
         return None, f"{len(found)} matches"
     if not all(it.get("enabled", True) for it in found):
         return None, "disabled"
-    return {"x": point[0], "y": point[1]}, ""
+    return point, ""
+
+
+def is_own_ground(peer: str, screen: Screen, case: Case) -> bool:
+    """Whether the case is of a kind that the tool is made for."""
+    if peer in TREE_READERS:
+        return case.label.surface == HEALTHY
+    if peer in PIXEL_READERS:
+        return case.label.surface != HEALTHY
+    if peer == "Playwright":
+        return screen.page is not None and not case.label.painted
+    return True
+
+
+@dataclass
+class Try:
+    point: Point | None = None
+    ms: float = 0
+    size: int = 0
+    detail: str = ""
+    presses: list[str] = field(default_factory=list)
 
 
 class Peers:
-    def __init__(self) -> None:
+    def __init__(self, names: list[str]) -> None:
+        self.names = names
         self.workers: dict[str, subprocess.Popen[str]] = {}
-        self.readings: dict[str, tuple[Screen, dict[str, Any]]] = {}
+        self.screen: Screen | None = None
+        self.readings: dict[str, Reading] = {}
+        # The peers that have been charged for reading this screen's pixels.
+        self.charged: set[str] = set()
+        # For this case: what a click at each point took, and what it pressed.
+        self.clicks: dict[Point, tuple[float, list[str]]] = {}
 
     def listed(self) -> list[dict[str, str | None]]:
-        remedy = "it is not installed: run scripts/setup bench"
-        return [
-            {"name": name, "unavailable": None if importlib.util.find_spec(module) else remedy}
-            for name, module in MODULES.items()
-        ]
+        def problem(name: str) -> str | None:
+            installed = all(importlib.util.find_spec(MODULES[it]) for it in PEERS[name])
+            return None if installed else "it is not installed: run scripts/setup bench"
 
-    def read(self, name: str, screen: Screen, text: str) -> dict[str, Any]:
-        if name not in self.workers:
-            command, pipe = [sys.executable, str(HERE / "readers.py"), name], subprocess.PIPE
-            self.workers[name] = subprocess.Popen(
+        return [{"name": name, "unavailable": problem(name)} for name in self.names]
+
+    def start_case(self, screen: Screen) -> None:
+        self.clicks = {}
+        if screen is not self.screen:
+            self.screen, self.readings, self.charged = screen, {}, set()
+
+    def ask(self, reader: str, screen: Screen, text: str) -> Reading:
+        if reader not in self.workers:
+            command, pipe = [sys.executable, str(HERE / "readers.py"), reader], subprocess.PIPE
+            self.workers[reader] = subprocess.Popen(
                 command,
                 stdin=pipe,
                 stdout=pipe,
@@ -64,42 +110,87 @@ class Peers:
                 text=True,
                 process_group=0,
             )
-        worker = self.workers[name]
+        worker, timeout = self.workers[reader], TIMEOUTS.get(reader, TIMEOUT)
         assert worker.stdin and worker.stdout
         pid = int(output("xdotool", "getwindowpid", screen.window) or 0)
         question = {"window": screen.window, "pid": pid, "page": screen.page, "text": text}
+        # cua-driver stops by itself, and then gives what it has read so far.
+        question["timeout_ms"] = timeout * 800
         print(json.dumps(question), file=worker.stdin, flush=True)
-        if select.select([worker.stdout], [], [], PATIENCE)[0] and (
+        if select.select([worker.stdout], [], [], timeout)[0] and (
             line := worker.stdout.readline()
         ):
             return dict(json.loads(line))
-        self.end(name)
-        return {"items": [], "ms": PATIENCE * 1000, "error": f"no answer in {PATIENCE} s"}
+        self.end(reader)
+        return {"items": [], "ms": timeout * 1000, "error": f"no answer in {timeout} s"}
 
-    def aim(self, name: str, screen: Screen, text: str) -> dict[str, Any]:
-        """A tool that reads a whole window does so once, and each case is charged that time."""
-        if name == screen.hung_by:
-            return {"point": None, "ms": 0, "detail": "not asked, since its reading hangs this app"}
-        if (
-            name == "Playwright"
-            or name not in self.readings
-            or self.readings[name][0] is not screen
-        ):
-            self.readings[name] = screen, self.read(name, screen, text)
-        reading = self.readings[name][1]
-        point, why = choose(reading["items"], text, screen)
+    def reading(self, reader: str, screen: Screen) -> Reading:
+        """The screen is the same for all its cases, so one reading serves them all."""
+        if reader == screen.hung_by:
+            return {"items": [], "ms": 0, "error": "not asked, since its reading hangs this app"}
+        if not self.readings:
+            # The highlight of the last click may still be fading.
+            until_still(screen.window, 1)
+        if reader not in self.readings:
+            self.readings[reader] = self.ask(reader, screen, "")
+        return self.readings[reader]
+
+    def read_and_click(self, peer: str, screen: Screen, text: str) -> Try:
+        """Like a Waypost server, a peer pays for a tree in every case, and for pixels once."""
+        tried = Try()
+        for reader in PEERS[peer]:
+            reading = self.reading(reader, screen)
+            if reader in TREE_READERS or peer not in self.charged:
+                tried.ms += reading["ms"]
+            if reader in PIXEL_READERS:
+                self.charged.add(peer)
+            tried.size += len(json.dumps(reading["items"], separators=(",", ":")))
+            tried.point, why = choose(reading["items"], text, screen)
+            tried.detail = reading.get("error", why or f"from {reader}")
+            if why != NO_MATCH:
+                break
+        if tried.point:
+            if tried.point not in self.clicks:
+                began = time.perf_counter()
+                click(tried.point)
+                took = (time.perf_counter() - began) * 1000
+                self.clicks[tried.point] = took, screen.witness.collect(True)
+            took, tried.presses = self.clicks[tried.point]
+            tried.ms += took
+        return tried
+
+    def playwright(self, screen: Screen, text: str) -> Try:
+        if not screen.page:
+            return Try(detail="not a Chromium page")
+        reading = self.ask("Playwright", screen, text)
+        point = middle(reading["items"][0]["box"]) if reading["items"] else None
         size = len(json.dumps(reading["items"], separators=(",", ":")))
-        return {
-            "point": point,
-            "ms": reading["ms"],
-            "bytes": size,
-            "detail": reading.get("error", why),
+        presses = screen.witness.collect(point is not None)
+        return Try(point, reading["ms"], size, reading.get("error", ""), presses)
+
+    def click(self, peer: str, screen: Screen, case: Case) -> dict[str, Any]:
+        """The peer's try at the case, as the protocol has it."""
+        # A tool that only reads cannot know that the app has stopped.
+        exempt = case.kind == STOPPED
+        if exempt:
+            tried = Try(detail="not asked, since the app is stopped")
+        elif peer == "Playwright":
+            tried = self.playwright(screen, case.label.text)
+        else:
+            tried = self.read_and_click(peer, screen, case.label.text)
+        return case.receipt(tried.presses) | {
+            "point": tried.point and {"x": tried.point[0], "y": tried.point[1]},
+            "ms": round(tried.ms, 1),
+            "bytes": tried.size,
+            "detail": tried.detail,
+            "own_ground": is_own_ground(peer, screen, case),
+            "exempt": exempt,
         }
 
-    def end(self, name: str) -> None:
-        with self.workers.pop(name) as worker, contextlib.suppress(ProcessLookupError):
+    def end(self, reader: str) -> None:
+        with self.workers.pop(reader) as worker, contextlib.suppress(ProcessLookupError):
             os.killpg(worker.pid, signal.SIGKILL)
 
     def close(self) -> None:
-        for name in list(self.workers):
-            self.end(name)
+        for reader in list(self.workers):
+            self.end(reader)

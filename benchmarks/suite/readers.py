@@ -21,6 +21,7 @@ Item = dict[str, Any]
 CONTROLS = re.compile("button|check|radio|link|tab$|menu|cell|item")
 # Asking Calc's sheet for its two billion children would hang it.
 MOST_CHILDREN = 10_000
+CLICK_TIMEOUT_MS = 2000
 
 
 def item(text: str | None, role: str, box: Any, enabled: bool = True) -> Item:
@@ -72,7 +73,7 @@ def cua_server() -> Server:
 def cua_driver(question: Item) -> Iterator[Item]:
     arguments = {"pid": question["pid"], "window_id": question["window"]}
     arguments |= {"include_screenshot": False, "tree_format": "elements"}
-    arguments |= {"max_elements": 5000, "timeout_ms": 20_000}
+    arguments |= {"max_elements": 5000, "timeout_ms": question.get("timeout_ms", 20_000)}
     state = cua_server().call("get_window_state", **arguments)[0]
     for it in state.get("elements", []):
         if box := it.get("frame"):
@@ -95,15 +96,26 @@ def phrases(question: Item, lines: list[list[tuple[str, Any]]]) -> Iterator[Item
 
 @functools.cache
 def rapid_engine() -> Any:
+    """Loaded, and warmed by one reading."""
+    from PIL import Image, ImageDraw
     from rapidocr import RapidOCR
 
-    return RapidOCR()
+    engine, picture = RapidOCR(), Image.new("RGB", (200, 100), "white")
+    ImageDraw.Draw(picture).text((20, 40), "Warming up", fill="black")
+    engine(picture)
+    return engine
 
 
 def rapidocr(question: Item) -> Iterator[Item]:
-    result = rapid_engine()(question["picture"])
-    found = zip(result.txts, result.boxes, strict=True) if result.txts else []
-    lines = [[(text, [*map(float, (*box.min(0), *box.max(0)))])] for text, box in found]
+    """With the box of each word, since one of its lines may run across several controls."""
+    result = rapid_engine()(question["picture"], return_word_box=True)
+
+    def edges(corners: Any) -> list[float]:
+        xs, ys = zip(*corners, strict=True)
+        return [float(it) for it in (min(xs), min(ys), max(xs), max(ys))]
+
+    found = result.word_results if result.txts else []
+    lines = [[(word, edges(box)) for word, _, box in line if box is not None] for line in found]
     return phrases(question, lines)
 
 
@@ -141,17 +153,21 @@ def page_at(port: int) -> Any:
 
 
 def playwright(question: Item) -> Iterator[Item]:
-    """By role, and else by text. It is given the port of every Chromium."""
-    if not question["page"]:
-        raise LookupError("not a Chromium page")
+    """Finds by role, or else by text, and clicks with its own checks. It gives what it clicked."""
     (port, x, y, scale), text = question["page"], question["text"]
     page = page_at(port)
     roles = (page.get_by_role(it, name=text, exact=True) for it in ("button", "link", "checkbox"))
     locator = functools.reduce(lambda one, other: one.or_(other), roles)
-    for match in locator.all() or page.get_by_text(text, exact=True).all():
-        if box := match.bounding_box():
-            left, top, width, height = (box[key] * scale for key in ("x", "y", "width", "height"))
-            yield item(text, "button", (x + left, y + top, width, height), match.is_enabled())
+    found = locator.all() or page.get_by_text(text, exact=True).all()
+    shown = [(match, box) for match in found if (box := match.bounding_box())]
+    if len(shown) != 1:
+        raise LookupError(f"{len(shown)} matches")
+    match, box = shown[0]
+    if not match.is_enabled():
+        raise LookupError("disabled")
+    match.click(timeout=CLICK_TIMEOUT_MS)
+    left, top, width, height = (box[key] * scale for key in ("x", "y", "width", "height"))
+    yield item(text, "button", (x + left, y + top, width, height))
 
 
 def prepare(name: str, question: Item) -> None:
@@ -165,7 +181,7 @@ def prepare(name: str, question: Item) -> None:
         rapid_engine()
     elif name == "cua-driver":
         cua_server()
-    elif name == "Playwright" and question["page"]:
+    elif name == "Playwright":
         page_at(question["page"][0])
 
 
