@@ -14,7 +14,7 @@ const ALL: [&str; 8] =
     ["auto", "tree", "dom", "ocr", "ocr:ppocr", "ocr:tesseract", "omniparser", "gemini"];
 
 /// The timeout of a click that a rehearsal, given the whole timeout, has just refused.
-const REFUSAL_TIMEOUT: Duration = Duration::from_millis(500);
+const REFUSAL_TIMEOUT: Duration = Duration::from_millis(300);
 
 /// An engine, or the router's own choice, and for OCR a reader.
 #[derive(Clone, Debug, PartialEq)]
@@ -93,12 +93,17 @@ impl ModeRouter {
     /// expected it is rehearsed first, and if the rehearsal refuses too the click gets only a short
     /// timeout. A wrong match that is slow to find still shows in the rehearsal, and is clicked.
     pub async fn click(&mut self, case: &Case) -> Result<Answer> {
-        let mut waypost = self.on(case);
-        let expects_refusal = !case.valid || case.hidden_from.contains(&self.name);
-        if expects_refusal && internal::rehearse(&waypost, &case.selector).await.is_err() {
-            waypost = waypost.timeout(waypost.time_limit().min(REFUSAL_TIMEOUT));
+        let (waypost, selector) = (self.on(case), case.selector.as_str());
+        if !case.valid || case.hidden_from.contains(&self.name) {
+            let rehearsed = timed(internal::rehearse(&waypost, selector)).await?;
+            if !rehearsed.claimed {
+                let brief = waypost.timeout(waypost.time_limit().min(REFUSAL_TIMEOUT));
+                let clicked = timed(brief.click(selector)).await?;
+                // Of two refusals, the one that had the whole timeout gives the better reason.
+                return Ok(if clicked.claimed { clicked } else { rehearsed });
+            }
         }
-        timed(waypost.click(case.selector.as_str())).await
+        timed(waypost.click(selector)).await
     }
 }
 
