@@ -1,4 +1,4 @@
-"""What OmniParser adds, what choosing by looks costs, and the memory of all models at once.
+"""What OmniParser adds, what choosing by colour or icon costs, and all models' memory together.
 
 Usage: scripts/desktop python3 benchmarks/looks_cost.py
 The memory rows need `waypost models list` to show every model as installed.

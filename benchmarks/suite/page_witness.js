@@ -76,15 +76,17 @@ const witness = {
 witness.strip.ariaHidden = "true";
 witness.strip.style.cssText =
   "position: fixed; inset: auto 0 0; height: 24px; background: #f0c050; pointer-events: none";
-for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => witness.inputs++, true);
+// These listen on the document, since a tool may stop its own stray press at the window.
+for (const type of ["pointerdown", "keydown"])
+  document.addEventListener(type, () => witness.inputs++, true);
 // Or the press would move the focus, and two in a row would select a word.
-addEventListener("mousedown", (event) => witness.swallows && event.preventDefault(), true);
+document.addEventListener("mousedown", (event) => witness.swallows && event.preventDefault(), true);
 addEventListener(
   "mousemove",
   (event) => (witness.origin = [event.screenX - event.clientX, event.screenY - event.clientY]),
   true,
 );
-addEventListener(
+document.addEventListener(
   "click",
   (event) => {
     const { clientX: x, clientY: y } = event;

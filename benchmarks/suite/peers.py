@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cases import STOPPED, Case, fold
-from stage import HEALTHY, HERE, Point, Screen, box_of, click, holds, middle, output, until_still
+from stage import HEALTHY, HERE, Point, Screen, box_of, click, holds, middle, output
 
 MODULES = {
     "pyatspi": "pyatspi",
@@ -34,6 +34,8 @@ PEERS = {"pyatspi+RapidOCR": ("pyatspi", "RapidOCR"), **{name: (name,) for name 
 # In seconds, for one reading. These two take half a minute on a large tree, and get less.
 TIMEOUT = 40
 TIMEOUTS = {"xa11y": 10, "cua-driver": 10}
+# The seconds that GTK takes to fade out the highlight of the last click.
+HIGHLIGHT_FADES = 0.25
 NO_MATCH = "no match"
 
 Reading = dict[str, Any]
@@ -129,8 +131,7 @@ class Peers:
         if reader == screen.hung_by:
             return {"items": [], "ms": 0, "error": "not asked, since its reading hangs this app"}
         if not self.readings:
-            # The highlight of the last click may still be fading.
-            until_still(screen.window, 1)
+            time.sleep(HIGHLIGHT_FADES)
         if reader not in self.readings:
             self.readings[reader] = self.ask(reader, screen, "")
         return self.readings[reader]

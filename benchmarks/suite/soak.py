@@ -35,7 +35,7 @@ from web import Page
 TIMEOUT_MS = 1500
 # A call that outlasts its timeout by this much has hung.
 HUNG_MS = TIMEOUT_MS + 2500
-LOOKS = [
+READ_ONLY_TOOLS = [
     "validate_element",
     "read_element",
     "get_window_tree",
@@ -112,7 +112,7 @@ class Soak(contextlib.ExitStack):
 
     def one_call(self, app: App) -> None:
         rng, text = self.rng, self.rng.choice(app.texts)
-        tool = "click_element" if rng.random() < 0.4 else rng.choice(LOOKS)
+        tool = "click_element" if rng.random() < 0.4 else rng.choice(READ_ONLY_TOOLS)
         arguments: dict[str, Any] = {"window_id": app.window, "timeout": str(TIMEOUT_MS)}
         if rng.random() < 0.05 and not any(
             (miss := near_miss(text, rng)) in it for it in app.texts

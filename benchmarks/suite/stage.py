@@ -141,10 +141,10 @@ def switch_accessibility(on: bool) -> str:
     return output(*switch.split(), f"variant:boolean:{str(on).lower()}")
 
 
-def until_still(window: int, timeout: float = 4) -> None:
-    """Waits for three like pictures, or for `timeout` seconds if something is always moving."""
+def until_still(window: int) -> None:
+    """Waits for three like pictures, or for four seconds if something is always moving."""
     pictures: list[str] = []
-    deadline = time.monotonic() + timeout
+    deadline = time.monotonic() + 4
     while time.monotonic() < deadline and (len(pictures) < 3 or len(set(pictures[-3:])) > 1):
         pictures.append(output("identify", "-format", "%#", f"x:{window}"))
         time.sleep(0.1)
