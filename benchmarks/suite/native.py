@@ -158,6 +158,8 @@ def witnessed(stage: Stage, count: int, app: App, surface: str, scale: int = 1) 
         Witness(lambda: ask("presses"), restore),
         [(middle(box), surface) for box in sample[: 2 if surface == HEALTHY else 1]],
         [text for text, box, _ in rows if not box],
+        scale,
+        gtk_4=app.toolkit == "4.0",
     )
 
 
@@ -221,7 +223,7 @@ def mixed(stage: Stage, count: int, scale: int = 1) -> Iterator[Screen]:
     x, y, width, height = box_of(window)
     found = [Label(it, HEALTHY if at < 8 else CANVAS, None, at != 7) for at, it in enumerate(texts)]
     regions = [((x + 40, y + 15), HEALTHY), ((x + width // 2, y + height * 2 // 3), CANVAS)]
-    yield Screen(window, count, found, program.witness(), regions)
+    yield Screen(window, count, found, program.witness(), regions, scale=scale)
 
 
 def grid_command(stage: Stage, texts: list[str]) -> list[object]:

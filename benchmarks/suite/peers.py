@@ -36,9 +36,31 @@ TIMEOUT = 40
 TIMEOUTS = {"xa11y": 10, "cua-driver": 10}
 # The seconds that GTK takes to fade out the highlight of the last click.
 HIGHLIGHT_FADES = 0.25
+# In pixels, on a desktop with no compositor.
+GTK_4_BORDER = 5
 NO_MATCH = "no match"
 
 Reading = dict[str, Any]
+
+
+def correct_boxes(reader: str, items: list[dict[str, Any]], screen: Screen) -> None:
+    """Puts a tree's boxes into screen pixels, as a user who had met these two faults would."""
+    window = box_of(screen.window)
+    boxes = [it["box"] for it in items if min(it["box"][2:]) > 0]
+
+    def in_window(scale: float) -> int:
+        points = (middle(box) for box in boxes)
+        return sum(holds(window, (round(x * scale), round(y * scale))) for x, y in points)
+
+    # GTK 3 gives logical pixels. Boxes in physical ones would leave the window if they were scaled.
+    scale = screen.scale if in_window(screen.scale) >= 0.9 * in_window(1) else 1
+    # GTK 4 measures from inside its window's border. cua-driver makes up for that itself.
+    left = top = 0
+    if screen.gtk_4 and reader != "cua-driver":
+        left, top = window[0] + GTK_4_BORDER, window[1] + GTK_4_BORDER
+    for it in items:
+        x, y, width, height = (length * scale for length in it["box"])
+        it["box"] = [*map(round, (left + x, top + y, width, height))]
 
 
 def choose(items: list[dict[str, Any]], text: str, screen: Screen) -> tuple[Point | None, str]:
@@ -134,6 +156,8 @@ class Peers:
             time.sleep(HIGHLIGHT_FADES)
         if reader not in self.readings:
             self.readings[reader] = self.ask(reader, screen, "")
+            if reader in TREE_READERS:
+                correct_boxes(reader, self.readings[reader]["items"], screen)
         return self.readings[reader]
 
     def read_and_click(self, peer: str, screen: Screen, text: str) -> Try:

@@ -75,6 +75,9 @@ class Screen:
     witness: Witness
     regions: list[tuple[Point, str]]
     other_text: list[str] = field(default_factory=list)
+    scale: float = 1
+    """The display scale that the app runs at."""
+    gtk_4: bool = False
     kind: str | None = None
     """The one kind of case that the screen is made for, if it is."""
     hung_by: str | None = None

@@ -131,7 +131,15 @@ class Page:
         port = self.port if cdp else None
         other += FIREFOX_TOOLBAR if self.port is None else []
         return Screen(
-            self.window, count, found, self.witness(), regions, other, cdp=port, page=page
+            self.window,
+            count,
+            found,
+            self.witness(),
+            regions,
+            other,
+            self.scale,
+            cdp=port,
+            page=page,
         )
 
 
