@@ -66,7 +66,7 @@ HAZARDS: list[Scene] = [
     ("Tk hazards", 12, hazards.in_tk),
 ]
 GROUPS = {"others' apps": THEIRS, "our apps": OURS, "hazards": HAZARDS}
-SCENES = THEIRS + OURS + HAZARDS
+SCENES = HAZARDS + THEIRS + OURS
 QUICK = ["Mousepad", "Mousepad, stopped", "GTK and canvas", "Chromium, denied", "Painted soup"]
 QUICK_CASES = 5
 

@@ -81,13 +81,14 @@ def choose(items: list[dict[str, Any]], text: str, screen: Screen) -> tuple[Poin
 
 
 def is_own_ground(peer: str, screen: Screen, case: Case) -> bool:
-    """Whether the case is of a kind that the tool is made for."""
+    """Whether the tool is made to see the case's label, and its twin if it has one."""
+    twins = [it for it in screen.labels if it.text == case.label.text] or [case.label]
     if peer in TREE_READERS:
-        return case.label.surface == HEALTHY
+        return all(it.surface == HEALTHY for it in twins)
     if peer in PIXEL_READERS:
-        return case.label.surface != HEALTHY
+        return all(it.surface != HEALTHY for it in twins)
     if peer == "Playwright":
-        return screen.page is not None and not case.label.painted
+        return screen.page is not None and not any(it.painted for it in twins)
     return True
 
 
