@@ -67,6 +67,14 @@ impl Tiles {
         !self.0.is_disjoint(&other.0)
     }
 
+    /// The rectangle around the tiles, if they fill most of it.
+    pub fn as_block(&self) -> Option<Rect> {
+        let squares =
+            self.0.iter().map(|&(column, row)| Rect::new(column * SIDE, row * SIDE, SIDE, SIDE));
+        let around = squares.reduce(Rect::union)?;
+        (self.0.len() as i64 * i64::from(SIDE * SIDE) * 4 >= around.area() * 3).then_some(around)
+    }
+
     /// The number of tiles.
     pub fn len(&self) -> usize {
         self.0.len()

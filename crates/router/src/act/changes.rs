@@ -53,13 +53,14 @@ async fn view_at_rest(call: &Call, window: &Window) -> Result<Option<Look>> {
         if call.screen.windows().await?.iter().all(|it| it.id != window.id || it.hidden) {
             return Ok(None);
         }
+        let next = tokio::time::sleep(2 * FRAME);
         let look = view(call, call.deadline).await?;
         let signature = Some(look.scene.signature());
         if signature == last && !look.scene.loading || patience.expired() {
             return Ok(Some(look));
         }
         last = signature;
-        tokio::time::sleep(2 * FRAME).await;
+        next.await;
     }
 }
 

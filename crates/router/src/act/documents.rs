@@ -85,22 +85,28 @@ pub(super) async fn replace_text_range(call: &Call, ready: &Ready, text: &str) -
 }
 
 /// Types `text` over a cell as a spreadsheet's user would, and reads it back.
-pub(super) async fn fill_cell(call: &Call, ready: &Ready, text: &str) -> Result<Reply> {
-    let (control, scope, cell) =
-        (&ready.control, &ready.control.scene().scope, &ready.control.element);
+pub(super) async fn fill_cell(
+    transaction: &mut Transaction<'_>,
+    query: &Query,
+    mut target: Ready,
+    text: &str,
+) -> Result<Reply> {
+    let call = transaction.call;
     if text.contains(['\n', '\t']) {
         return Err(Error::invalid("a line break or tab would leave the cell").into());
     }
-    if ready.perform(call, Action::Select).await? != Performed::Done {
-        commit_click(call, ready).await?;
+    if target.perform(call, Action::Select).await? != Performed::Done {
+        target = ready(transaction, query, Needs::CLICK).await?;
+        commit_click(call, &target).await?;
+        let (scope, cell) = (&target.control.scene().scope, &target.control.element);
         let has_cursor = |now: &Element| now.is(States::SELECTED | States::FOCUSED);
-        if !prove::read_back(call, scope, cell, has_cursor)
-            .await
-            .is_some_and(|now| has_cursor(&now))
+        if !prove::read_back(call, scope, cell, has_cursor).await.is_some_and(|it| has_cursor(&it))
         {
             return Err(Error::failed("the cell did not take the cursor; nothing was typed").into());
         }
     }
+    let (ready, control) = (&target, &target.control);
+    let (scope, cell) = (&control.scene().scope, &control.element);
     let old = value_of(call, control).await;
     // The first key opens an editor, which takes the focus from the cell.
     let mut keyboard = keyboard(call, ready, FocusWitness::None);

@@ -83,7 +83,7 @@ pub(super) async fn give_focus(
         let area = click_painted(call, &target).await?;
         return Ok((target, FocusWitness::Pixels(area)));
     } else if Needs::FILL.pointer_for(&element) != Pointer::InPlace {
-        if ask_for_focus(call, &target).await? {
+        if element.role != Role::Cell && ask_for_focus(call, &target).await? {
             return Ok((target, FocusWitness::Engine(element.into())));
         }
         target = ready(transaction, query, Needs::CLICK).await?;

@@ -7,7 +7,7 @@
 use std::time::Duration;
 
 use waypost_core::{
-    Capture, Deadline, Element, Engine, Hints, Rect, Scope, Tiles, Window, WindowKind,
+    Capture, Deadline, Element, Engine, Hints, Point, Rect, Scope, Tiles, Window, WindowKind,
 };
 
 use crate::locate::{self, Look};
@@ -25,6 +25,8 @@ const PROMPT_BY_PIXELS: Duration = Duration::from_millis(200);
 const LARGE: usize = 40;
 /// How far, in tiles, an animation is expected to reach beyond where it was seen.
 const ANIMATION_REACH: i32 = 2;
+/// The height up to which an element lights up as a whole.
+const TALLEST_CONTROL: i32 = 96;
 /// How long a late effect may take to fade in.
 const FADE: Duration = Duration::from_millis(400);
 /// A little more than the period of a clock.
@@ -44,6 +46,8 @@ pub(super) struct Watch {
     pub(super) counts_tooltips: bool,
     /// A painted control, which flashes when it is pressed.
     pub(super) pressed: Option<Rect>,
+    /// Where the pointer is on a button. The card around that may light up only after the click.
+    pub(super) hovered: Option<Point>,
 }
 
 impl Watch {
@@ -52,6 +56,7 @@ impl Watch {
         ignores_controls: false,
         counts_tooltips: false,
         pressed: None,
+        hovered: None,
     };
     pub(super) const CLICK: Self =
         Self { patience: Duration::from_secs(1), ignores_controls: true, ..Self::KEYS };
@@ -89,18 +94,25 @@ impl Baseline {
         is_usable.then(|| Witness { engine, hints: hints.clone(), elements: elements.to_vec() })
     }
 
-    /// Takes the last picture before input. `first` is one from a frame or more earlier.
+    /// Takes the last picture before input. `first` is one from a frame or more earlier. What
+    /// has changed since then within `hovered` is a highlight, and no animation.
     pub(super) async fn take(
         call: &Call,
         look: &Look,
         source: Engine,
         first: Option<&Capture>,
+        hovered: Rect,
     ) -> Self {
         let (scope, stack) = (look.scene.scope.clone(), look.scene.stack.clone());
         let picture = call.screen.capture(extent(&scope)).await.ok();
         let (witness, mut restless) = (Self::witness_of(look, source), Tiles::default());
         if let Some((first, second)) = first.zip(picture.as_ref()) {
-            restless.add_around(&Tiles::differing(first, second), ANIMATION_REACH);
+            let (moving, mut highlight) = (Tiles::differing(first, second), Tiles::default());
+            // A canvas or a page is aimed at too, and has animations of its own.
+            if hovered.height <= TALLEST_CONTROL {
+                highlight.add(hovered.grow(4).intersection(second.area).unwrap_or_default());
+            }
+            restless.add_around(&moving.without(&highlight), ANIMATION_REACH);
         }
         let elements = witness.iter().flat_map(|witness| &witness.elements);
         for running in elements.filter(|it| it.is_showing() && evidence::runs_by_itself(it)) {
@@ -113,7 +125,7 @@ impl Baseline {
     pub(super) async fn observe(call: &Call, look: &Look, source: Engine) -> Self {
         let first = call.screen.capture(extent(&look.scene.scope)).await.ok();
         tokio::time::sleep(FRAME).await;
-        let mut baseline = Self::take(call, look, source, first.as_ref()).await;
+        let mut baseline = Self::take(call, look, source, first.as_ref(), Rect::default()).await;
         baseline.stack = call.screen.windows().await.unwrap_or(baseline.stack);
         baseline
     }
@@ -193,6 +205,7 @@ impl Baseline {
 }
 
 /// What one observation after input has shown.
+#[derive(Debug)]
 enum Seen {
     Nothing,
     /// The app is still at work.
@@ -223,7 +236,13 @@ impl Observer<'_> {
         let Some(then) = &baseline.picture else { return Seen::Nothing };
         let Ok(now) = screen.capture(then.area).await else { return Seen::Nothing };
         let tiles = baseline.repainted(then, &now, &stack, &self.ignored);
-        if tiles.is_empty() {
+        let is_lit_card = |pointer: Point| {
+            let block = Tiles::differing(then, &now).as_block();
+            block.is_some_and(|it| it.contains(pointer) && it.area() * 2 < now.area.area())
+        };
+        if tiles.is_empty()
+            || baseline.witness.is_some() && self.watch.hovered.is_some_and(is_lit_card)
+        {
             return Seen::Nothing;
         } else if let Some(pressed) = self.watch.pressed {
             let mut face = Tiles::default();
@@ -237,13 +256,17 @@ impl Observer<'_> {
                 }
             }
         }
+        tracing::trace!(?tiles, "repainted");
         if tiles.len() >= LARGE { Seen::Change } else { Seen::Slight }
     }
 
     async fn by_witness(&mut self) -> Seen {
         let (call, baseline) = (self.call, self.baseline);
         let Some(then) = &baseline.witness else { return Seen::Nothing };
-        if !locate::catch_up(call, then.engine, &baseline.scope, call.deadline).await {
+        // Only a tree lags. A reading of the DOM waits for a busy page by itself.
+        if then.engine == Engine::Tree
+            && !locate::catch_up(call, then.engine, &baseline.scope, call.deadline).await
+        {
             return Seen::Busy;
         }
         let Some(now) = baseline.read_witness(call).await else { return Seen::Nothing };
@@ -314,6 +337,7 @@ pub(super) async fn effect(
             },
             _ => observer.by_witness().await,
         };
+        tracing::trace!(?seen, is_prompt);
         match seen {
             Seen::Change => return Effect::Changed,
             Seen::Slight if trusts_slight => {

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use waypost_core::{Capture, ErrorCode, HitTest, Point, Rect};
+use waypost_core::{Capture, Error, ErrorCode, HitTest, Point, Rect};
 
 use super::pipeline::Ready;
 use super::prepare::{Aiming, ensure_on_top};
@@ -15,7 +15,7 @@ use crate::locate::{self, Query};
 use crate::runtime::{Call, FRAME, InputGuard};
 use crate::scene::extent;
 use crate::scene::obstacles::{obstacle, spots};
-use crate::types::Result;
+use crate::types::{Failure, Result};
 use crate::wait::{Control, Needs, Pointer, Refusal, ensure_usable};
 
 /// How far a control's middle may drift and the control count as still, as when hovering enlarges it.
@@ -30,19 +30,22 @@ fn is_near(one: Rect, other: Rect) -> bool {
     a.x.abs_diff(b.x).max(a.y.abs_diff(b.y)) <= DRIFT.unsigned_abs()
 }
 
-/// Lets the app react to the pointer and to scrolling, and takes the first picture.
+/// Lets the app react to the pointer and to scrolling, and takes the first picture. That is at least
+/// a frame older than whatever is read next.
 async fn settle(call: &Call, control: &Control) -> Result<Option<Arc<Capture>>> {
     let (scope, source) = (&control.scene().scope, control.element.source);
     call.screen.ping(&scope.window, call.deadline).await?;
-    // With no engine to vouch for it, only time lets a highlight be painted.
-    let painting = tokio::time::sleep(if source.reads_pixels() { 2 * FRAME } else { FRAME });
-    let (_, is_current) =
-        tokio::join!(painting, locate::catch_up(call, source, scope, call.deadline));
-    if !is_current {
-        let busy = waypost_core::Error::timeout("waiting for the app, which stays busy");
-        return Err(crate::types::Failure { transient: true, ..busy.into() });
+    if source.reads_pixels() {
+        // The picture is all that vouches for a painted control, so it must show the hover.
+        tokio::time::sleep(2 * FRAME).await;
     }
-    Ok(call.screen.capture(extent(scope)).await.ok().map(Arc::new))
+    let picture = call.screen.capture(extent(scope)).await.ok().map(Arc::new);
+    let catching_up = locate::catch_up(call, source, scope, call.deadline);
+    if let (_, false) = tokio::join!(tokio::time::sleep(FRAME), catching_up) {
+        let busy = Error::timeout("waiting for the app, which stays busy");
+        return Err(Failure { transient: true, ..busy.into() });
+    }
+    Ok(picture)
 }
 
 /// The control that the selector names now, if that is still in the same place.
@@ -159,8 +162,6 @@ pub(super) async fn recheck(
     aiming: &mut Aiming,
 ) -> Result<Ready, Refusal> {
     let first = settle(call, &control).await.map_err(|failure| control.look.explain(failure))?;
-    // The pictures must be a frame apart to show an animation. Reading a tree may take that long.
-    tokio::time::sleep(FRAME.saturating_sub(control.look.tree_time)).await;
     let earlier = Baseline::witness_of(&control.look, control.element.source);
     let mut control =
         ensure_usable(find_again(call, query, control, first.as_ref()).await?, needs)?;
@@ -168,8 +169,14 @@ pub(super) async fn recheck(
     if uses_point {
         control = ensure_uncovered(call, &guard, control, point, aiming).await?;
     }
-    let mut baseline =
-        Baseline::take(call, &control.look, control.element.source, first.as_deref()).await;
+    let mut baseline = Baseline::take(
+        call,
+        &control.look,
+        control.element.source,
+        first.as_deref(),
+        control.element.bounds,
+    )
+    .await;
     baseline.ignore_running_numbers(earlier);
     let (bounds, is_painted) =
         (control.scene().element_of(&control.hit).bounds, control.element.source.reads_pixels());

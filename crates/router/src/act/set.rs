@@ -42,7 +42,7 @@ enum Means {
 /// The ways to set the control, in the order to try them.
 fn means(control: &Control) -> Vec<Means> {
     let (element, scene) = (&control.element, control.scene());
-    let in_box = scene.ancestors(control.hit.index).take(2).any(|it| it.role == Role::Combobox);
+    let in_box = scene.ancestors(control.hit.index).any(|it| it.role == Role::Combobox);
     let is_editable_box =
         element.is(States::EDITABLE) && (element.role == Role::Combobox || in_box);
     // Such a field's text is only a draft until it is committed. In a dialog, Enter would press the
@@ -254,7 +254,7 @@ fn inner_field(control: &Control) -> Option<usize> {
         inner.role == Role::Textbox
             && inner.is(States::EDITABLE)
             && inner.is_showing()
-            && waypost_core::ancestors(scene.elements(), at).take(2).any(|above| above == index)
+            && waypost_core::ancestors(scene.elements(), at).any(|above| above == index)
     };
     let is_plain_box =
         control.element.role == Role::Combobox && !control.element.is(States::EDITABLE);
@@ -316,7 +316,7 @@ pub(crate) async fn set(
             }
             Means::Filter => filter(transaction, &query, target, value).await?,
             Means::List => (choose(transaction, &query, target, value).await?, true),
-            Means::Cell => return fill_cell(call, &target, value).await,
+            Means::Cell => return fill_cell(transaction, &query, target, value).await,
         };
         return prove_value(call, &done, value, was_chosen).await;
     }

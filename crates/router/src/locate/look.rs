@@ -63,9 +63,8 @@ pub(crate) struct Look {
     pub(crate) route: Route,
     /// The selector's matches, in reading order.
     pub(crate) hits: Vec<Hit>,
-    /// The hints with which the tree was last read, and how long that took.
+    /// The hints with which the tree was last read.
     pub(crate) tree_hints: Hints,
-    pub(crate) tree_time: Duration,
     /// The DOM as its engine gave it, with the hints of that reading.
     pub(crate) dom: Option<(Hints, Vec<Element>)>,
     /// The engines that have given a reading, in order.
@@ -89,7 +88,6 @@ impl Look {
             route: Route::default(),
             hits: Vec::new(),
             tree_hints: Hints::default(),
-            tree_time: Duration::ZERO,
             dom: None,
             answered: Vec::new(),
             engine_failure: None,

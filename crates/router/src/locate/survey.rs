@@ -122,7 +122,6 @@ pub(crate) async fn survey(call: &Call, hints: &Hints, options: LookOptions) -> 
             Reading::default()
         }
     };
-    look.tree_time = began.elapsed();
     (look.scene.loading, look.scene.truncated) = (reading.loading, reading.truncated);
     look.scene.set_tree(reading.elements, options.allows(Engine::Tree));
     if reading.truncated {

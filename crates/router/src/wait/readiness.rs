@@ -69,12 +69,14 @@ impl Needs {
     /// What these needs ask of the pointer for `element`. Never `InPlaceUnlessFocusable`.
     pub(crate) fn pointer_for(self, element: &Element) -> Pointer {
         let is_focusable = !element.source.reads_pixels()
-            && element.role != Role::Cell
             && (element.is(States::EDITABLE)
                 || matches!(element.role, Role::Slider | Role::SpinButton));
-        let is_window = matches!(element.role, Role::Window | Role::Dialog);
+        // A window has the focus already, and a cell can be selected where it is.
+        let needs_no_view = matches!(element.role, Role::Window | Role::Dialog | Role::Cell);
         match self.pointer {
-            Pointer::InPlaceUnlessFocusable if is_window => Pointer::Unused,
+            Pointer::InPlaceUnlessFocusable if needs_no_view && !element.source.reads_pixels() => {
+                Pointer::Unused
+            }
             Pointer::InPlaceUnlessFocusable if is_focusable => Pointer::CouldReach,
             Pointer::InPlaceUnlessFocusable => Pointer::InPlace,
             other => other,

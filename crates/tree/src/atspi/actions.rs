@@ -81,6 +81,13 @@ async fn set_number(object: &Object, text: &str) -> Result<Performed> {
     ) else {
         return Ok(Performed::Declined);
     };
+    // A field that shows another number than it holds must be typed into.
+    if let (Some(shown), Ok(held)) =
+        (super::walk::shown_text(object).await, object.get::<f64>("Value.CurrentValue").await)
+        && !shown.trim().parse::<f64>().is_ok_and(|shown| (shown - held).abs() < 0.5)
+    {
+        return Ok(Performed::Declined);
+    }
     let number = text.trim().parse().ok().filter(|number| (least..=most).contains(number));
     let number = number.ok_or_else(|| {
         Error::invalid(format!("{text:?} is not a number from {least} to {most}"))
@@ -110,6 +117,14 @@ pub(super) async fn perform(
                 documents::replace_text_range(object, run, text).await
             }
             Role::Slider | Role::SpinButton | Role::ScrollBar => set_number(object, text).await?,
+            // Qt 5 tells its app that a line was edited only when it is typed.
+            Role::Textbox
+                if toolkit == Toolkit::Qt
+                    && !element.is(States::MULTILINE)
+                    && !text.contains(['\n', '\t']) =>
+            {
+                Performed::Declined
+            }
             Role::Textbox | Role::Text => {
                 match object.call("EditableText.SetTextContents", text).await {
                     Err(Fault::Refused(_)) => Performed::Declined,

@@ -17,6 +17,8 @@ struct Context {
     outer: Rect,
     window: WindowId,
     placement: Placement,
+    /// How far `placement` has been shifted to make up for a forgotten menu bar.
+    shift: (i32, i32),
     /// The part of the screen that the ancestors let show.
     clip: Rect,
     /// Whether an ancestor scrolls.
@@ -53,7 +55,7 @@ fn name(element: &mut Element, node: &Node, labels: &HashMap<String, String>) {
         || matches!(element.role, Role::Terminal | Role::ProgressBar)
     {
         let chosen = element.role == Role::Combobox && !element.is(States::WEB);
-        element.value = if chosen { Some(own.clone()) } else { text };
+        element.value = text.or_else(|| chosen.then(|| own.clone()));
         element.name = label.unwrap_or(own).clone();
     } else {
         element.name = label.cloned().or(text).unwrap_or_else(|| own.clone()).trim().into();
@@ -75,6 +77,7 @@ impl Assembly<'_> {
             outer,
             window: window.id,
             placement,
+            shift: (0, 0),
             clip: window.bounds,
             scrolls: false,
             pops_up: false,
@@ -91,11 +94,20 @@ impl Assembly<'_> {
             .iter()
             .filter(|window| matches!(window.kind, WindowKind::Menu | WindowKind::Popup));
         let mut popup = None;
+        let fills_parent = (extents.width, extents.height) == (outer.width, outer.height);
         match node.facts.role {
             // LibreOffice 7 forgets the native menu bar above its own widgets.
-            Native::RootPane if (extents.width, extents.height) == (outer.width, outer.height) => {
-                context.placement =
-                    context.placement.shifted(outer.x - extents.x, outer.y - extents.y);
+            Native::RootPane if fills_parent => {
+                context.shift = (outer.x - extents.x, outer.y - extents.y);
+                context.placement = context.placement.shifted(context.shift.0, context.shift.1);
+            }
+            // The GTK widgets that it embeds in its own, such as Font Size, know where they are.
+            _ if fills_parent
+                && context.shift != (0, 0)
+                && (extents.x - outer.x, extents.y - outer.y) == context.shift =>
+            {
+                context.placement = context.placement.shifted(-context.shift.0, -context.shift.1);
+                context.shift = (0, 0);
             }
             // Chromium reports its frame in logical pixels and its pages in physical ones.
             Native::DocumentWeb if self.toolkit == Toolkit::Chromium => {
@@ -147,7 +159,7 @@ impl Assembly<'_> {
                 && !collapsed
                 && node.facts.states.has(atspi::State::Visible)
                 && !shut
-                && (self.toolkit == Toolkit::Atk || !whole.is_empty());
+                && (matches!(self.toolkit, Toolkit::Atk | Toolkit::Office) || !whole.is_empty());
             states |= if reachable && (node.showing || visible.is_none())
                 || node.unlisted.is_some() && !context.inherited.contains(States::HIDDEN)
             {

@@ -19,8 +19,10 @@ const SWITCH_ON: &str = "run `busctl --user set-property org.a11y.Bus /org/a11y/
 /// The toolkits whose faults differ.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Toolkit {
-    /// GTK 3, LibreOffice and whatever else speaks through ATK.
+    /// GTK 3, and whatever else speaks through ATK.
     Atk,
+    /// LibreOffice, which mixes its own widgets with those of GTK 3.
+    Office,
     Gtk4,
     Qt,
     Chromium,
@@ -76,6 +78,7 @@ impl App {
         );
         let toolkit_name = toolkit_name?.to_lowercase();
         let toolkit = match toolkit_name.as_str() {
+            _ if name.is_ok_and(|name| name == "soffice") => Toolkit::Office,
             "gtk" if !version.unwrap_or_default().starts_with(['2', '3']) => Toolkit::Gtk4,
             "qt" => Toolkit::Qt,
             "chromium" => Toolkit::Chromium,
@@ -88,8 +91,8 @@ impl App {
         };
         // The cache holds on to objects that an app has let go of. LibreOffice 7.4 crashes when they
         // are listed after a dialog has closed, so only toolkits that tests have tried are asked.
-        let is_office = name.is_ok_and(|name| name == "soffice");
-        let is_tried = matches!(toolkit_name.as_str(), "gtk" | "chromium" | "gecko") && !is_office;
+        let is_tried = matches!(toolkit_name.as_str(), "gtk" | "chromium" | "gecko")
+            && toolkit != Toolkit::Office;
         let woken = AtomicBool::new(false);
         Ok(Arc::new(Self {
             toolkit,

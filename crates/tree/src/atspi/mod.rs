@@ -13,6 +13,7 @@ mod gtk4;
 mod link;
 mod node;
 mod object;
+mod office;
 mod placement;
 mod renderer;
 mod scroll;
@@ -254,7 +255,7 @@ impl TreeEngine for Atspi {
         let (mut elements, mut index) = Self::locate(&app, scope, element, deadline).await?;
         for _ in 0..SCROLL_TRIES {
             if !elements[index].is(States::OFFSCREEN)
-                || !scroll::into_view(&object, &elements, index).await
+                || !scroll::into_view(&object, app.toolkit, &elements, index).await
             {
                 break;
             }

@@ -33,7 +33,11 @@ impl Placement {
 
     /// The placement under which `reported` is `window`, if their sizes agree at some scale.
     pub(super) fn fit(reported: Rect, window: &Window, toolkit: Toolkit) -> Option<Self> {
-        let step = if matches!(toolkit, Toolkit::Atk | Toolkit::Gtk4) { 1.0 } else { 0.05 };
+        let step = if matches!(toolkit, Toolkit::Atk | Toolkit::Office | Toolkit::Gtk4) {
+            1.0
+        } else {
+            0.05
+        };
         let fits = [window.bounds, window.frame].map(|real| {
             let ratio = f64::from(real.width) / f64::from(reported.width.max(1));
             let scale = ((ratio / step).round() * step).max(step);

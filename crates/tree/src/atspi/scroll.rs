@@ -3,11 +3,17 @@
 use atspi::State;
 use waypost_core::{Element, Performed, Role, States, ancestors};
 
+use super::bus::Toolkit;
 use super::node::StateBits;
 use super::object::{Object, SCREEN};
 use super::path_of;
 
 const ANYWHERE: u32 = 6;
+/// The actions of LibreOffice's scroll bars.
+const LINE_BACK: i32 = 0;
+const LINE_FORWARD: i32 = 1;
+const PAGE_BACK: i32 = 2;
+const PAGE_FORWARD: i32 = 3;
 
 /// How far a bar must move for `elements[index]` to show in `scroller`, if it must.
 async fn distance(
@@ -67,23 +73,60 @@ async fn move_bar(object: &Object, elements: &[Element], index: usize) -> Option
     None
 }
 
+/// Moves a bar of a sheet to a row or a column, and says whether it moved. LibreOffice 7.4 takes
+/// any value for 0, so the bar goes there by its own actions: pages first, then lines.
+async fn move_sheet_bar(bar: &Object, wanted: f64) -> Option<bool> {
+    let start = bar.get::<f64>("Value.CurrentValue").await.ok()?;
+    let mut now = start;
+    for (back, forward) in [(PAGE_BACK, PAGE_FORWARD), (LINE_BACK, LINE_FORWARD)] {
+        let is_ahead = wanted > now;
+        while now != wanted && is_ahead == (wanted > now) {
+            bar.message("Action.DoAction", &if is_ahead { forward } else { back }).await.ok()?;
+            let before = std::mem::replace(&mut now, bar.get("Value.CurrentValue").await.ok()?);
+            if now == before {
+                break;
+            }
+        }
+    }
+    Some(now != start)
+}
+
+/// Scrolls Calc's sheet, whose bars count rows and columns, to the cell at `address`.
+async fn scroll_sheet(cell: &Object, elements: &[Element], index: usize, address: &str) -> bool {
+    let Some((column, row)) = crate::grid::position(address) else { return false };
+    let is_its_bar = |bar: &&Element| {
+        bar.role == Role::ScrollBar
+            && ancestors(elements, index).take(3).any(|above| bar.parent == Some(above))
+    };
+    let mut has_moved = false;
+    for bar in elements.iter().filter(is_its_bar) {
+        let place = if bar.bounds.height > bar.bounds.width { row } else { column };
+        // A little of what comes before it stays in view.
+        let wanted = f64::from((place - 2).max(0));
+        has_moved |= move_sheet_bar(&cell.at(path_of(bar)), wanted).await == Some(true);
+    }
+    has_moved
+}
+
 /// Takes one step to show `elements[index]`, and says whether another could help. The caller
 /// reads back whether it shows.
-pub(super) async fn into_view(object: &Object, elements: &[Element], index: usize) -> bool {
+pub(super) async fn into_view(
+    object: &Object,
+    toolkit: Toolkit,
+    elements: &[Element],
+    index: usize,
+) -> bool {
     // Only browsers implement ScrollTo.
     if elements[index].is(States::WEB) {
         return object.call("Component.ScrollTo", &ANYWHERE).await == Ok(true);
     }
-    // A sheet's bars count rows, but it follows its cursor.
-    if let (table, Some(address)) = super::split(&elements[index]) {
-        // Calc does so only when the cursor moves, so one that is there already steps aside first.
-        if super::actions::has_state(object, State::Selected).await {
-            let table = object.at(table.find('/').map_or("/", |start| &table[start..]));
-            let aside = if address == "A1" { "A2" } else { "A1" };
-            let Some(aside) = super::documents::cell(&table, aside).await else { return false };
-            super::documents::select_child(&aside).await;
+    if let Some(address) = super::split(&elements[index]).1 {
+        if toolkit == Toolkit::Office {
+            return scroll_sheet(object, elements, index, address).await;
         }
-        return super::documents::select_child(object).await == Performed::Done;
+        // A table that makes its cells on demand follows its cursor.
+        return !super::actions::has_state(object, State::Selected).await
+            && super::documents::select_child(object).await == Performed::Done;
     }
     move_bar(object, elements, index).await == Some(true)
 }

@@ -9,9 +9,9 @@ use waypost_core::{Hints, Role};
 
 use super::bus::Toolkit;
 use super::cache::Cache;
-use super::gtk4;
 use super::node::{Facts, Node, StateBits};
 use super::object::{Object, Reference};
+use super::{gtk4, office};
 
 /// The most nodes, and the deepest nesting, that one reading takes.
 const MAX_NODES: usize = 50_000;
@@ -29,6 +29,24 @@ pub(super) struct Walk<'a> {
     pub(super) cache: Cache,
     /// Guards against cycles, and against a menu that shows up below its bar and as a window.
     pub(super) seen: Mutex<HashSet<String>>,
+}
+
+/// The text that a field shows, if it has any of its own.
+pub(super) async fn shown_text(object: &Object) -> Option<String> {
+    let text = object.text(VALUE_PREVIEW).await?.replace('\u{fffc}', "");
+    (!text.trim().is_empty()).then_some(text)
+}
+
+/// The name of the chosen option of a `<select>`, whose only child is its list.
+async fn chosen_option(select: &Object) -> Option<String> {
+    let list = select.follow(&select.call("Accessible.GetChildAtIndex", &0).await.ok()?)?;
+    for holder in [&list, select] {
+        let chosen = holder.call::<Reference, _>("Selection.GetSelectedChild", &0).await;
+        if let Some(option) = chosen.ok().and_then(|it| holder.follow(&it)) {
+            return option.get("Accessible.Name").await.ok();
+        }
+    }
+    None
 }
 
 impl Walk<'_> {
@@ -111,8 +129,16 @@ impl Walk<'_> {
             facts.name.is_empty() && facts.has_text && self.toolkit != Toolkit::Chromium;
         match facts.role() {
             _ if facts.role == Native::PasswordText => None,
+            // The number behind a spin button need not be the one that it shows: Inkscape's zoom is a logarithm.
+            Role::SpinButton if let Some(shown) = shown_text(object).await => Some(shown),
             Role::Slider | Role::SpinButton | Role::ProgressBar => {
                 object.get::<f64>("Value.CurrentValue").await.ok().map(|number| number.to_string())
+            }
+            Role::Combobox if matches!(self.toolkit, Toolkit::Chromium | Toolkit::Gecko) => {
+                match shown_text(object).await {
+                    None if !facts.states.has(State::Editable) => chosen_option(object).await,
+                    text => text.or(Some(String::new())),
+                }
             }
             Role::Textbox | Role::Terminal => object.text(VALUE_PREVIEW).await,
             Role::Text | Role::Heading | Role::Cell | Role::ListItem if unnamed_text => {
@@ -227,6 +253,8 @@ impl Walk<'_> {
             }
             if self.toolkit == Toolkit::Gtk4 {
                 gtk4::mend(&mut node).await;
+            } else if self.toolkit == Toolkit::Office {
+                office::mend(&mut node);
             }
             Some(node)
         })
