@@ -150,20 +150,3 @@ impl Capture {
         self.rows(rect).eq(other.rows(rect))
     }
 }
-
-/// `image` laid on white. With no opaque pixel at all its alpha is taken as unused, which is how
-/// some screenshot tools leave it.
-pub fn flatten(image: &image::RgbaImage) -> RgbImage {
-    let pixels = image.as_raw().as_chunks::<4>().0;
-    let unused = pixels.iter().all(|pixel| pixel[3] == 0);
-    let mut flat = RgbImage::new(image.width(), image.height());
-    for (&[red, green, blue, alpha], to) in pixels.iter().zip(flat.as_chunks_mut::<3>().0) {
-        let on_white = |value: u8| 255 - (u32::from(255 - value) * u32::from(alpha) / 255) as u8;
-        *to = if alpha == 255 || unused {
-            [red, green, blue]
-        } else {
-            [red, green, blue].map(on_white)
-        };
-    }
-    flat
-}

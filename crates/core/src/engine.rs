@@ -156,7 +156,7 @@ pub enum Action {
     Focus,
     /// Replace its text, number or chosen option.
     SetValue(String),
-    /// Become the selection: a cell, an item or a run of text. Done only if that was read back.
+    /// Become the selection: a cell, an item or a text range. Done only if that was read back.
     Select,
 }
 

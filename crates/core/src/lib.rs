@@ -19,7 +19,7 @@ mod text_range;
 mod tiles;
 mod window;
 
-pub use capture::{Capture, flatten};
+pub use capture::Capture;
 pub use deadline::{Deadline, MAX_TIMEOUT, parse_duration};
 pub use desktop::{Button, CancellationToken, Desktop, Fill, Input, KeyReservation, Overlay};
 pub use element::{Element, States, Word, ancestors};

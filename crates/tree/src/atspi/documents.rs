@@ -1,4 +1,4 @@
-//! Cells and runs of text, through the Table and Text interfaces.
+//! Cells and text ranges, through the Table and Text interfaces.
 
 use atspi::State;
 use waypost_core::{Hints, Performed, Probe, Rect, Role, TextRange};

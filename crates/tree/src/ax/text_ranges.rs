@@ -1,4 +1,4 @@
-//! Runs of text, through the text range attributes.
+//! Text ranges, through the text range attributes.
 
 use waypost_core::{
     Action, Deadline, Element, Hints, Performed, Reading, Rect, Result, Scope, States, TextRange,

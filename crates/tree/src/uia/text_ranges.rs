@@ -1,4 +1,4 @@
-//! Runs of text, through the Text pattern.
+//! Text ranges, through the Text pattern.
 
 use waypost_core::{
     Action, Deadline, Element, Hints, Performed, Reading, Rect, Result, Scope, TextRange,
