@@ -21,7 +21,8 @@ async function hasFocus(target) {
   const element = resolveTarget(target);
   const { activeElement: active } = rootOf(element);
   // The focus of a rich editor is on its outermost element, whichever paragraph has the caret.
-  const holds = active && (element.contains(active) || (isEditor(active) && active.contains(element)));
+  const holds =
+    active && (element.contains(active) || (isEditor(active) && active.contains(element)));
   return document.hasFocus() && Boolean(holds);
 }
 
