@@ -117,18 +117,18 @@ function aim(request) {
   const [x, y, width, height] = request.box;
   const hit = elementAtMiddle(request.box);
   const middle = reach(element, hit);
-  if (middle === "miss") return { cover: inWords(hit) };
+  if (middle === "miss" && request.exact) return { cover: inWords(hit) };
   if (middle === "inner" && request.strict) {
     const inner = [...lineage(hit)].find(isControl) ?? element;
     // A list item that only wraps its link is that link.
     if (tidy(contentOf(inner)) !== tidy(contentOf(element))) return { cover: inWords(inner) };
   }
   if (middle === "own" || request.exact) return { spot: request.box };
-  // The middle of a card may be its "Delete" button.
+  // The middle of a card may be its "Delete" button, or lie under one that hovering reveals.
   const spots = SPOTS.map(
     ([left, top, wide, high]) =>
       /** @type {Box} */ ([x + left * width, y + top * height, wide * width, high * height]),
   );
   const spot = spots.find((part) => reach(element, elementAtMiddle(part)) === "own");
-  return { spot: spot ?? request.box };
+  return spot || middle === "inner" ? { spot: spot ?? request.box } : { cover: inWords(hit) };
 }
