@@ -27,6 +27,8 @@ const LARGE: usize = 40;
 const ANIMATION_REACH: i32 = 2;
 /// The height up to which an element lights up as a whole.
 const TALLEST_CONTROL: i32 = 96;
+/// How often windows and pixels are looked at while a reading is awaited.
+const SLOW_WITNESS: Duration = Duration::from_millis(250);
 /// How long a late effect may take to fade in.
 const FADE: Duration = Duration::from_millis(400);
 /// A little more than the period of a clock.
@@ -260,6 +262,16 @@ impl Observer<'_> {
         if tiles.len() >= LARGE { Seen::Change } else { Seen::Slight }
     }
 
+    /// Watches in place of a witness that does not answer, as a page does while it shows an alert.
+    async fn until_plain_change(&self) {
+        loop {
+            tokio::time::sleep(SLOW_WITNESS).await;
+            if matches!(self.by_windows_and_pixels().await, Seen::Change) {
+                return;
+            }
+        }
+    }
+
     async fn by_witness(&mut self) -> Seen {
         let (call, baseline) = (self.call, self.baseline);
         let Some(then) = &baseline.witness else { return Seen::Nothing };
@@ -269,7 +281,12 @@ impl Observer<'_> {
         {
             return Seen::Busy;
         }
-        let Some(now) = baseline.read_witness(call).await else { return Seen::Nothing };
+        let reading = tokio::select! {
+            biased;
+            reading = baseline.read_witness(call) => reading,
+            () = self.until_plain_change() => return Seen::Change,
+        };
+        let Some(now) = reading else { return Seen::Nothing };
         if !self.watch.counts_tooltips {
             let tooltips = now.iter().filter(|it| it.role == waypost_core::Role::Tooltip);
             self.ignored.extend(tooltips.map(|it| it.bounds.grow(8)));
