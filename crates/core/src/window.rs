@@ -64,9 +64,12 @@ pub struct Window {
 }
 
 impl Window {
-    /// Whether its app or executable is called `name`, in any case and with or without `.exe`.
+    /// Whether its app or executable is called `name`, in any case and with or without `.exe`
+    /// or `.bin`.
     pub fn runs(&self, name: &str) -> bool {
-        let stem = |name: &str| name.to_lowercase().trim_end_matches(".exe").to_owned();
+        let stem = |name: &str| {
+            name.to_lowercase().trim_end_matches(".exe").trim_end_matches(".bin").to_owned()
+        };
         !name.is_empty()
             && [&self.app, &self.process].into_iter().any(|own| stem(own) == stem(name))
     }
