@@ -19,14 +19,14 @@ const START: Needs = Needs { scrolls: false, ..Needs::CLICK };
 const END: Needs = Needs { scrolls: false, ..Needs::HOVER };
 
 enum End {
-    Element(Query),
+    Element(Box<Query>),
     Point(Point),
 }
 
 impl End {
     async fn new(call: &Call, place: Place) -> Result<Self> {
         Ok(match place {
-            Place::Selector(selector) => Self::Element(Query::new(call, selector).await?),
+            Place::Selector(selector) => Self::Element(Query::new(call, selector).await?.into()),
             Place::Point(point) => Self::Point(point),
         })
     }

@@ -26,7 +26,7 @@ pub struct Failure {
     /// The engines that were tried or skipped.
     pub route: Vec<Attempt>,
     /// With `ambiguous`, the selector that matched several elements.
-    pub selector: Option<String>,
+    pub selector: Option<Box<str>>,
     /// Whether the same call may succeed once the screen has changed.
     pub(crate) transient: bool,
 }
@@ -68,7 +68,7 @@ pub fn to_json<T: Serialize>(result: &Result<T>) -> Value {
         Err(Failure { code, message, candidates, surface, route, selector, .. }) => {
             let mut error = json!({ "code": code, "message": message, "candidates": candidates });
             if let Some(selector) = selector {
-                error["selector"] = selector.as_str().into();
+                error["selector"] = selector.as_ref().into();
             }
             json!({ "error": error, "surface": surface, "route": route })
         }
