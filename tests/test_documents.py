@@ -1,4 +1,4 @@
-"""Cells and runs of text, judged by what the app says that its document holds."""
+"""Cells and text ranges, judged by what the app says that its document holds."""
 
 import office
 from harness import ok, refused, until, xdotool

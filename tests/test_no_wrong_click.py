@@ -4,7 +4,7 @@ import os
 import signal
 
 import pytest
-from harness import ok, refused, waypost, xdotool
+from harness import ok, refused, xdotool
 
 
 def names(error):
@@ -114,9 +114,8 @@ def test_a_tree_ref_follows_its_element_or_goes_stale(fixture_app):
     app.tell("insert Fig")
     app.tell("prepend zeta.txt")
     ok("click", button)
-    reply = waypost("click", cell)
-    assert reply["ok"] or reply["error"]["code"] == "stale_ref"
-    assert app.inputs() == ["clicked Delete Pear"] + ["file=alpha.txt"] * reply["ok"]
+    ok("click", cell)
+    assert app.inputs() == ["clicked Delete Pear", "file=alpha.txt"]
     app.close()
     refused("stale_ref", "click", button)
     refused("stale_ref", "click", "@u999999999")

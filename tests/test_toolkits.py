@@ -87,7 +87,10 @@ def test_menus_lists_and_fields(fixture_app, name, env):
     ok("invoke", "Print", *app.target)
     assert ok("set", "Size", "large", *app.target)["effect"] == "confirmed"
     assert ok("set", "Email", "set@example.org", *app.target)["effect"] == "confirmed"
-    assert app.inputs() == ["menu Print…", "menu Print…", "size=Large", "email=set@example.org"]
+    # Qt's line is typed, and reports each key.
+    typed = [f"email={'set@example.org'[:end]}" for end in range(1, 15) if name == "qt"]
+    chosen = ["menu Print…", "menu Print…", "size=Large"]
+    assert app.inputs() == [*chosen, *typed, "email=set@example.org"]
     assert ok("read", "Email", *app.target)["text"] == "set@example.org"
 
 

@@ -203,6 +203,7 @@ def test_several_browsers_and_processes_share_the_bridge(installed, site, tmp_pa
         with ThreadPoolExecutor(6) as pool:
             assert list(pool.map(title, pages * 3)) == ["Strict", "Soup"] * 3
 
+        xdotool("search", "--onlyvisible", "--name", pages[1].title, "windowactivate", "--sync")
         xdotool("key", "ctrl+l")
         xdotool("type", f"{EXTENSION}/popup.html\n")
         until(lambda: xdotool("search", "--onlyvisible", "--name", "^Waypost"), "the popup")
