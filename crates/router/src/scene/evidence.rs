@@ -50,6 +50,12 @@ fn witnesses(elements: &[Element]) -> impl Iterator<Item = &Element> {
     elements.iter().enumerate().filter(counts).map(|(_, element)| element)
 }
 
+/// The name without a tab's status, such as its memory use, which comes and goes by itself.
+fn lasting_name(element: &Element) -> &str {
+    let title = element.name.split(" - ").next().filter(|_| element.role == Role::Tab);
+    title.unwrap_or(&element.name)
+}
+
 /// The elements of either reading that the other lacks, with texts compared through `form`.
 fn unpaired<'a>(
     then: &'a [Element],
@@ -61,7 +67,7 @@ fn unpaired<'a>(
         for it in witnesses(reading) {
             let key = (
                 it.role,
-                form(&it.name),
+                form(lasting_name(it)),
                 it.value.as_deref().map(form),
                 it.states & NOTABLE_STATES,
             );

@@ -39,6 +39,11 @@ async fn what_would_have_happened_anyway_is_no_effect() {
             world.open(2, "Other", WindowKind::Popup, Rect::new(200, 100, 250, 150))
         });
     };
+    let tab_status = |world: &mut World| {
+        world.add(Role::Tab, "Inbox", slot(1, 3));
+        world.after(400, |world| world.widget("Inbox").name = "Inbox - 23 MB".into());
+    };
+    assert_eq!(effect_of_click(tab_status).await, Effect::NoneSeen);
     assert_eq!(effect_of_click(scrolling).await, Effect::NoneSeen);
     assert_eq!(effect_of_click(spinner).await, Effect::NoneSeen);
     assert_eq!(effect_of_click(hover).await, Effect::NoneSeen);
