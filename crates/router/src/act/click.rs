@@ -25,8 +25,7 @@ async fn watch(call: &Call, ready: &Ready) -> Effect {
     let element = &ready.control.element;
     let pressed = element.source.reads_pixels().then_some(element.bounds);
     let hovered = matches!(element.role, Role::Button | Role::Link).then_some(ready.point);
-    prove::effect(call, &ready.guard, &ready.baseline, Watch { pressed, hovered, ..Watch::CLICK })
-        .await
+    ready.effect(call, Watch { pressed, hovered, ..Watch::CLICK }).await
 }
 
 /// What came of activating the control: a box or a tab is read back, and a dialog should close.

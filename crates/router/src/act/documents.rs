@@ -74,7 +74,7 @@ pub(super) async fn replace_text_range(call: &Call, ready: &Ready, text: &str) -
     }
     let now = prove::read_back(call, &scene.scope, holder, |now| now.value == expected).await;
     let effect = match now.and_then(|now| now.value) {
-        None => prove::effect(call, &ready.guard, &ready.baseline, Watch::KEYS).await,
+        None => ready.effect(call, Watch::KEYS).await,
         now if now == expected => Effect::Confirmed,
         now if now == old => {
             return Err(Error::failed(format!("the text {:?} did not change", element.name)).into());
@@ -121,7 +121,7 @@ pub(super) async fn fill_cell(
     // A formula or a number may be shown as something else, perhaps as what was there before.
     let is_computed = text.starts_with('=') || text.parse::<f64>().is_ok();
     let effect = match &now {
-        None => prove::effect(call, &ready.guard, &ready.baseline, Watch::KEYS).await,
+        None => ready.effect(call, Watch::KEYS).await,
         Some(now) if now == text => return Ok(ready.reply(call, Effect::Confirmed).await),
         _ if now != old => Effect::Changed,
         _ if is_computed => Effect::NoneSeen,

@@ -6,7 +6,7 @@ use waypost_core::{ErrorCode, Input, Point};
 use super::Transaction;
 use super::pipeline::{Ready, ready};
 use super::pointer::{Place, ensure_point_is_free, ready_at_point};
-use super::prove::{self, Watch};
+use super::prove::Watch;
 use super::recheck::is_still_ready;
 use crate::locate::Query;
 use crate::runtime::Call;
@@ -78,9 +78,7 @@ pub(crate) async fn drag(
     match from {
         End::Element(query) => {
             let (start, to) = both_ends(transaction, &query, &to).await?;
-            call.screen.send(&start.guard, Input::Drag { from: start.point, to }).await?;
-            let effect = prove::effect(call, &start.guard, &start.baseline, Watch::DRAG).await;
-            Ok(start.reply(call, effect).await)
+            start.send(call, Input::Drag { from: start.point, to }, Watch::DRAG).await
         }
         End::Point(from) => {
             let start = ready_at_point(transaction, from, true).await?;

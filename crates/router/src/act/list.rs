@@ -13,7 +13,8 @@ use waypost_core::{
 
 use super::Transaction;
 use super::click::commit_click;
-use super::keyboard::{FocusWitness, Keyboard};
+use super::focus::keyboard;
+use super::keyboard::FocusWitness;
 use super::pipeline::{Ready, ready_by};
 use crate::locate::{self, CANDIDATES, Look, LookOptions, Query};
 use crate::refs;
@@ -122,13 +123,7 @@ impl Closed {
         if !self.wait(call, control, false, patience).await {
             return;
         }
-        let mut keyboard = Keyboard::new(
-            call,
-            &owner.guard,
-            &control.scene().scope,
-            control.window(),
-            FocusWitness::None,
-        );
+        let mut keyboard = keyboard(call, owner, FocusWitness::None);
         keyboard.release();
         let pressed = keyboard.chord(Chord::plain(Key::Escape)).await;
         if pressed.is_err() || self.wait(call, control, false, CLOSING).await {

@@ -1,10 +1,10 @@
 //! The stages before input: locate, prepare and recheck, tried again until all three pass.
 
-use waypost_core::{Action, Deadline, ErrorCode, Performed, Point, WindowKind};
+use waypost_core::{Action, Deadline, ErrorCode, Input, Performed, Point, WindowKind};
 
 use super::Transaction;
 use super::prepare::{self, Aiming};
-use super::prove::Baseline;
+use super::prove::{self, Baseline, Watch};
 use super::recheck::recheck;
 use crate::locate::{self, LookOptions, Query};
 use crate::runtime::{Call, InputGuard};
@@ -30,6 +30,17 @@ impl Ready {
         let Some(owner) = call.engines.owner_of(element) else { return Ok(Performed::Declined) };
         call.screen.announce()?;
         Ok(owner.perform(scope, element, &action, call.deadline).await?)
+    }
+
+    /// Whether the input since the recheck has changed anything.
+    pub(super) async fn effect(&self, call: &Call, watch: Watch) -> Effect {
+        prove::effect(call, &self.guard, &self.baseline, watch).await
+    }
+
+    /// Sends `input`, and replies with what came of it.
+    pub(super) async fn send(&self, call: &Call, input: Input, watch: Watch) -> Result<Reply> {
+        call.screen.send(&self.guard, input).await?;
+        Ok(self.reply(call, self.effect(call, watch).await).await)
     }
 
     pub(super) async fn reply(&self, call: &Call, effect: Effect) -> Reply {

@@ -121,8 +121,7 @@ pub(crate) async fn hover(transaction: &mut Transaction<'_>, place: Place) -> Re
         let ready = ready(transaction, &query, Needs::HOVER).await?;
         let control = &ready.control;
         call.screen.send(&ready.guard, Input::Move(ready.point)).await?;
-        if prove::effect(call, &ready.guard, &ready.baseline, Watch::HOVER).await == Effect::Changed
-        {
+        if ready.effect(call, Watch::HOVER).await == Effect::Changed {
             effect = Effect::Changed;
         }
         // Leaving its last place may have shifted the layout from under the pointer.
@@ -151,7 +150,5 @@ pub(crate) async fn scroll(
         }
     };
     let ready = ready(transaction, &query, Needs::SCROLL).await?;
-    call.screen.send(&ready.guard, Input::Scroll { at: ready.point, dx, dy }).await?;
-    let effect = prove::effect(call, &ready.guard, &ready.baseline, Watch::SCROLL).await;
-    Ok(ready.reply(call, effect).await)
+    ready.send(call, Input::Scroll { at: ready.point, dx, dy }, Watch::SCROLL).await
 }

@@ -72,7 +72,7 @@ async fn scroll_into_view(
     if !element.is_showing() && !needs.scrolls {
         return Err(Refusal::of(control, ErrorCode::Unsupported, "is out of view").for_good());
     }
-    let owner = call.engines.owner_of(element).filter(|_| element.text_range.is_none());
+    let owner = call.engines.owner_of_node(element);
     if let Some(owner) = owner.filter(|owner| !element.is_showing() || owner.refines_bounds()) {
         match owner.reveal(&control.scene().scope, element, call.deadline).await {
             Ok(now) => (control.element.bounds, control.element.states) = (now.bounds, now.states),

@@ -382,7 +382,7 @@ pub(super) async fn read_back(
     element: &Element,
     expected: impl Fn(&Element) -> bool,
 ) -> Option<Element> {
-    let owner = call.engines.owner_of(element).filter(|_| element.text_range.is_none())?;
+    let owner = call.engines.owner_of_node(element)?;
     wait_for_app(call, scope).await;
     while !locate::catch_up(call, element.source, scope, call.deadline).await
         && call.deadline.remaining() > READING_BACK

@@ -30,6 +30,11 @@ fn is_near(one: Rect, other: Rect) -> bool {
     a.x.abs_diff(b.x).max(a.y.abs_diff(b.y)) <= DRIFT.unsigned_abs()
 }
 
+/// The refusal of a control that is no longer as the first look saw it.
+fn unsteady(control: Control) -> Refusal {
+    Refusal::of(control, ErrorCode::Timeout, "keeps moving or changing").again_at_once()
+}
+
 /// Lets the app react to the pointer and to scrolling, and takes the first picture. That is at least
 /// a frame older than whatever is read next.
 async fn settle(call: &Call, control: &Control) -> Result<Option<Arc<Capture>>> {
@@ -69,8 +74,7 @@ async fn find_again(
     let hit = match &look.hits[..] {
         [hit] if is_same(hit) => hit.clone(),
         _ => {
-            return Err(Refusal::of(control, ErrorCode::Timeout, "keeps moving or changing")
-                .again_at_once());
+            return Err(unsteady(control));
         }
     };
     if control.element.source.reads_pixels() {
@@ -93,8 +97,7 @@ async fn find_again(
 /// What a click at `point` would do for the control, by its engine or else by geometry.
 async fn hit_test(call: &Call, control: &Control, point: Point) -> waypost_core::Result<HitTest> {
     let (scene, index) = (control.scene(), control.hit.index);
-    let owner =
-        call.engines.owner_of(&control.element).filter(|_| control.element.text_range.is_none());
+    let owner = call.engines.owner_of_node(&control.element);
     if let Some(owner) = owner {
         let verdict =
             owner.hit_test(&scene.scope, scene.elements(), index, point, call.deadline).await?;
@@ -129,9 +132,7 @@ async fn ensure_uncovered(
     aiming: &mut Aiming,
 ) -> Result<Control, Refusal> {
     if !control.element.is_showing() || !control.element.bounds.contains(point) {
-        return Err(
-            Refusal::of(control, ErrorCode::Timeout, "keeps moving or changing").again_at_once()
-        );
+        return Err(unsteady(control));
     }
     let cover = match hit_test(call, &control, point).await {
         Ok(HitTest::Reaches | HitTest::Unknown) => return Ok(control),
@@ -186,8 +187,7 @@ pub(super) async fn recheck(
             .is_some_and(|(first, second)| second.likeness(&first, bounds) < SAME_CONTROL);
         if is_repainted && (is_painted || aiming.repaints < MOST_REPAINTS) {
             aiming.repaints += 1;
-            return Err(Refusal::of(control, ErrorCode::Timeout, "keeps moving or changing")
-                .again_at_once());
+            return Err(unsteady(control));
         }
         control = ensure_on_top(call, &guard, control, point, aiming).await?;
     }

@@ -193,7 +193,7 @@ async fn prove_value(call: &Call, ready: &Ready, value: &str, was_chosen: bool) 
             Err(Error::failed(format!("{control} did not take the value, and holds {now:?}"))
                 .into())
         }
-        None => match prove::effect(call, &ready.guard, &ready.baseline, Watch::KEYS).await {
+        None => match ready.effect(call, Watch::KEYS).await {
             Effect::NoneSeen if is_readable => {
                 Err(Error::failed(format!("{control} showed no sign of taking the value")).into())
             }

@@ -47,6 +47,12 @@ impl Engines {
     pub(crate) fn owner_of(&self, element: &Element) -> Option<&dyn TreeEngine> {
         self.structured(element.source).filter(|_| !element.handle.is_empty())
     }
+
+    /// The engine that has `element` as a node. A text range has only the handle of its holder, so
+    /// reading it again, scrolling to it or hit-testing it would answer for that.
+    pub(crate) fn owner_of_node(&self, element: &Element) -> Option<&dyn TreeEngine> {
+        self.owner_of(element).filter(|_| element.text_range.is_none())
+    }
 }
 
 /// Makes something on each use.

@@ -35,8 +35,7 @@ impl Control {
 
     /// The element as it is now, where its engine can tell.
     pub(crate) async fn refreshed(&self, call: &Call) -> Option<Element> {
-        let owner =
-            call.engines.owner_of(&self.element).filter(|_| self.element.text_range.is_none())?;
+        let owner = call.engines.owner_of_node(&self.element)?;
         owner.refresh(&self.scene().scope, &self.element, call.deadline).await.ok()
     }
 
