@@ -1,0 +1,101 @@
+#!/usr/bin/env python3
+"""What became of each job, and the table that sums it up.
+
+Run it on the results of several partial runs to get one table:
+
+    benchmarks/jobs/report.py first/results.json second/results.json
+"""
+
+import json
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+# NO_STAGE and NO_VERDICT are faults of the suite or the machine, and are never a pass.
+FINISHED, UNFINISHED, NO_STAGE, NO_VERDICT = "finished", "unfinished", "no stage", "no verdict"
+
+
+@dataclass
+class Result:
+    """One job in one mode."""
+
+    job: str
+    mode: str
+    status: str = NO_STAGE
+    # Whether every step replied that it was done.
+    claimed: bool = False
+    succeeded: int = 0
+    failed: int = 0
+    not_attempted: int = 0
+    wrong: list[str] = field(default_factory=list)
+    # What crashed: the app, or Waypost, which includes a hang.
+    crashes: list[str] = field(default_factory=list)
+    # The failing step with its error, or the exception.
+    error: str = ""
+    # What the judge found instead.
+    detail: str = ""
+    # The time of the steps alone, without the app's start and the judge.
+    seconds: float = 0
+
+    @property
+    def is_false_reply(self) -> bool:
+        return self.claimed and self.status == UNFINISHED
+
+    @property
+    def is_clean(self) -> bool:
+        return self.status == FINISHED and self.claimed and not self.wrong and not self.crashes
+
+    def line(self) -> str:
+        remarks = [self.error, self.detail and f"judge: {self.detail}"]
+        remarks += ["FALSE REPLY"] * self.is_false_reply
+        remarks += [f"WRONG: {change}" for change in self.wrong]
+        remarks += [f"CRASH: {crash}" for crash in self.crashes]
+        line = f"{self.status:10} {self.job:36} {self.mode:10} {self.seconds:5.1f} s  "
+        return (line + " | ".join(" ".join(it.split())[:400] for it in remarks if it)).rstrip()
+
+
+def save(results: list[Result], path: Path) -> None:
+    draft = path.with_suffix(".part")
+    draft.write_text(json.dumps({"version": 1, "results": list(map(asdict, results))}, indent=1))
+    draft.replace(path)
+
+
+def load(paths: Iterable[Path]) -> list[Result]:
+    """Of several results for one job in one mode, the last counts."""
+    results = (Result(**it) for path in paths for it in json.loads(path.read_text())["results"])
+    return list({(it.job, it.mode): it for it in results}.values())
+
+
+def share(part: int, whole: int) -> str:
+    return f"{part} of {whole} ({part / whole:.1%})" if whole else "-"
+
+
+def figures(results: list[Result]) -> dict[str, object]:
+    succeeded = sum(it.succeeded for it in results)
+    return {
+        "Jobs finished": share(sum(it.status == FINISHED for it in results), len(results)),
+        "Actions at the first try": share(succeeded, succeeded + sum(it.failed for it in results)),
+        "Actions not attempted": sum(it.not_attempted for it in results),
+        "Wrong actions": sum(len(it.wrong) for it in results),
+        "False replies": sum(it.is_false_reply for it in results),
+        "Crashes": sum(len(it.crashes) for it in results),
+        "Jobs with no stage or verdict": sum(it.status in (NO_STAGE, NO_VERDICT) for it in results),
+        "Seconds": round(sum(it.seconds for it in results)),
+    }
+
+
+def table(results: list[Result]) -> str:
+    """Markdown, with a column for each mode."""
+    modes = list(dict.fromkeys(it.mode for it in results))
+    columns = [figures([it for it in results if it.mode == mode]) for mode in modes]
+    rows = [["", *modes], ["---"] * (len(modes) + 1)]
+    rows += [[title, *(str(column[title]) for column in columns)] for title in figures([])]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    combined = load(map(Path, sys.argv[1:]))
+    print(*(it.line() for it in combined if not it.is_clean), "", table(combined), sep="\n")
