@@ -34,7 +34,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def collect(patterns: tuple[str, ...]) -> tuple[list[Job], list[Result]]:
     """The jobs, and a result for each module that cannot be loaded."""
-    jobs, broken = [], []
+    jobs: list[Job] = []
+    broken = []
     for path in (path for pattern in patterns for path in sorted(HERE.glob(pattern))):
         try:
             jobs += getattr(importlib.import_module(path.stem), "JOBS", [])
