@@ -198,7 +198,7 @@ pub(super) async fn read_whole_tree(call: &Call, look: &mut Look, hints: &Hints)
     }
     let (began, whole) = (Instant::now(), Hints { hidden: true, ..hints.clone() });
     let mut reading =
-        call.engines.tree.read(&scene.scope, &whole, options.deadline.share(TREE_SHARE)).await;
+        call.engines.read_tree(&scene.scope, &whole, options.deadline.share(TREE_SHARE)).await;
     if let Ok(reading) = &mut reading {
         reading.notes.push("read again, with what is out of view".into());
     }

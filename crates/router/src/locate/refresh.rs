@@ -101,7 +101,7 @@ pub(crate) async fn look_again(
         // What has been scrolled into view needs no reading of all that is out of it.
         look.tree_hints.hidden &= look.shows_hidden;
         let hints = Hints { text_ranges: target.text_range.is_some(), ..look.tree_hints.clone() };
-        let reading = call.engines.tree.read(&look.scene.scope, &hints, options.deadline).await?;
+        let reading = call.engines.read_tree(&look.scene.scope, &hints, options.deadline).await?;
         if reading.truncated {
             options.deadline.check("reading the tree again")?;
         }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tokio::time::Instant;
-use waypost_core::{Deadline, Engine, Error, ErrorCode, Hints, Probe, Reading, Scope};
+use waypost_core::{Deadline, Engine, ErrorCode, Hints, Probe, Reading, Scope};
 
 use super::{Look, LookOptions, capture, expose};
 use crate::runtime::Call;
@@ -14,8 +14,6 @@ use crate::types::{Outcome, Region, Result, Surface};
 pub(super) const TREE_SHARE: u32 = 70;
 /// A healthy app answers a ping in this time. After it, the tree is read without waiting further.
 const PROMPT_PING: Duration = Duration::from_millis(150);
-/// An app is blamed for silence only if it had this long to answer.
-const FAIR_TIME: Duration = Duration::from_secs(1);
 /// The longest wait for a tree that lags behind its app.
 const LONGEST_LAG: Duration = Duration::from_secs(1);
 
@@ -39,14 +37,9 @@ async fn read_tree(
     hints: &Hints,
     deadline: Deadline,
 ) -> waypost_core::Result<Reading> {
-    let had_fair_time = deadline.remaining() >= FAIR_TIME;
     let read = async {
         let is_current = catch_up(call, Engine::Tree, scope, deadline).await;
-        let mut reading =
-            call.engines.tree.read(scope, hints, deadline).await.map_err(|error| {
-                let is_unfair = error.code == ErrorCode::Unresponsive && !had_fair_time;
-                if is_unfair { Error::timeout("reading the tree") } else { error }
-            })?;
+        let mut reading = call.engines.read_tree(scope, hints, deadline).await?;
         reading.loading |= !is_current;
         Ok(reading)
     };

@@ -44,7 +44,7 @@ pub(super) async fn match_text_ranges(call: &Call, query: &Query, look: &mut Loo
     }
     let (began, deadline) = (Instant::now(), look.options.deadline);
     let hints = Hints { text_ranges: true, ..query.hints.clone() };
-    let reading = call.engines.tree.read(&look.scene.scope, &hints, deadline).await?;
+    let reading = call.engines.read_tree(&look.scene.scope, &hints, deadline).await?;
     if reading.truncated {
         deadline.check("searching the text")?;
     }

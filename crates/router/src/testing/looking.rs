@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use waypost_core::{
@@ -9,7 +10,7 @@ use waypost_core::{
 };
 
 use super::Rig;
-use super::world::slot;
+use super::world::{Trigger, slot};
 use crate::{ErrorCode, Settings, SnapshotOptions, Until};
 
 fn ways_to_give_up() -> [Result<Reading>; 4] {
@@ -135,4 +136,19 @@ async fn an_old_ref_names_nothing_after_the_state_folder_is_wiped() {
     std::fs::remove_dir_all(rig.state.path().join("state")).unwrap();
     rig.waypost.find("Pear").await.unwrap();
     assert_eq!(rig.waypost.find(&format!("@{apple}")).await.unwrap_err().code, ErrorCode::StaleRef);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_short_wait_never_blames_the_app_whichever_reading_runs_out_of_time() {
+    for call in 1..30 {
+        let rig = Rig::new(|world| {
+            world.add(Role::Textbox, "Notes", slot(0, 0)).value = Some("text".into());
+            world.on(Trigger::Call(call), |world| {
+                world.tree_fault = Some(Err(Error::new(ErrorCode::Unresponsive, "silent")));
+            });
+        });
+        let hurried = rig.waypost.timeout(Duration::from_millis(300));
+        let failure = hurried.wait("Nowhere", Until::Present).await.unwrap_err();
+        assert_eq!(failure.code, ErrorCode::Timeout, "from call {call}");
+    }
 }
