@@ -2,6 +2,7 @@
 //!
 //! Internal: only what `waypost-router` re-exports is stable.
 
+mod action;
 mod capture;
 mod deadline;
 mod desktop;
@@ -19,14 +20,12 @@ mod text_range;
 mod tiles;
 mod window;
 
+pub use action::{Action, HitTest, Performed};
 pub use capture::Capture;
 pub use deadline::{Deadline, MAX_TIMEOUT, parse_duration};
 pub use desktop::{Button, CancellationToken, Desktop, Fill, Input, KeyReservation, Overlay};
 pub use element::{Element, States, Word, ancestors};
-pub use engine::{
-    Action, Check, Engine, Hints, HitTest, Judge, Performed, PixelEngine, Probe, Reading,
-    TreeEngine, Verdict,
-};
+pub use engine::{Check, Engine, Hints, Judge, PixelEngine, Probe, Reading, TreeEngine, Verdict};
 pub use error::{Error, ErrorCode, Result};
 pub use geometry::{Pixels, Point, Rect, Screen};
 pub use keys::{Chord, Key, Modifiers, parse_keys};

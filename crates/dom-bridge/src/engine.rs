@@ -19,14 +19,12 @@ use crate::pairing::Pairing;
 use crate::rpc::{lock, within};
 use crate::script::{self, Evaluation};
 use crate::viewport::Source;
-use crate::{aim, origin, ports, reading, tabs};
+use crate::{act, aim, origin, ports, reading, tabs};
 
 const POLL: Duration = Duration::from_millis(50);
 /// How long a browser may lag behind the window system about a title, a move or the focus.
 const LAG: Duration = Duration::from_millis(150);
-/// An action that is not answered by then has opened a dialog, or keeps the page busy.
-const ACTION_WAIT: Duration = Duration::from_secs(2);
-const BUSY: &str = "waiting for the page, which is busy or shows a dialog";
+pub(crate) const BUSY: &str = "waiting for the page, which is busy or shows a dialog";
 
 /// How to reach pages.
 #[derive(Clone)]
@@ -139,7 +137,11 @@ impl Dom {
     }
 
     /// The page of an element that was read before.
-    async fn page_again<'a>(&self, scope: &'a Scope, deadline: Deadline) -> Result<Page<'a>> {
+    pub(crate) async fn page_again<'a>(
+        &self,
+        scope: &'a Scope,
+        deadline: Deadline,
+    ) -> Result<Page<'a>> {
         self.page(scope, true, deadline).await.map_err(|error| match error.code {
             ErrorCode::EngineUnavailable => Error { code: ErrorCode::StaleRef, ..error },
             _ => error,
@@ -281,30 +283,6 @@ impl TreeEngine for Dom {
         action: &Action,
         deadline: Deadline,
     ) -> Result<Performed> {
-        let details = match action {
-            // Only the real pointer raises the whole, trusted run of events.
-            Action::Click | Action::Select => return Ok(Performed::Declined),
-            Action::Invoke => json!({ "action": "invoke" }),
-            Action::Focus => json!({ "action": "focus" }),
-            Action::SetValue(value) => json!({ "action": "set", "value": value }),
-        };
-        let page = within(deadline, BUSY, self.page_again(scope, deadline)).await?;
-        let trail = async {
-            match action {
-                // A page would fire a button that an overlay covers.
-                Action::Invoke => Ok(aim::reveal(&page, element).await?.0),
-                _ => page.follow(&element.handle).await,
-            }
-        };
-        let step = within(deadline, BUSY, trail).await?.element;
-        let acting = page.ask(step.frame.as_deref(), step.request("act", details));
-        match within(deadline.capped(ACTION_WAIT), BUSY, acting).await {
-            Ok(true) => Ok(Performed::Done),
-            Ok(false) => Ok(Performed::Declined),
-            Err(error) if matches!(error.code, ErrorCode::Timeout | ErrorCode::EngineFailed) => {
-                Ok(Performed::Unanswered)
-            }
-            Err(refusal) => Err(refusal),
-        }
+        act::perform(self, scope, element, action, deadline).await
     }
 }

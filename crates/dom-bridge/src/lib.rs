@@ -5,6 +5,7 @@
 //! Both ways run the same page code (`browser-extension/page`) behind one `Driver` trait. The
 //! extension and every Waypost process connect to the bridge, which relays between them.
 
+mod act;
 mod aim;
 mod bridged;
 mod cdp;

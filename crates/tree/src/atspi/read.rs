@@ -1,0 +1,161 @@
+//! Reads an app's windows, and finds an element of an earlier reading again.
+
+use std::sync::Arc;
+
+use futures_util::future::join_all;
+use waypost_core::{Deadline, Element, Hints, Probe, Reading, Result, Role, Scope, States};
+
+use super::assemble::Assembly;
+use super::bus::{self, App};
+use super::cache::Cache;
+use super::link::Fault;
+use super::object::Object;
+use super::walk::Walk;
+use super::{Atspi, MAX_TEXT, absence, documents, frames, gone, path_of, silent, split, wake, web};
+
+/// One reading of the windows of `scope` that `app` shows.
+async fn read_app(app: &App, scope: &Scope, hints: &Hints, deadline: Deadline) -> Result<Reading> {
+    let root = app.root(deadline);
+    let (cache, tops) = tokio::join!(
+        async { if app.has_safe_cache { Cache::fetch(&root).await } else { Cache::default() } },
+        root.children()
+    );
+    let tops = match tops {
+        Err(Fault::Silent) => return Err(silent()),
+        tops => tops.unwrap_or_default(),
+    };
+    let walk = Walk { toolkit: app.toolkit, hints, cache, seen: Default::default() };
+    let tops = join_all(tops.into_iter().map(async |top| {
+        let (facts, extents) =
+            tokio::join!(walk.facts(&top), top.extents(app.toolkit.coordinates()));
+        Some((top, facts.filter(|facts| facts.states.has(atspi::State::Showing))?.name, extents?))
+    }));
+    let tops: Vec<_> = tops.await.into_iter().flatten().collect();
+    let frames: Vec<_> = tops.iter().map(|(_, name, extents)| (name.as_str(), *extents)).collect();
+    let pairs = frames::pair(&frames, &scope.windows, app.toolkit);
+    let mut reading = Reading::default();
+    // A frame with the right title in the wrong place has not heard of its window's move yet.
+    let unpaired = |index: usize| pairs.iter().all(|pair| pair.0 != index);
+    let lagging = frames
+        .iter()
+        .enumerate()
+        .filter(|(index, frame)| unpaired(*index) && frame.0 == scope.window.title)
+        .count()
+        == 1;
+    reading.loading =
+        lagging && pairs.iter().all(|pair| pair.1.id != scope.window.id) && !scope.window.hidden;
+    for &(index, window, placement) in &pairs {
+        if let Some(node) = walk.node(tops[index].0.clone(), 0).await {
+            let elements = &mut reading.elements;
+            Assembly {
+                toolkit: app.toolkit,
+                windows: &scope.windows,
+                keep_hidden: hints.hidden,
+                elements,
+            }
+            .add_window(&node, window, placement);
+        }
+    }
+    if deadline.expired() && reading.elements.is_empty() {
+        return Err(silent());
+    }
+    reading.truncated = walk.is_full() || deadline.expired();
+    reading.loading |= deadline.expired()
+        || reading.elements.iter().any(|element| {
+            element.is(States::BUSY) && element.role == Role::Document && element.is_showing()
+        });
+    Ok(reading)
+}
+
+impl Atspi {
+    /// The app that `element` belongs to, and its object.
+    pub(super) async fn object(
+        &self,
+        scope: &Scope,
+        element: &Element,
+        deadline: Deadline,
+    ) -> Result<(Arc<App>, Object)> {
+        let apps = self.bus.apps(scope.window.pid.ok_or_else(gone)?, deadline).await?;
+        let (handle, address) = split(element);
+        let mut objects =
+            apps.into_iter().map(|app| (app.root(deadline).at(path_of(element)), app));
+        let (object, app) =
+            objects.find(|(object, _)| object.handle() == handle).ok_or_else(gone)?;
+        match address {
+            Some(address) => Ok((app, documents::cell(&object, address).await.ok_or_else(gone)?)),
+            None => Ok((app, object)),
+        }
+    }
+
+    /// A new reading, and the index of `element` in it. Its bounds and visibility depend on all
+    /// its ancestors, so it cannot be read alone.
+    pub(super) async fn locate(
+        app: &App,
+        scope: &Scope,
+        element: &Element,
+        deadline: Deadline,
+    ) -> Result<(Vec<Element>, usize)> {
+        for hidden in [false, true]
+            .into_iter()
+            .skip(usize::from(!element.is_showing() && split(element).1.is_none()))
+        {
+            let probes =
+                split(element).1.map(|address| Probe::Cell(address.into())).into_iter().collect();
+            let elements =
+                read_app(app, scope, &Hints { hidden, probes, ..Hints::default() }, deadline)
+                    .await?
+                    .elements;
+            deadline.check("reading the element again")?;
+            if let Some(index) = elements.iter().position(|other| other.handle == element.handle) {
+                return Ok((elements, index));
+            }
+        }
+        Err(gone())
+    }
+
+    pub(super) async fn read_windows(
+        &self,
+        scope: &Scope,
+        hints: &Hints,
+        deadline: Deadline,
+    ) -> Result<Reading> {
+        let pid = scope.window.pid.unwrap_or_default();
+        let apps = self.bus.apps(pid, deadline).await?;
+        if apps.is_empty() {
+            return bus::ensure_switched_on(deadline).await.map(|()| absence::explain(pid));
+        }
+        let mut best = Reading::default();
+        for app in &apps {
+            let read = || read_app(app, scope, hints, deadline);
+            let reading = wake::awake(app, read().await?, read, deadline).await?;
+            web::remember_documents(app, &reading.elements);
+            if reading.elements.len() > best.elements.len()
+                || best.elements.is_empty() && reading.loading
+            {
+                best = reading;
+            }
+        }
+        Ok(best)
+    }
+
+    pub(super) async fn read_element(
+        &self,
+        scope: &Scope,
+        element: &Element,
+        deadline: Deadline,
+    ) -> Result<Element> {
+        let (app, object) = self.object(scope, element, deadline).await?;
+        let (mut elements, index) = Self::locate(&app, scope, element, deadline).await?;
+        let mut fresh = elements.swap_remove(index);
+        if matches!(fresh.role, Role::Textbox | Role::Terminal | Role::Text)
+            && !fresh.is(States::PASSWORD)
+        {
+            fresh.value = object
+                .text(MAX_TEXT)
+                .await
+                .map(|text| text.replace('\u{fffc}', ""))
+                .or(fresh.value);
+        }
+        Ok(fresh)
+    }
+}
