@@ -11,4 +11,12 @@ export default [
     languageOptions: { sourceType: "script" },
     rules: { "no-unused-vars": ["error", { vars: "local" }] },
   },
+  {
+    // ESLint does not count a tag as a use of its component, whose name is capitalised.
+    files: ["benchmarks/jobs/web/**/*.jsx"],
+    languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } },
+    rules: {
+      "no-unused-vars": ["error", { varsIgnorePattern: "^[A-Z]", argsIgnorePattern: "^[A-Z]" }],
+    },
+  },
 ];

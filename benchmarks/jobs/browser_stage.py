@@ -1,0 +1,172 @@
+"""Starts a browser on an address, and makes a job's stage of it."""
+
+import contextlib
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from job import DOM, PLAIN, PLAYWRIGHT, Stage, Verdict
+
+if TYPE_CHECKING:
+    from playwright.sync_api import Page
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+CACHE = ROOT / ".cache"
+CHROMIUM, FIREFOX, WEBKIT = "chromium", "firefox", "webkit"
+CHROMIUM_MODES = (PLAIN, DOM, PLAYWRIGHT)
+# These keep Chromium off the network, and free of first-run pages.
+CHROMIUM_FLAGS = [
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-sync",
+    "--disable-component-update",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--password-store=basic",
+    "--test-type",
+]
+# In seconds. Playwright gets as long for an action as Waypost does by default.
+START_TIMEOUT = 90
+ACTION_TIMEOUT = 5
+
+# A job as Playwright does it. It may give the values that it read.
+Peer = Callable[["Page"], dict[str, str] | None]
+Judge = Callable[[dict[str, str]], Verdict]
+
+
+def wait_until(condition: Callable[[], object], what: str) -> None:
+    deadline = time.monotonic() + START_TIMEOUT
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"gave up waiting for {what}")
+        time.sleep(0.05)
+
+
+def installed(path: Path, purpose: str = "bench") -> Path:
+    if not path.exists():
+        raise FileNotFoundError(f"{path} is missing: run scripts/setup {purpose}")
+    return path
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as held:
+        return int(held.getsockname()[1])
+
+
+def output(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+
+
+def window_named(title: str) -> str:
+    """The id of a window whose title holds this, or nothing."""
+    return output("xdotool", "search", "--onlyvisible", "--limit", "1", "--name", title)
+
+
+def wait_until_still(window: str) -> None:
+    """Waits for three like pictures in a row, or five seconds if something keeps moving."""
+    pictures: list[str] = []
+    deadline = time.monotonic() + 5
+    while time.monotonic() < deadline and (len(pictures) < 3 or len(set(pictures[-3:])) > 1):
+        pictures.append(output("identify", "-format", "%#", f"x:{window}"))
+        time.sleep(0.1)
+
+
+@contextlib.contextmanager
+def running(
+    command: Sequence[str], folder: Path, env: dict[str, str] | None = None
+) -> Iterator[subprocess.Popen[bytes]]:
+    """A program whose home is `folder`. It ends, with its children, when the block does."""
+    with (folder / f"{Path(command[0]).name}.log").open("w") as log:
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            env={**os.environ, "HOME": str(folder), **(env or {})},
+            process_group=0,
+        )
+    try:
+        yield process
+    finally:
+        with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, signal.SIGTERM)
+            process.wait(3)
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+@dataclass
+class Browser:
+    """A window that is to show `url`, and whose title will then hold `title`."""
+
+    kind: str
+    url: str
+    title: str
+    size: tuple[int, int] = (1000, 800)
+
+    def command(self, profile: Path, port: int | None) -> list[str]:
+        width, height = self.size
+        if self.kind == WEBKIT:
+            # The bindings come from Debian.
+            return ["/usr/bin/python3", str(HERE / "webkit_view.py"), self.url]
+        if self.kind == FIREFOX:
+            shutil.copy(ROOT / "tests/fixtures/web/firefox.js", profile / "user.js")
+            size = ["--width", str(width), "--height", str(height + 100)]
+            return ["firefox-esr", "--profile", str(profile), *size, self.url]
+        command = ["chromium", f"--user-data-dir={profile}", *CHROMIUM_FLAGS]
+        command += [f"--app={self.url}", f"--window-size={width},{height}"]
+        command += [f"--remote-debugging-port={port}"] if port else []
+        return command + (["--no-sandbox"] if os.geteuid() == 0 else [])
+
+
+@contextlib.contextmanager
+def playwright_page(port: int) -> Iterator["Page"]:
+    """Attaches Playwright, from the peers' environment, to the page that Chromium shows."""
+    packages = CACHE / "peers/lib/python{}.{}/site-packages".format(*sys.version_info)
+    if str(packages) not in sys.path:
+        sys.path.append(str(packages))
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        page = playwright.chromium.connect_over_cdp(f"http://127.0.0.1:{port}").contexts[0].pages[0]
+        page.set_default_timeout(ACTION_TIMEOUT * 1000)
+        yield page
+
+
+@contextlib.contextmanager
+def browser_stage(
+    browser: Browser,
+    mode: str,
+    folder: Path,
+    judge: Judge,
+    peer: Peer | None = None,
+    is_ready: Callable[[], object] = lambda: True,
+) -> Iterator[Stage]:
+    """The browser's profile is `folder/profile`. In plain mode it has no debugging port."""
+    port = None if mode == PLAIN else free_port()
+    profile = folder / "profile"
+    profile.mkdir()
+    with contextlib.ExitStack() as stack:
+        process = stack.enter_context(running(browser.command(profile, port), folder))
+        wait_until(is_ready, "the page")
+        wait_until(lambda: window_named(browser.title), f"the window {browser.title!r}")
+        window = window_named(browser.title)
+        wait_until_still(window)
+        arguments = ["--window-id", window, *(["--cdp", str(port)] if mode == DOM else [])]
+        stage = Stage(arguments, judge, lambda: process.poll() is None)
+        if mode == PLAYWRIGHT and peer and port:
+            page = stack.enter_context(playwright_page(port))
+            stage.run_peer = lambda: peer(page) or {}
+        yield stage

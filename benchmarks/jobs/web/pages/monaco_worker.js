@@ -1,0 +1,3 @@
+// Not a page: the web worker that Monaco asks for.
+
+import "monaco-editor/editor/editor.worker.js";
