@@ -62,11 +62,16 @@ def run_steps(job: Job, stage: Stage, result: Result, log: list[str]) -> dict[st
 
 
 def run_peer(stage: Stage, result: Result, log: list[str]) -> dict[str, str]:
-    """The peer is judged by whole jobs alone: its actions are not counted."""
+    """Like a step file, the peer's script ends at its first failure."""
     assert stage.run_peer, "the stage has no peer"
+
+    def count_action() -> None:
+        result.succeeded += 1
+
     try:
-        saved = stage.run_peer()
+        saved = stage.run_peer(count_action)
     except Exception as error:
+        result.failed = 1
         result.error = describe(error)
         log.append(traceback.format_exc())
         return {}

@@ -1,6 +1,7 @@
 """Starts a browser on an address, and makes a job's stage of it."""
 
 import contextlib
+import functools
 import os
 import shutil
 import signal
@@ -11,7 +12,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from unittest import mock
 
 from job import DOM, PLAIN, PLAYWRIGHT, Stage, Verdict
 
@@ -22,7 +24,6 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 CACHE = ROOT / ".cache"
 CHROMIUM, FIREFOX, WEBKIT = "chromium", "firefox", "webkit"
-CHROMIUM_MODES = (PLAIN, DOM, PLAYWRIGHT)
 # These keep Chromium off the network, and free of first-run pages.
 CHROMIUM_FLAGS = [
     "--no-first-run",
@@ -39,6 +40,11 @@ CHROMIUM_FLAGS = [
 # In seconds. Playwright gets as long for an action as Waypost does by default.
 START_TIMEOUT = 90
 ACTION_TIMEOUT = 5
+PLAYWRIGHT_ACTIONS = {
+    "Locator": "check click drag_to fill hover press press_sequentially select_option uncheck",
+    "Keyboard": "press type",
+    "Mouse": "wheel",
+}
 
 # A job as Playwright does it. It may give the values that it read.
 Peer = Callable[["Page"], dict[str, str] | None]
@@ -74,9 +80,9 @@ def window_named(title: str) -> str:
 
 
 def wait_until_still(window: str) -> None:
-    """Waits for three like pictures in a row, or five seconds if something keeps moving."""
+    """Waits for three like pictures in a row, or three seconds if something keeps moving."""
     pictures: list[str] = []
-    deadline = time.monotonic() + 5
+    deadline = time.monotonic() + 3
     while time.monotonic() < deadline and (len(pictures) < 3 or len(set(pictures[-3:])) > 1):
         pictures.append(output("identify", "-format", "%#", f"x:{window}"))
         time.sleep(0.1)
@@ -145,6 +151,25 @@ def playwright_page(port: int) -> Iterator["Page"]:
         yield page
 
 
+def run_counted(peer: Peer, page: "Page", count_action: Callable[[], None]) -> dict[str, str]:
+    """Counts each of Playwright's calls that sends input. It has no hook for that."""
+    from playwright import sync_api
+
+    def counted(method: Callable[..., None]) -> Callable[..., None]:
+        def call(*arguments: Any, **options: Any) -> None:
+            method(*arguments, **options)
+            count_action()
+
+        return call
+
+    with contextlib.ExitStack() as patches:
+        for class_name, names in PLAYWRIGHT_ACTIONS.items():
+            owner = getattr(sync_api, class_name)
+            for name in names.split():
+                patches.enter_context(mock.patch.object(owner, name, counted(getattr(owner, name))))
+        return peer(page) or {}
+
+
 @contextlib.contextmanager
 def browser_stage(
     browser: Browser,
@@ -157,7 +182,7 @@ def browser_stage(
     """The browser's profile is `folder/profile`. In plain mode it has no debugging port."""
     port = None if mode == PLAIN else free_port()
     profile = folder / "profile"
-    profile.mkdir()
+    profile.mkdir(exist_ok=True)
     with contextlib.ExitStack() as stack:
         process = stack.enter_context(running(browser.command(profile, port), folder))
         wait_until(is_ready, "the page")
@@ -168,5 +193,5 @@ def browser_stage(
         stage = Stage(arguments, judge, lambda: process.poll() is None)
         if mode == PLAYWRIGHT and peer and port:
             page = stack.enter_context(playwright_page(port))
-            stage.run_peer = lambda: peer(page) or {}
+            stage.run_peer = functools.partial(run_counted, peer, page)
         yield stage

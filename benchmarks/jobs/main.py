@@ -5,16 +5,16 @@ import argparse
 import importlib
 import os
 import sys
+import time
 import traceback
 from pathlib import Path
 
 import report
 from attempt import PROGRAM, ROOT, attempt, describe
-from job import DOM, PLAIN, PLAYWRIGHT, Job
+from job import MODES, PLAIN, PLAYWRIGHT, Job
 from report import UNFINISHED, Result
 
 HERE = Path(__file__).resolve().parent
-MODES = [PLAIN, DOM, PLAYWRIGHT]
 # The modules that hold each set's jobs.
 SETS = {"main": ("desktop_*.py", "web_*.py"), "fresh": ("fresh_*.py",)}
 
@@ -66,12 +66,14 @@ def main() -> int:
         return 0
     if not os.environ.get("WAYPOST_PRIVATE_DESKTOP"):
         sys.exit("the jobs click and type: run them under scripts/desktop")
-    if not options.untouched and not os.access(PROGRAM, os.X_OK):
+    needs_program = not options.untouched and any(mode != PLAYWRIGHT for _, mode in runs)
+    if needs_program and not os.access(PROGRAM, os.X_OK):
         sys.exit(f"{PROGRAM} is missing: run `cargo build --release`, or set WAYPOST_PROGRAM")
 
     options.out.mkdir(parents=True, exist_ok=True)
     for result in results:
         print(result.line(), flush=True)
+    began = time.monotonic()
     for job, mode in runs:
         results.append(attempt(job, mode, options.out, options.untouched))
         print(results[-1].line(), flush=True)
@@ -80,7 +82,8 @@ def main() -> int:
         unsound = [it.job for it in results if it.status != UNFINISHED or it.wrong or it.crashes]
         print(f"\nUnsound stages or judges: {', '.join(unsound) or 'none'}")
         return int(bool(unsound))
-    print("", report.table(results), sep="\n")
+    minutes = (time.monotonic() - began) / 60
+    print("", report.table(results), "", f"The run took {minutes:.1f} minutes.", sep="\n")
     return int(not all(it.is_clean for it in results))
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from browser_stage import CACHE, CHROMIUM, CHROMIUM_MODES, Browser, Peer, browser_stage, installed
-from job import PLAIN, Job, Stage, Verdict
+from browser_stage import CACHE, CHROMIUM, Browser, Peer, browser_stage, installed
+from job import MODES, PLAIN, Job, Stage, Verdict
 from page_server import PageServer, State
 
 BUILT_PAGES = CACHE / "job-pages/dist"
@@ -35,7 +35,8 @@ class Goal:
     def judge(self, states: list[State], saved: dict[str, str]) -> Verdict:
         first, last = states[0], states[-1]
         wrong = []
-        for key, before in first.items():
+        for key in first | last:
+            before = first.get(key)
             if key in self.changes:
                 allowed = [before, self.changes[key], *self.on_the_way.get(key, [])]
                 values = [last.get(key)]
@@ -70,4 +71,4 @@ def page_job(
             with browser_stage(browser, mode, folder, judge, peer, server.states) as ready:
                 yield ready
 
-    return Job(app, name, stage, CHROMIUM_MODES if kind == CHROMIUM else (PLAIN,))
+    return Job(app, name, stage, MODES if kind == CHROMIUM else (PLAIN,))

@@ -12,6 +12,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from job import MODES, PLAIN, PLAYWRIGHT
+
 # NO_STAGE and NO_VERDICT are faults of the suite or the machine, and are never a pass.
 FINISHED, UNFINISHED, NO_STAGE, NO_VERDICT = "finished", "unfinished", "no stage", "no verdict"
 
@@ -73,24 +75,38 @@ def share(part: int, whole: int) -> str:
 
 def figures(results: list[Result]) -> dict[str, object]:
     succeeded = sum(it.succeeded for it in results)
+    has_steps = any(it.mode != PLAYWRIGHT for it in results)
     return {
         "Jobs finished": share(sum(it.status == FINISHED for it in results), len(results)),
         "Actions at the first try": share(succeeded, succeeded + sum(it.failed for it in results)),
-        "Actions not attempted": sum(it.not_attempted for it in results),
+        "Steps not attempted": sum(it.not_attempted for it in results) if has_steps else "-",
         "Wrong actions": sum(len(it.wrong) for it in results),
         "False replies": sum(it.is_false_reply for it in results),
         "Crashes": sum(len(it.crashes) for it in results),
         "Jobs with no stage or verdict": sum(it.status in (NO_STAGE, NO_VERDICT) for it in results),
-        "Seconds": round(sum(it.seconds for it in results)),
+        "Seconds in steps": round(sum(it.seconds for it in results)),
     }
 
 
+def columns_of(results: list[Result]) -> dict[str, list[Result]]:
+    """A column for each mode. Only the jobs in Chromium run in more than one mode, so plain mode
+    gets a second column with those alone, which compares like with like."""
+    columns = {mode: [it for it in results if it.mode == mode] for mode in MODES}
+    shared = {it.job for it in results if it.mode != PLAIN}
+    plain = columns.pop(PLAIN)
+    plain_shared = [it for it in plain if it.job in shared]
+    if len(plain_shared) < len(plain):
+        columns = {"plain, all jobs": plain, "plain, in Chromium": plain_shared, **columns}
+    else:
+        columns = {PLAIN: plain, **columns}
+    return {title: column for title, column in columns.items() if column}
+
+
 def table(results: list[Result]) -> str:
-    """Markdown, with a column for each mode."""
-    modes = list(dict.fromkeys(it.mode for it in results))
-    columns = [figures([it for it in results if it.mode == mode]) for mode in modes]
-    rows = [["", *modes], ["---"] * (len(modes) + 1)]
-    rows += [[title, *(str(column[title]) for column in columns)] for title in figures([])]
+    """The figures as Markdown."""
+    columns = {title: figures(column) for title, column in columns_of(results).items()}
+    rows = [["", *columns], ["---"] * (len(columns) + 1)]
+    rows += [[title, *(str(it[title]) for it in columns.values())] for title in figures([])]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 

@@ -13,14 +13,16 @@ if TYPE_CHECKING:
 
 def edit(page: Page, product: str, column: int, text: str) -> None:
     """The canvas holds a table for screen readers. Its cells have no place, but take the focus."""
-    row = page.get_by_role("row").filter(has_text=product)
-    row.get_by_role("gridcell").nth(column).focus()
-    row.get_by_role("gridcell", selected=True).wait_for(state="attached")
+    row = page.get_by_role("row", include_hidden=True).filter(has_text=product)
+    cell = row.get_by_role("gridcell", include_hidden=True).nth(column)
+    cell.focus()
+    selected = page.get_by_role("gridcell", include_hidden=True, selected=True)
+    cell.and_(selected).wait_for(state="attached")
     page.keyboard.press("Enter")
     editor = page.locator("#portal").get_by_role("textbox")
     editor.fill(text)
     editor.press("Enter")
-    row.get_by_role("gridcell", name=text, exact=True).wait_for(state="attached")
+    cell.filter(has_text=text).wait_for(state="attached")
 
 
 def correct_stock(page: Page) -> None:

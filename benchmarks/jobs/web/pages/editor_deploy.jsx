@@ -19,6 +19,7 @@ function Deploy() {
   return (
     <>
       <h1>Plan a deployment</h1>
+      <label>Manifest</label>
       <div ref={parent} style={{ height: 260, border: "1px solid #bbb" }} />
       <label>
         Start date <input type="date" onChange={(event) => change("date", event.target.value)} />

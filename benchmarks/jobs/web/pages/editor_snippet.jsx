@@ -25,6 +25,7 @@ function Snippet() {
       <label>
         File name <input onChange={(event) => change("file", event.target.value)} />
       </label>
+      <label>Code</label>
       <div className="card" ref={parent} />
       <label htmlFor="visibility">Visibility</label>
       <select id="visibility" onChange={(event) => change("visibility", event.target.value)}>

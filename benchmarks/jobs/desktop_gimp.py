@@ -1,0 +1,67 @@
+"""Jobs in GIMP, which has no tree and is read from its pixels, judged by the saved image."""
+
+import math
+import subprocess
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from desktop_stage import App, Facts, desktop_job, name_facts, output
+
+# The picture's left half and right half.
+RUST, BLUE = (160, 80, 40), (40, 80, 160)
+
+
+def prepare(folder: Path) -> Sequence[object]:
+    halves = [f"xc:rgb{RUST}", f"xc:rgb{BLUE}", "+append"]
+    subprocess.run(["convert", "-size", "320x400", *halves, f"PNG24:{folder}/flag.png"], check=True)
+    return ["gimp", "--new-instance", "--no-splash", folder / "flag.png"]
+
+
+def colour(path: Path, across: float) -> tuple[int, ...]:
+    """The colour at this part of the picture's width, half-way down."""
+    channels = " ".join(f"%[fx:round(255*p{{w*{across},h/2}}.{channel})]" for channel in "rgb")
+    return tuple(map(int, output("convert", path, "-format", channels, "info:").split()))
+
+
+def facts(folder: Path) -> Facts:
+    found = name_facts(folder)
+    for path in folder.iterdir():
+        if path.suffix == ".xcf":
+            layers = output("identify", "-format", "%l %wx%h\n", path)
+            found[f"{path.name} layers"] = layers.splitlines()
+            continue
+        found[f"{path.name} size"] = output("identify", "-format", "%wx%h", path)
+        found[f"{path.name} colours"] = [colour(path, 0.25), colour(path, 0.75)]
+        if path.suffix == ".jpg":
+            found[f"{path.name} quality"] = output("identify", "-format", "%Q", path)
+    return found
+
+
+GIMP = App(
+    "gimp", prepare, r"^\[flag\].*GIMP", facts, first_start=("gimp", "-i", "-b", "(gimp-quit 0)")
+)
+
+
+def is_near(*wanted: tuple[int, ...]) -> Callable[[list[tuple[int, ...]]], bool]:
+    """Accepts these colours, give or take what JPEG does to them."""
+    return lambda found: all(math.dist(*pair) < 8 for pair in zip(found, wanted, strict=True))
+
+
+JOBS = [
+    desktop_job(GIMP, "scale-image", {"flag.png size": "320x200"}),
+    desktop_job(
+        GIMP,
+        "export-jpeg",
+        {
+            "file flag.jpg": True,
+            "flag.jpg size": "640x400",
+            "flag.jpg colours": is_near(BLUE, RUST),
+            "flag.jpg quality": "70",
+        },
+    ),
+    desktop_job(
+        GIMP,
+        "add-layer",
+        {"file layered.xcf": True, "layered.xcf layers": ["flag.png 640x400", "Caption 640x400"]},
+    ),
+]
