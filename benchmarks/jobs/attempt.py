@@ -8,17 +8,30 @@ import subprocess
 import tempfile
 import time
 import traceback
+from dataclasses import dataclass
 from pathlib import Path
 
 from job import PLAYWRIGHT, Job, Stage, Verdict
+from programs import ROOT
 from report import FINISHED, NO_VERDICT, UNFINISHED, Result
 
-ROOT = Path(__file__).resolve().parent.parent.parent
 PROGRAM = os.environ.get("WAYPOST_PROGRAM", str(ROOT / "target/release/waypost"))
 # In seconds. A run that outlasts the first counts as hung. An app may still be writing its file
 # when the last step has replied, so the judge is asked again for as long as the second.
 RUN_TIMEOUT = 300
 SAVE_TIMEOUT = 10
+
+
+@dataclass
+class Settings:
+    """What is the same for every attempt of a run."""
+
+    # Where the reply and a screenshot go after a failure.
+    out: Path
+    # The seconds that Waypost, or the peer, may take for one action.
+    timeout: float
+    # Run no step, which shows what the judge says of the bare stage.
+    untouched: bool = False
 
 
 def describe(error: Exception) -> str:
@@ -31,9 +44,18 @@ def count_steps(path: Path) -> int:
     return indents.count(min(indents, default=""))
 
 
-def run_steps(job: Job, stage: Stage, result: Result, log: list[str]) -> dict[str, str]:
+def run_steps(
+    job: Job, stage: Stage, timeout: float, result: Result, log: list[str]
+) -> dict[str, str]:
     """Runs the step file, counts its actions in `result`, and gives the values that it saved."""
-    command = [PROGRAM, "run", str(job.steps), "--json", *stage.arguments]
+    command = [
+        PROGRAM,
+        "run",
+        str(job.steps),
+        "--json",
+        f"--timeout={timeout:g}s",
+        *stage.arguments,
+    ]
     command += [f"--var={name}={value}" for name, value in stage.variables.items()]
     reply = {}
     try:
@@ -61,7 +83,7 @@ def run_steps(job: Job, stage: Stage, result: Result, log: list[str]) -> dict[st
     return dict(reply.get("saved", {}))
 
 
-def run_peer(stage: Stage, result: Result, log: list[str]) -> dict[str, str]:
+def run_peer(stage: Stage, timeout: float, result: Result, log: list[str]) -> dict[str, str]:
     """Like a step file, the peer's script ends at its first failure."""
     assert stage.run_peer, "the stage has no peer"
 
@@ -69,7 +91,7 @@ def run_peer(stage: Stage, result: Result, log: list[str]) -> dict[str, str]:
         result.succeeded += 1
 
     try:
-        saved = stage.run_peer(count_action)
+        saved = stage.run_peer(count_action, timeout)
     except Exception as error:
         result.failed = 1
         result.error = describe(error)
@@ -90,12 +112,14 @@ def ask_judge(stage: Stage, saved: dict[str, str], patience: float) -> Verdict:
     return stage.judge(saved)
 
 
-def perform(job: Job, stage: Stage, result: Result, log: list[str], untouched: bool) -> None:
+def perform(job: Job, stage: Stage, settings: Settings, result: Result, log: list[str]) -> None:
     saved: dict[str, str] = {}
     began = time.monotonic()
-    if not untouched:
-        is_peer = result.mode == PLAYWRIGHT
-        saved = run_peer(stage, result, log) if is_peer else run_steps(job, stage, result, log)
+    if not settings.untouched:
+        if result.mode == PLAYWRIGHT:
+            saved = run_peer(stage, settings.timeout, result, log)
+        else:
+            saved = run_steps(job, stage, settings.timeout, result, log)
     result.seconds = round(time.monotonic() - began, 2)
     try:
         verdict = ask_judge(stage, saved, SAVE_TIMEOUT if result.claimed else 0)
@@ -113,30 +137,25 @@ def screenshot(path: Path) -> None:
         subprocess.run(["import", "-silent", "-window", "root", path], timeout=30, check=False)
 
 
-def attempt(job: Job, mode: str, out: Path, untouched: bool = False) -> Result:
-    """Never raises. After a failure, the reply and a screenshot are in `out`.
-
-    With `untouched`, no step is run: this shows what the judge says of the bare stage.
-    """
-    result = Result(f"{job.app}/{job.name}", mode)
-    stem = f"{job.app}-{job.name}-{mode}"
+def attempt(job: Job, result: Result, settings: Settings) -> None:
+    """Runs the job in the mode of `result`, and fills that in. It never raises."""
+    stem = f"{job.app}-{job.name}-{result.mode}"
     log: list[str] = []
     try:
         # The pointer of the job before must not hover over anything.
         subprocess.run(["xdotool", "mousemove", "0", "0"], check=False)
         with (
             tempfile.TemporaryDirectory(prefix="job", ignore_cleanup_errors=True) as folder,
-            job.stage(mode, Path(folder)) as stage,
+            job.stage(result.mode, Path(folder)) as stage,
         ):
             result.status = NO_VERDICT
             try:
-                perform(job, stage, result, log, untouched)
+                perform(job, stage, settings, result, log)
             finally:
                 if not result.is_clean:
-                    screenshot(out / f"{stem}.png")
+                    screenshot(settings.out / f"{stem}.png")
     except Exception as error:
         result.error = " | ".join(filter(None, [result.error, describe(error)]))
         log.append(traceback.format_exc())
     if log and not result.is_clean:
-        (out / f"{stem}.txt").write_text("\n".join(log))
-    return result
+        (settings.out / f"{stem}.txt").write_text("\n".join(log))

@@ -4,25 +4,21 @@ import contextlib
 import functools
 import os
 import shutil
-import signal
 import socket
-import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from unittest import mock
 
 from job import DOM, PLAIN, PLAYWRIGHT, Stage, Verdict
+from programs import CACHE, ROOT, installed, running, wait_for_window, wait_until
 
 if TYPE_CHECKING:
     from playwright.sync_api import Page
 
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parent.parent
-CACHE = ROOT / ".cache"
 CHROMIUM, FIREFOX, WEBKIT = "chromium", "firefox", "webkit"
 # These keep Chromium off the network, and free of first-run pages.
 CHROMIUM_FLAGS = [
@@ -37,9 +33,6 @@ CHROMIUM_FLAGS = [
     "--password-store=basic",
     "--test-type",
 ]
-# In seconds. Playwright gets as long for an action as Waypost does by default.
-START_TIMEOUT = 90
-ACTION_TIMEOUT = 5
 PLAYWRIGHT_ACTIONS = {
     "Locator": "check click drag_to fill hover press press_sequentially select_option uncheck",
     "Keyboard": "press type",
@@ -51,66 +44,9 @@ Peer = Callable[["Page"], dict[str, str] | None]
 Judge = Callable[[dict[str, str]], Verdict]
 
 
-def wait_until(condition: Callable[[], object], what: str) -> None:
-    deadline = time.monotonic() + START_TIMEOUT
-    while not condition():
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"gave up waiting for {what}")
-        time.sleep(0.05)
-
-
-def installed(path: Path, purpose: str = "bench") -> Path:
-    if not path.exists():
-        raise FileNotFoundError(f"{path} is missing: run scripts/setup {purpose}")
-    return path
-
-
 def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as held:
         return int(held.getsockname()[1])
-
-
-def output(*command: str) -> str:
-    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
-
-
-def window_named(title: str) -> str:
-    """The id of a window whose title holds this, or nothing."""
-    return output("xdotool", "search", "--onlyvisible", "--limit", "1", "--name", title)
-
-
-def wait_until_still(window: str) -> None:
-    """Waits for three like pictures in a row, or three seconds if something keeps moving."""
-    pictures: list[str] = []
-    deadline = time.monotonic() + 3
-    while time.monotonic() < deadline and (len(pictures) < 3 or len(set(pictures[-3:])) > 1):
-        pictures.append(output("identify", "-format", "%#", f"x:{window}"))
-        time.sleep(0.1)
-
-
-@contextlib.contextmanager
-def running(
-    command: Sequence[str], folder: Path, env: dict[str, str] | None = None
-) -> Iterator[subprocess.Popen[bytes]]:
-    """A program whose home is `folder`. It ends, with its children, when the block does."""
-    with (folder / f"{Path(command[0]).name}.log").open("w") as log:
-        process = subprocess.Popen(
-            command,
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            env={**os.environ, "HOME": str(folder), **(env or {})},
-            process_group=0,
-        )
-    try:
-        yield process
-    finally:
-        with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):
-            os.killpg(process.pid, signal.SIGTERM)
-            process.wait(3)
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
 
 
 @dataclass
@@ -140,18 +76,18 @@ class Browser:
 @contextlib.contextmanager
 def playwright_page(port: int) -> Iterator["Page"]:
     """Attaches Playwright, from the peers' environment, to the page that Chromium shows."""
-    packages = CACHE / "peers/lib/python{}.{}/site-packages".format(*sys.version_info)
+    packages = installed(CACHE / "peers/lib/python{}.{}/site-packages".format(*sys.version_info))
     if str(packages) not in sys.path:
         sys.path.append(str(packages))
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        page = playwright.chromium.connect_over_cdp(f"http://127.0.0.1:{port}").contexts[0].pages[0]
-        page.set_default_timeout(ACTION_TIMEOUT * 1000)
-        yield page
+        yield playwright.chromium.connect_over_cdp(f"http://127.0.0.1:{port}").contexts[0].pages[0]
 
 
-def run_counted(peer: Peer, page: "Page", count_action: Callable[[], None]) -> dict[str, str]:
+def run_counted(
+    peer: Peer, page: "Page", count_action: Callable[[], None], timeout: float
+) -> dict[str, str]:
     """Counts each of Playwright's calls that sends input. It has no hook for that."""
     from playwright import sync_api
 
@@ -162,6 +98,7 @@ def run_counted(peer: Peer, page: "Page", count_action: Callable[[], None]) -> d
 
         return call
 
+    page.set_default_timeout(timeout * 1000)
     with contextlib.ExitStack() as patches:
         for class_name, names in PLAYWRIGHT_ACTIONS.items():
             owner = getattr(sync_api, class_name)
@@ -184,11 +121,10 @@ def browser_stage(
     profile = folder / "profile"
     profile.mkdir(exist_ok=True)
     with contextlib.ExitStack() as stack:
-        process = stack.enter_context(running(browser.command(profile, port), folder))
-        wait_until(is_ready, "the page")
-        wait_until(lambda: window_named(browser.title), f"the window {browser.title!r}")
-        window = window_named(browser.title)
-        wait_until_still(window)
+        command = browser.command(profile, port)
+        process = stack.enter_context(running(command, folder, {"HOME": str(folder)}))
+        wait_until(is_ready, "the page", process)
+        window = wait_for_window(browser.title, process)
         arguments = ["--window-id", window, *(["--cdp", str(port)] if mode == DOM else [])]
         stage = Stage(arguments, judge, lambda: process.poll() is None)
         if mode == PLAYWRIGHT and peer and port:

@@ -5,7 +5,8 @@ import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from desktop_stage import App, Facts, desktop_job, name_facts, output
+from desktop_stage import App, Facts, desktop_job, name_facts
+from programs import output
 
 # The picture's left half and right half.
 RUST, BLUE = (160, 80, 40), (40, 80, 160)

@@ -9,28 +9,16 @@ import contextlib
 import functools
 import os
 import shutil
-import signal
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from job import Job, Stage, Verdict
-
-# In seconds, on a busy machine.
-START_TIMEOUT = 120
-# A window takes input a little after it gets the focus. A person does not start sooner either.
-SETTLE = 1
+from programs import START_TIMEOUT, output, running, wait_for_window
 
 Facts = dict[str, object]
-
-
-def output(*command: object) -> str:
-    """What a command prints, which is nothing if it fails."""
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=60)
-    return done.stdout.strip()
 
 
 def write_files(folder: Path, files: Mapping[str, str]) -> None:
@@ -94,41 +82,6 @@ class App:
         return home
 
 
-@contextlib.contextmanager
-def running(
-    command: Sequence[object], folder: Path, environment: Mapping[str, str]
-) -> Iterator[subprocess.Popen[bytes]]:
-    """Ends the program and its children afterwards."""
-    process = subprocess.Popen(
-        list(map(str, command)),
-        cwd=folder,
-        env={**os.environ, **environment},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        process_group=0,
-    )
-    try:
-        yield process
-    finally:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
-
-
-def wait_for_window(title: str, process: subprocess.Popen[bytes]) -> str:
-    """Gives the id of the process that owns the window, which a launcher's is not."""
-    deadline = time.monotonic() + START_TIMEOUT
-    while not (windows := output("xdotool", "search", "--onlyvisible", "--name", title).split()):
-        if process.poll() is not None:
-            raise RuntimeError(f"{process.args!r} ended with status {process.returncode}")
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"no window is called {title!r}")
-        time.sleep(0.2)
-    time.sleep(SETTLE)
-    return output("xdotool", "getwindowpid", windows[0])
-
-
 def compare(before: Facts, after: Facts, wanted: Facts) -> Verdict:
     """A wanted fact is a value, None for one that must go, or a function that accepts a value."""
 
@@ -170,7 +123,8 @@ def desktop_job(app: App, name: str, wanted: Facts, quick: bool = False) -> Job:
             for service in app.services:
                 programs.enter_context(running([service], folder, environment))
             process = programs.enter_context(running(command, folder, environment))
-            owner = wait_for_window(app.title, process)
+            # The program that was started may be only a launcher of the window's owner.
+            owner = output("xdotool", "getwindowpid", wait_for_window(app.title, process))
             before = app.facts(folder)
 
             def judge(saved: dict[str, str]) -> Verdict:

@@ -9,6 +9,8 @@ STEPS = Path(__file__).parent / "steps"
 # How a job's app is reached: with no set-up, with its page's DOM connected, or by the peer.
 PLAIN, DOM, PLAYWRIGHT = "plain", "dom", "playwright"
 MODES = (PLAIN, DOM, PLAYWRIGHT)
+# The fresh jobs are in apps that Waypost was not developed against, and are reported apart.
+MAIN, FRESH = "main", "fresh"
 
 
 @dataclass
@@ -33,8 +35,8 @@ class Stage:
     is_alive: Callable[[], bool]
     variables: dict[str, str] = field(default_factory=dict)
     # In Playwright mode: does the job with Playwright, and gives the values that it read.
-    # It takes a function to call after each action that succeeds.
-    run_peer: Callable[[Callable[[], None]], dict[str, str]] | None = None
+    # It takes a function to call after each action that succeeds, and each action's timeout.
+    run_peer: Callable[[Callable[[], None], float], dict[str, str]] | None = None
 
 
 @dataclass

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from browser_stage import CACHE, CHROMIUM, Browser, Peer, browser_stage, installed
+from browser_stage import CHROMIUM, Browser, Peer, browser_stage
 from job import MODES, PLAIN, Job, Stage, Verdict
 from page_server import PageServer, State
+from programs import CACHE, installed
 
 BUILT_PAGES = CACHE / "job-pages/dist"
 SOURCES = Path(__file__).parent / "web/pages"

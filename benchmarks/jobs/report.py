@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from job import MODES, PLAIN, PLAYWRIGHT
+from job import FRESH, MAIN, MODES, PLAIN, PLAYWRIGHT
 
 # NO_STAGE and NO_VERDICT are faults of the suite or the machine, and are never a pass.
 FINISHED, UNFINISHED, NO_STAGE, NO_VERDICT = "finished", "unfinished", "no stage", "no verdict"
@@ -24,6 +24,7 @@ class Result:
 
     job: str
     mode: str
+    job_set: str = MAIN
     status: str = NO_STAGE
     # Whether every step replied that it was done.
     claimed: bool = False
@@ -110,8 +111,17 @@ def table(results: list[Result]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
+def summary(results: list[Result]) -> str:
+    """A table for each set of jobs, and a line for each result that is not clean."""
+    parts = []
+    for name in (MAIN, FRESH):
+        if of_set := [it for it in results if it.job_set == name]:
+            parts += [f"## The {name} set", table(of_set)]
+            parts += ["\n".join(f"    {it.line()}" for it in of_set if not it.is_clean)]
+    return "\n\n".join(filter(None, parts))
+
+
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    combined = load(map(Path, sys.argv[1:]))
-    print(*(it.line() for it in combined if not it.is_clean), "", table(combined), sep="\n")
+    print(summary(load(map(Path, sys.argv[1:]))))

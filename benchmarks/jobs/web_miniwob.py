@@ -12,18 +12,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from browser_stage import (
-    CACHE,
-    CHROMIUM,
-    HERE,
-    Browser,
-    Peer,
-    browser_stage,
-    installed,
-)
+from browser_stage import CHROMIUM, HERE, Browser, Peer, browser_stage
 from job import MODES, Job, Stage, Verdict
 from page_jobs import Goal
 from page_server import PageServer
+from programs import CACHE, installed
 
 if TYPE_CHECKING:
     from playwright.sync_api import Page

@@ -13,20 +13,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from browser_stage import (
-    CACHE,
-    CHROMIUM,
-    Browser,
-    Peer,
-    browser_stage,
-    free_port,
-    installed,
-    running,
-    wait_until,
-)
+from browser_stage import CHROMIUM, Browser, Peer, browser_stage, free_port
 from job import MODES, Job, Stage, Verdict
 from page_jobs import Goal
 from page_server import State
+from programs import CACHE, installed, running, wait_until
 
 if TYPE_CHECKING:
     from playwright.sync_api import Page
@@ -101,12 +92,12 @@ def vscode_job(name: str, goal: Goal, peer: Peer) -> Job:
         command = [str(installed(PROGRAMS / "code-server")), *SERVER_FLAGS]
         command += [f"--bind-addr=127.0.0.1:{port}", f"--user-data-dir={folder / 'data'}"]
         # It needs the Node that came with it. An empty gallery keeps it off the network.
-        env = {"PATH": f"{PROGRAMS}:/usr/bin:/bin", "EXTENSIONS_GALLERY": "{}"}
+        env = {"HOME": str(folder), "PATH": f"{PROGRAMS}:/usr/bin:/bin", "EXTENSIONS_GALLERY": "{}"}
         opened = [["openFile", f"vscode-remote://127.0.0.1:{port}{project}/notes.txt"]]
         query = urllib.parse.urlencode({"folder": project, "payload": json.dumps(opened)})
         browser = Browser(CHROMIUM, f"http://127.0.0.1:{port}/?{query}", "notes.txt", (1400, 900))
-        with running(command, folder, env):
-            wait_until(lambda: is_listening(port), "code-server")
+        with running(command, folder, env) as server:
+            wait_until(lambda: is_listening(port), "code-server", server)
             with browser_stage(browser, mode, folder, judge, peer, is_ready) as ready:
                 yield ready
 
