@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use zbus::zvariant::ObjectPath;
 
-use super::node::{Facts, StateBits};
+use super::node::{Facts, StateBits, native_role};
 use super::object::Object;
 
 type Name<'a> = (&'a str, ObjectPath<'a>);
@@ -44,7 +44,7 @@ impl Cache {
         {
             let facts = Facts {
                 states: StateBits::new(&states),
-                role: atspi::Role::try_from(role).unwrap_or(atspi::Role::Unknown),
+                role: native_role(role),
                 name: name.into(),
                 description: Some(description.into()),
                 child_count: (count >= 0).then_some(count),

@@ -3,6 +3,7 @@
 mod absence;
 mod actions;
 mod assemble;
+mod browsers;
 mod bus;
 mod cache;
 mod direct;

@@ -19,6 +19,18 @@ impl StateBits {
     pub(super) fn has(self, state: State) -> bool {
         self.0 & state as u64 != 0
     }
+
+    pub(super) fn insert(&mut self, state: State) {
+        self.0 |= state as u64;
+    }
+}
+
+/// The role that at-spi2-core 2.56 added for a switch, which the `atspi` crate does not know.
+const SWITCH: u32 = 130;
+
+/// The role with this number on the bus.
+pub(super) fn native_role(number: u32) -> Native {
+    if number == SWITCH { Native::CheckBox } else { number.try_into().unwrap_or(Native::Unknown) }
 }
 
 /// What every node is asked.

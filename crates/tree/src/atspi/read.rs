@@ -10,7 +10,7 @@ use super::bus::{self, App};
 use super::cache::Cache;
 use super::link::Fault;
 use super::object::Object;
-use super::walk::Walk;
+use super::walk::{Walk, object_attributes, range};
 use super::{Atspi, MAX_TEXT, absence, documents, frames, gone, path_of, silent, split, wake, web};
 
 /// One reading of the windows of `scope` that `app` shows.
@@ -155,6 +155,12 @@ impl Atspi {
                 .await
                 .map(|text| text.replace('\u{fffc}', ""))
                 .or(fresh.value);
+        }
+        if fresh.is(States::WEB) {
+            fresh.attributes.extend(object_attributes(&object).await);
+        }
+        if matches!(fresh.role, Role::Slider | Role::SpinButton | Role::ProgressBar) {
+            fresh.attributes.extend(range::limits(&object).await);
         }
         Ok(fresh)
     }

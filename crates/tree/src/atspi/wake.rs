@@ -1,7 +1,6 @@
 //! Wakes web trees. Chromium's is a few empty frames until a reader shows interest, and Flutter
 //! describes nothing until its hidden "Enable accessibility" button is pressed.
 
-use std::collections::HashMap;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -9,6 +8,7 @@ use waypost_core::{Deadline, Element, Reading, Result, Role, States};
 
 use super::bus::{App, Toolkit};
 use super::object::{Object, Reference};
+use super::walk::object_attributes;
 
 const PATIENCE: Duration = Duration::from_secs(6);
 const POLL: Duration = Duration::from_millis(80);
@@ -52,17 +52,13 @@ async fn settle<F: Future<Output = Result<Reading>>, N: Future<Output = ()>>(
     }
 }
 
-async fn attributes(object: &Object) -> HashMap<String, String> {
-    object.call("Accessible.GetAttributes", &()).await.unwrap_or_default()
-}
-
 /// Flutter's button in `page`, which lies outside the viewport and so in no reading.
 async fn flutter_placeholder(page: Object) -> Option<Object> {
     let mut node = page;
     for _ in 0..PLACEHOLDER_DEPTH {
         let first: Reference = node.call("Accessible.GetChildAtIndex", &0).await.ok()?;
         node = node.follow(&first)?;
-        if attributes(&node).await.get("tag")? == "flt-semantics-placeholder" {
+        if object_attributes(&node).await.get("tag")? == "flt-semantics-placeholder" {
             return Some(node);
         }
     }
@@ -83,7 +79,7 @@ where
     let named = |element: &Element| element.parent.is_some() && !element.name.is_empty();
     if app.toolkit == Toolkit::Chromium && pages(&reading).next().is_none() {
         // Walking the tree does not count as interest; asking the root for its attributes does.
-        attributes(&root).await;
+        object_attributes(&root).await;
         if !reading.elements.iter().any(named) && !app.woken.swap(true, Ordering::Relaxed) {
             reading = settle(&read, async || (), deadline).await?;
             reading.notes.push("woke the tree".into());

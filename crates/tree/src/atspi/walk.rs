@@ -1,5 +1,7 @@
 //! Reads a subtree with all calls pipelined, and hidden subtrees left out.
 
+pub(super) mod range;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
 
@@ -9,9 +11,9 @@ use waypost_core::{Hints, Role};
 
 use super::bus::Toolkit;
 use super::cache::Cache;
-use super::node::{Facts, Node, StateBits};
+use super::node::{Facts, Node, StateBits, native_role};
 use super::object::{Object, Reference};
-use super::{gtk4, office};
+use super::{browsers, gtk4, office};
 
 /// The most nodes, and the deepest nesting, that one reading takes.
 const MAX_NODES: usize = 50_000;
@@ -35,6 +37,18 @@ pub(super) struct Walk<'a> {
 pub(super) async fn shown_text(object: &Object) -> Option<String> {
     let text = object.text(VALUE_PREVIEW).await?.replace('\u{fffc}', "");
     (!text.trim().is_empty()).then_some(text)
+}
+
+/// What the toolkit says of `object` beyond its role and name, such as a web element's `tag`.
+pub(super) async fn object_attributes(object: &Object) -> BTreeMap<String, String> {
+    let listed: HashMap<String, String> =
+        object.call("Accessible.GetAttributes", &()).await.unwrap_or_default();
+    let filled = listed.into_iter().filter(|(_, value)| !value.is_empty());
+    filled
+        .map(|(key, value)| {
+            (if key == "placeholder-text" { "placeholder".into() } else { key }, value)
+        })
+        .collect()
 }
 
 /// The name of the chosen option of a `<select>`, whose only child is its list.
@@ -78,7 +92,7 @@ impl Walk<'_> {
             object.get("Accessible.Name"),
             object.get("Accessible.ChildCount")
         );
-        let role = Native::try_from(role.ok()?).unwrap_or(Native::Unknown);
+        let role = native_role(role.ok()?);
         let name: String = name.unwrap_or_default();
         // GTK 3 logs a warning for each question about text that a cell does not have.
         let textless = role == Native::TableCell && name.is_empty() && {
@@ -129,10 +143,8 @@ impl Walk<'_> {
             facts.name.is_empty() && facts.has_text && self.toolkit != Toolkit::Chromium;
         match facts.role() {
             _ if facts.role == Native::PasswordText => None,
-            // The number behind a spin button need not be the one that it shows: Inkscape's zoom is a logarithm.
-            Role::SpinButton if let Some(shown) = shown_text(object).await => Some(shown),
             Role::Slider | Role::SpinButton | Role::ProgressBar => {
-                object.get::<f64>("Value.CurrentValue").await.ok().map(|number| number.to_string())
+                Box::pin(range::shown_value(object, facts, self.toolkit)).await
             }
             Role::Combobox if matches!(self.toolkit, Toolkit::Chromium | Toolkit::Gecko) => {
                 match shown_text(object).await {
@@ -167,11 +179,7 @@ impl Walk<'_> {
     async fn attributes(&self, object: &Object, facts: &Facts) -> BTreeMap<String, String> {
         let mut attributes = BTreeMap::new();
         if self.hints.attributes || facts.name.is_empty() && facts.role() == Role::Textbox {
-            let listed: HashMap<String, String> =
-                object.call("Accessible.GetAttributes", &()).await.unwrap_or_default();
-            attributes.extend(listed.into_iter().map(|(key, value)| {
-                (if key == "placeholder-text" { "placeholder".into() } else { key }, value)
-            }));
+            attributes = object_attributes(object).await;
         }
         if self.hints.attributes
             && let Ok(id) = object.get::<String>("Accessible.AccessibleId").await
@@ -209,6 +217,7 @@ impl Walk<'_> {
             if self.toolkit == Toolkit::Gtk4 {
                 gtk4::drop_type_name(&mut facts);
             }
+            browsers::mend_facts(self.toolkit, &mut facts);
             // An icon button's tooltip is the only name that it has.
             if facts.name.is_empty() && facts.description.is_none() && facts.role().is_control() {
                 facts.description = object.get("Accessible.Description").await.ok();
