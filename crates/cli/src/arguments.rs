@@ -194,6 +194,17 @@ pub(crate) enum Command {
         #[arg(long)]
         append: bool,
     },
+    /// Paste a text at a field's caret, and put the clipboard back
+    Paste {
+        /// The field; `role:window` pastes wherever the focus is
+        selector: String,
+        /// The text
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
+    /// Read or write the clipboard
+    #[command(subcommand)]
+    Clipboard(crate::clipboard::ClipboardCommand),
     /// Set a field, slider, list or check box, and read it back
     Set {
         /// The control

@@ -9,6 +9,7 @@ use waypost_router::{
 };
 
 use crate::arguments::{Arguments, Command, Place, ScrollDirection, Style, TargetArguments};
+use crate::clipboard::{self, ClipboardCommand};
 use crate::output::{self, Output};
 use crate::selftest;
 
@@ -55,6 +56,8 @@ pub(crate) async fn run(
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut Arguments::command(), "waypost", &mut script);
         return Ok(output::print(&String::from_utf8_lossy(&script)));
+    } else if let Command::Clipboard(ClipboardCommand::Keep) = arguments.command {
+        return clipboard::keep().await;
     }
     let mut settings = Settings::load()?;
     settings.timeout = arguments.timeout.unwrap_or(settings.timeout);
@@ -85,6 +88,7 @@ pub(crate) async fn run(
         Command::Bench(arguments) => return crate::bench::run(arguments, settings, output).await,
         Command::Mcp(arguments) => return crate::mcp::run(arguments, waypost).await,
         Command::Web(command) => return crate::web::run(command, &waypost, output).await,
+        Command::Clipboard(command) => return clipboard::run(command, &waypost, output).await,
         Command::Windows => return Ok(output.show(&waypost.windows().await?)),
         Command::Classify => return Ok(output.show(&waypost.classify().await?)),
         Command::Snapshot { annotate, save, include } => {
@@ -110,7 +114,7 @@ pub(crate) async fn run(
             return Ok(output.show(&output::Text(reply)));
         }
         Command::Read { selector, .. } => {
-            return Ok(output.show(&output::Text(waypost.read(&selector).await?)));
+            return Ok(output.show_text(output::Text(waypost.read(&selector).await?)));
         }
         Command::Find { selector, all: true } => waypost.find_all(&selector).await,
         Command::Find { selector, all: false } => waypost.find(&selector).await,
@@ -144,6 +148,7 @@ pub(crate) async fn run(
         Command::Type { selector, text, append: false } => {
             waypost.type_text(&selector, &text).await
         }
+        Command::Paste { selector, text } => waypost.paste(&selector, &text).await,
         Command::Set { selector, value } => waypost.set(&selector, &value).await,
         Command::Press { keys } => waypost.press(&keys.join(" ")).await,
         Command::Scroll { direction, selector, at, amount } => {

@@ -4,6 +4,7 @@
 
 mod arguments;
 mod bench;
+mod clipboard;
 mod commands;
 mod log;
 mod mcp;
@@ -86,6 +87,7 @@ pub fn main(
         }
     };
     start_log(arguments.verbose);
+    waypost_desktop::declare_program(interpreter_arguments);
     let output = Output { json: arguments.json };
     let serves = matches!(arguments.command, arguments::Command::Mcp(_));
     let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {

@@ -53,6 +53,15 @@ impl Output {
         print(&(text + "\n"))
     }
 
+    /// Prints what was read. Its notes go to stderr, so that stdout holds the text alone.
+    pub(crate) fn show_text(self, text: Text) -> u8 {
+        let status = self.show(&text);
+        for note in text.0.notes.iter().filter(|_| !self.json) {
+            let _ = writeln!(std::io::stderr(), "note: {}", escape_controls(note));
+        }
+        status
+    }
+
     pub(crate) fn fail(self, failure: Failure) -> u8 {
         let status = if matches!(failure.code, ErrorCode::InvalidSelector | ErrorCode::InvalidInput)
         {

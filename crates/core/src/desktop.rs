@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Capture, Check, Chord, Deadline, Error, Monitor, Point, Rect, Result, Window};
+use crate::{
+    Capture, Check, Chord, Clipboard, Deadline, Error, Monitor, Point, Rect, Result, Window,
+};
 
 /// A mouse button.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -131,6 +133,11 @@ pub trait Desktop: Send + Sync {
     /// process finds it in `windows`, `window_at` or `capture`.
     fn overlay(&self, _fills: Vec<Fill>) -> Result<Overlay> {
         Err(Error::unsupported("there is no live screen to draw on"))
+    }
+
+    /// The clipboard.
+    fn clipboard(&self) -> Result<&dyn Clipboard> {
+        Err(Error::unsupported("there is no clipboard"))
     }
 
     /// Why a window that the user sees may be missing from `windows`, as under Wayland.

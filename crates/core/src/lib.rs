@@ -4,6 +4,7 @@
 
 mod action;
 mod capture;
+mod clipboard;
 mod deadline;
 mod desktop;
 mod element;
@@ -22,6 +23,7 @@ mod window;
 
 pub use action::{Action, HitTest, Performed};
 pub use capture::Capture;
+pub use clipboard::{Clipboard, ClipboardLoan};
 pub use deadline::{Deadline, MAX_TIMEOUT, parse_duration};
 pub use desktop::{Button, CancellationToken, Desktop, Fill, Input, KeyReservation, Overlay};
 pub use element::{Element, States, Word, ancestors};

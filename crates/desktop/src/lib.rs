@@ -9,6 +9,8 @@ use std::sync::Arc;
 
 use waypost_core::{Desktop, Result};
 
+#[cfg(any(windows, target_os = "linux", target_os = "macos"))]
+mod clipboard;
 #[cfg(any(windows, target_os = "macos", test))]
 mod gesture;
 #[cfg(any(windows, target_os = "macos", test))]
@@ -39,4 +41,19 @@ pub fn system() -> Result<Arc<dyn Desktop>> {
 pub fn prompt(_deadline: waypost_core::Deadline) {
     #[cfg(target_os = "macos")]
     macos::prompt(_deadline);
+}
+
+/// Says that the current executable, given these arguments, is the `waypost` program. On X11 a
+/// second run of that holds the clipboard.
+pub fn declare_program(_arguments: &[std::ffi::OsString]) {
+    #[cfg(target_os = "linux")]
+    x11::keeper::use_this_program(_arguments);
+}
+
+/// Is the process that holds the clipboard on X11, until something else is copied. This blocks.
+pub fn keep_clipboard() -> Result<()> {
+    #[cfg(target_os = "linux")]
+    return x11::keeper::run();
+    #[cfg(not(target_os = "linux"))]
+    Err(waypost_core::Error::unsupported("this system holds the clipboard itself"))
 }

@@ -124,6 +124,16 @@ fn run_program(
     py.detach(|| waypost_cli::main(arguments, &interpreter_arguments))
 }
 
+/// Says with which arguments the interpreter runs the `waypost` program. An executable of another
+/// name is an app that embeds Python, and must not be started again.
+#[pyfunction]
+fn declare_interpreter(arguments: Vec<OsString>) {
+    let executable = std::env::current_exe().unwrap_or_default();
+    if executable.file_name().is_some_and(|name| name.to_string_lossy().starts_with("python")) {
+        waypost_desktop::declare_program(&arguments);
+    }
+}
+
 /// The selector that takes `text` literally.
 #[pyfunction]
 fn literal(text: &str) -> String {
@@ -135,6 +145,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<Router>()?;
     module.add_class::<Pending>()?;
+    module.add_function(wrap_pyfunction!(declare_interpreter, module)?)?;
     module.add_function(wrap_pyfunction!(literal, module)?)?;
     module.add_function(wrap_pyfunction!(run_program, module)?)?;
     module.add_function(wrap_pyfunction!(shut_down, module)?)

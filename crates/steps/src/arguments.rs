@@ -105,6 +105,27 @@ pub(crate) struct Type {
     pub(crate) append: Option<bool>,
 }
 
+/// Paste at a field's caret, and put the clipboard back.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct Paste {
+    pub(crate) selector: String,
+    pub(crate) text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ClipboardAction {
+    Get,
+    Set,
+}
+
+/// Get or set the clipboard's text.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct Clipboard {
+    pub(crate) action: ClipboardAction,
+    pub(crate) text: Option<String>,
+}
+
 /// Set a field, cell, slider, drop-down or check box (true, false), and read it back.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct Set {

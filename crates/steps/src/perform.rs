@@ -149,6 +149,11 @@ impl Request {
                 waypost.append_text(&it.selector, &it.text).await
             }
             Operation::Type(it) => waypost.type_text(&it.selector, &it.text).await,
+            Operation::Paste(it) => waypost.paste(&it.selector, &it.text).await,
+            Operation::Clipboard(it) => match &it.text {
+                Some(text) => waypost.set_clipboard(text).await,
+                None => waypost.clipboard().await,
+            },
             Operation::Set(it) => waypost.set(&it.selector, &it.value).await,
             Operation::Press(it) => match &it.selector {
                 Some(selector) => waypost.press_in(selector, &it.key).await,

@@ -140,10 +140,10 @@ impl Step {
             Some(name) if !variables::is_name(name) => {
                 return Err(FieldError::new("save_as", "a name has letters, digits, _ and -"));
             }
-            Some(_) if !matches!(tool.command, "read" | "script") => {
+            Some(_) if !matches!(tool.command, "read" | "script" | "clipboard") => {
                 return Err(FieldError::new(
                     "save_as",
-                    "only read and script give a value to save",
+                    "only read, script and clipboard give a value to save",
                 ));
             }
             _ => {}

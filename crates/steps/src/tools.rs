@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use waypost_core::{Selector, parse_keys};
 use waypost_router::{Aim, Point, Result, internal, parse_duration, parse_via};
 
-use crate::arguments::{self, Common};
+use crate::arguments::{self, ClipboardAction, Common};
 use crate::invalid;
 use crate::schema::{self, FieldError};
 
@@ -71,6 +71,8 @@ tools! {
     invoke_element "invoke" SendsInput Invoke,
     hover_element "hover" SendsInput Hover,
     type_into_element "type" SendsInput Type,
+    paste_text "paste" SendsInput Paste,
+    clipboard "clipboard" SendsInput Clipboard,
     set_value "set" SendsInput Set,
     select_element "select" SendsInput Select,
     press_key "press" SendsInput Press,
@@ -177,6 +179,11 @@ impl Tool {
             Operation::Hover(it) => drop(aim(FROM, &it.selector, (it.x, it.y))?),
             Operation::Scroll(it) if it.x.or(it.y).is_some() => {
                 drop(aim(FROM, &it.selector, (it.x, it.y))?)
+            }
+            Operation::Clipboard(it)
+                if it.text.is_some() != (it.action == ClipboardAction::Set) =>
+            {
+                return Err(FieldError::new("text", "`set` needs it, and `get` takes none"));
             }
             Operation::Drag(it) => {
                 aim(FROM, &it.selector, (it.x, it.y))?;

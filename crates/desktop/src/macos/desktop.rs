@@ -2,8 +2,8 @@
 
 use core_graphics::access::ScreenCaptureAccess;
 use waypost_core::{
-    CancellationToken, Capture, Check, Deadline, Desktop, Error, ErrorCode, Input, Monitor, Point,
-    Rect, Result, Window, WindowKind, grant,
+    CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, ErrorCode, Input,
+    Monitor, Point, Rect, Result, Window, WindowKind, grant,
 };
 
 use super::{focus, input, layers, screen};
@@ -101,6 +101,10 @@ impl Desktop for Quartz {
     fn send(&self, input: &Input, token: &CancellationToken) -> Result<()> {
         ensure_accessibility()?;
         gesture::play(input, &self.monitors()?, token, input::inject)
+    }
+
+    fn clipboard(&self) -> Result<&dyn Clipboard> {
+        Ok(&super::clipboard::Pasteboard)
     }
 
     fn overlay(&self, fills: Vec<waypost_core::Fill>) -> Result<waypost_core::Overlay> {

@@ -5,6 +5,8 @@ mod events;
 mod layers;
 
 #[cfg(target_os = "macos")]
+mod clipboard;
+#[cfg(target_os = "macos")]
 mod desktop;
 #[cfg(target_os = "macos")]
 mod focus;

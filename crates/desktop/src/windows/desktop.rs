@@ -5,8 +5,8 @@ use std::ptr::null_mut;
 use std::time::Duration;
 
 use waypost_core::{
-    CancellationToken, Capture, Check, Deadline, Desktop, Error, ErrorCode, Fill, Input, Monitor,
-    Overlay, Point, Rect, Result, Window, WindowKind,
+    CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, ErrorCode, Fill, Input,
+    Monitor, Overlay, Point, Rect, Result, Window, WindowKind,
 };
 use windows_sys::Win32::Foundation::{HWND, POINT};
 use windows_sys::Win32::UI::HiDpi::{
@@ -105,6 +105,10 @@ impl Desktop for Win32 {
         let _pixels = PhysicalPixels::enter();
         let area = layout::visible(area, &self.monitors()?)?;
         overlay::without(|| capture::picture(area))
+    }
+
+    fn clipboard(&self) -> Result<&dyn Clipboard> {
+        Ok(&super::clipboard::SystemClipboard)
     }
 
     fn overlay(&self, fills: Vec<Fill>) -> Result<Overlay> {

@@ -7,6 +7,8 @@ mod styles;
 #[cfg(windows)]
 mod capture;
 #[cfg(windows)]
+mod clipboard;
+#[cfg(windows)]
 mod desktop;
 #[cfg(windows)]
 mod input;

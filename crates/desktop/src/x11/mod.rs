@@ -4,6 +4,7 @@
 //! through the XTEST extension.
 
 mod capture;
+mod clipboard;
 mod focus;
 mod journal;
 mod keyboard;
@@ -18,13 +19,15 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use waypost_core::{
-    CancellationToken, Capture, Check, Deadline, Desktop, Error, Fill, Input, KeyReservation,
-    Monitor, Overlay, Point, Rect, Result, Window,
+    CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, Fill, Input,
+    KeyReservation, Monitor, Overlay, Point, Rect, Result, Window,
 };
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::xproto::{ConnectionExt as _, Screen};
 use x11rb::protocol::{randr::ConnectionExt as _, xtest};
 use x11rb::rust_connection::RustConnection;
+
+pub(crate) use clipboard::keeper;
 
 /// How often a wait looks at the server again.
 const POLL: Duration = Duration::from_millis(4);
@@ -248,6 +251,10 @@ impl Desktop for X11 {
             tracing::info!("after a killed process, {step}");
         }
         Ok(undone)
+    }
+
+    fn clipboard(&self) -> Result<&dyn Clipboard> {
+        Ok(&clipboard::Selection)
     }
 
     fn overlay(&self, fills: Vec<Fill>) -> Result<Overlay> {

@@ -70,6 +70,10 @@ class AsyncWaypost(BaseWaypost[Coroutine[Any, Any, Reply], AsyncLocator]):
         """The windows, topmost first."""
         return [_read(Window, each) for each in (await self._call("windows"))["windows"]]
 
+    async def clipboard(self, *, timeout: Timeout = None) -> str:
+        """The clipboard's text, which is empty if there is none."""
+        return str((await self._call("clipboard", action="get", timeout=timeout))["text"])
+
     async def classify(self, *, timeout: Timeout = None) -> Snapshot:
         """How each region of the window can be read, and why."""
         return _read(Snapshot, await self._call("classify", timeout=timeout))

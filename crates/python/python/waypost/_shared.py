@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 from . import _native
 from ._native import literal
 from ._onnx import offer_installed_runtime
+from ._program import interpreter_arguments
 from .errors import InvalidInputError, _exception
 from .replies import Json, Window
 
@@ -35,6 +36,7 @@ L = TypeVar("L")
 _INCLUDE = {"dom": "browser_dom", "gemini": "gemini_vision"}
 
 atexit.register(_native.shut_down)
+_native.declare_interpreter(interpreter_arguments())
 
 
 def outcome(text: str, png: bytes | None) -> Json:
@@ -147,6 +149,10 @@ class BaseWaypost(Finder[L], Generic[R, L]):
     def press(self, keys: str, *, timeout: Timeout = None) -> R:
         """Presses keys in the window: "ctrl+s", "Enter", or several with spaces between."""
         return self._reply("press", key=keys, timeout=timeout)
+
+    def set_clipboard(self, text: str, *, timeout: Timeout = None) -> R:
+        """Puts `text` on the clipboard, where it stays after this program has ended."""
+        return self._reply("clipboard", action="set", text=text, timeout=timeout)
 
     def click_at(
         self,
@@ -275,6 +281,10 @@ class BaseLocator(Generic[R]):
     def type(self, text: str, *, append: bool = False, timeout: Timeout = None) -> R:
         """Types key by key, in place of what it holds or at the end of that."""
         return self._act("type", timeout, text=text, append=append)
+
+    def paste(self, text: str, *, timeout: Timeout = None) -> R:
+        """Pastes at its caret, or at its end if it lacks the focus. The clipboard is put back."""
+        return self._act("paste", timeout, text=text)
 
     def press(self, keys: str, *, timeout: Timeout = None) -> R:
         """Gives it the focus, and presses keys."""

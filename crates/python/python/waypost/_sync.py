@@ -63,6 +63,10 @@ class Waypost(BaseWaypost[Reply, Locator]):
         """The windows, topmost first."""
         return [_read(Window, each) for each in (self._call("windows"))["windows"]]
 
+    def clipboard(self, *, timeout: Timeout = None) -> str:
+        """The clipboard's text, which is empty if there is none."""
+        return str((self._call("clipboard", action="get", timeout=timeout))["text"])
+
     def classify(self, *, timeout: Timeout = None) -> Snapshot:
         """How each region of the window can be read, and why."""
         return _read(Snapshot, self._call("classify", timeout=timeout))

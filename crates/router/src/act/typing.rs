@@ -30,12 +30,12 @@ pub fn typable(text: &str) -> Result<String> {
 }
 
 /// Whether it holds a text that can be selected and replaced.
-fn is_field(element: &Element) -> bool {
+pub(super) fn is_field(element: &Element) -> bool {
     (element.is(States::EDITABLE) || element.role.takes_value())
         && !matches!(element.role, Role::Cell | Role::Terminal | Role::Window | Role::Dialog)
 }
 
-fn takes_text(element: &Element) -> bool {
+pub(super) fn takes_text(element: &Element) -> bool {
     let is_surface = element.role.is_generic()
         || matches!(element.role, Role::Terminal | Role::Cell | Role::Table | Role::Image);
     let is_painted_text = element.source.reads_pixels() && !element.role.is_control();

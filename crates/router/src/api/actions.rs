@@ -91,6 +91,16 @@ impl Waypost {
         self.write(selector, text, true).await
     }
 
+    /// Pastes `text` at the caret of a field that has the focus, or else at its end. The clipboard
+    /// is put back afterwards. A password field gets keys instead.
+    pub async fn paste(&self, selector: &str, text: &str) -> Result<Reply> {
+        let (selector, text) = (Selector::parse(selector)?, typable(text)?);
+        if text.is_empty() {
+            return Err(Error::invalid("there is no text to paste").into());
+        }
+        self.act(|it| async move { act::paste(it, selector, &text).await }.boxed()).await
+    }
+
     /// Presses keys in the window: `ctrl+s`, `Enter`, or several with spaces between.
     pub async fn press(&self, keys: &str) -> Result<Reply> {
         let chords = parse_keys(keys)?;

@@ -2,6 +2,7 @@
 //! begin a call, and hand over to `act`, `observe` or `admin`.
 
 mod actions;
+mod clipboard;
 mod machine;
 mod observations;
 

@@ -4,6 +4,7 @@
 //! above take `&Call` to reach the outside world, and keep their own state in their own types.
 
 mod call;
+pub(crate) mod clipboard;
 mod engines;
 mod input_lock;
 mod overlay_slot;

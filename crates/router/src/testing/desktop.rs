@@ -4,8 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use image::RgbImage;
 use waypost_core::{
-    CancellationToken, Capture, Check, Deadline, Desktop, Error, Input, Monitor, Point, Rect,
-    Result, Role, States, Window,
+    CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, Input, Monitor, Point,
+    Rect, Result, Role, States, Window,
 };
 
 use super::Stage;
@@ -113,6 +113,10 @@ impl Desktop for Connection {
     fn focus(&self, window: &Window, _: Deadline) -> Result<()> {
         self.stage.asked().focus_window(window.id);
         Ok(())
+    }
+
+    fn clipboard(&self) -> Result<&dyn Clipboard> {
+        Ok(&self.stage)
     }
 
     fn send(&self, input: &Input, token: &CancellationToken) -> Result<()> {

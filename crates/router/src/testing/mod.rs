@@ -5,6 +5,7 @@
 //! reader. Time is tokio's paused clock, so a wait of seconds costs nothing. Tests call the public
 //! API, and take their verdict from the world's log of what each widget received.
 
+mod clipboard;
 mod desktop;
 mod engines;
 #[path = "../../../../tests/mutation.rs"]

@@ -65,6 +65,7 @@ pub(super) struct World {
     /// The number of the window system's life, which a connection must match.
     pub(super) server: u32,
     pub(super) calls: usize,
+    pub(super) clipboard: super::clipboard::Board,
     is_all_selected: bool,
     rules: Vec<(Trigger, Change)>,
     timers: Vec<(Instant, Option<Duration>, Change)>,
@@ -93,6 +94,7 @@ impl World {
             painted: Vec::new(),
             server: 0,
             calls: 0,
+            clipboard: Default::default(),
             is_all_selected: false,
             rules: Vec::new(),
             timers: Vec::new(),
@@ -318,7 +320,26 @@ impl World {
         self.record(format!("key {key} {}", character.escape_default()));
     }
 
+    /// Puts the clipboard's text in the focused widget.
+    pub(super) fn paste(&mut self) {
+        let (Ok(at), Some(text)) = (self.key_target(), &self.clipboard.text) else { return };
+        let value = self.widgets[at].value.get_or_insert_default();
+        if std::mem::take(&mut self.is_all_selected) {
+            value.clear();
+        }
+        value.push_str(text);
+        self.clipboard.fetches += 1;
+    }
+
     pub(super) fn press(&mut self, chord: Chord) {
+        let is_shortcut = |letter| chord == Chord::new(Modifiers::PRIMARY, Key::Char(letter));
+        if is_shortcut('v') && !self.clipboard.is_ignored {
+            self.paste();
+        } else if let Some(at) = self.key_target().ok().filter(|_| is_shortcut('c'))
+            && self.is_all_selected
+        {
+            self.clipboard.text = self.widgets[at].value.clone();
+        }
         if chord == Chord::select_all() || Chord::select_line().last() == Some(&chord) {
             self.is_all_selected = true;
         }
