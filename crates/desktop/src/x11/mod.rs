@@ -39,6 +39,7 @@ x11rb::atom_manager! {
     Atoms: AtomsCookie {
         UTF8_STRING,
         WM_PROTOCOLS,
+        WM_STATE,
         _GTK_FRAME_EXTENTS,
         _NET_ACTIVE_WINDOW,
         _NET_CLIENT_LIST,
@@ -47,6 +48,7 @@ x11rb::atom_manager! {
         _NET_WM_PID,
         _NET_WM_PING,
         _NET_WM_STATE,
+        _NET_WM_STATE_HIDDEN,
         _NET_WM_STATE_MODAL,
         _NET_WM_WINDOW_TYPE,
         _NET_WM_WINDOW_TYPE_COMBO,

@@ -26,6 +26,9 @@ const COMM_LENGTH: usize = 15;
 /// No real shadow is wider, and the limit keeps a wrong property from overflowing a coordinate.
 const MAX_SHADOW: u32 = 1000;
 
+/// The `WM_STATE` of a window that is minimised or on another workspace.
+const ICONIC: u32 = 3;
+
 /// A request in flight. Any window may vanish meanwhile, so failure is routine.
 type Pending<'a, R> = Option<Cookie<'a, RustConnection, R>>;
 
@@ -151,10 +154,11 @@ impl X11 {
         let old_title = self.property(client, AtomEnum::WM_NAME);
         let class = self.property(client, AtomEnum::WM_CLASS);
         let owner = self.property(client, AtomEnum::WM_TRANSIENT_FOR);
-        let [claimed_pid, types, state, shadow] = [
+        let [claimed_pid, types, state, old_state, shadow] = [
             atoms._NET_WM_PID,
             atoms._NET_WM_WINDOW_TYPE,
             atoms._NET_WM_STATE,
+            atoms.WM_STATE,
             atoms._GTK_FRAME_EXTENTS,
         ]
         .map(|name| self.property(client, name));
@@ -183,8 +187,13 @@ impl X11 {
                 .filter(|&&id| id != 0 && id != self.screen.root)
                 .map(|&id| id.into());
             window.kind = self.kind(&numbers(types), unmanaged, window.owner.is_some());
-            window.modal = numbers(state).contains(&atoms._NET_WM_STATE_MODAL);
-            window.hidden = answer(attributes)?.map_state != MapState::VIEWABLE;
+            let state = numbers(state);
+            window.modal = state.contains(&atoms._NET_WM_STATE_MODAL);
+            // Mutter and Muffin keep a window that they hide mapped, for previews. Its workspace
+            // would prove nothing: tiling window managers show one on each monitor.
+            window.hidden = answer(attributes)?.map_state != MapState::VIEWABLE
+                || state.contains(&atoms._NET_WM_STATE_HIDDEN)
+                || numbers(old_state).first() == Some(&ICONIC);
             window.bounds = Rect::new(
                 origin.dst_x.into(),
                 origin.dst_y.into(),

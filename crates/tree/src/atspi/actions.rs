@@ -48,7 +48,7 @@ async fn invoke(object: &Object) -> Performed {
     else {
         return Performed::Declined;
     };
-    let brief = Object { deadline: object.deadline.capped(ANSWER_TIME), ..object.clone() };
+    let brief = object.until(object.deadline.capped(ANSWER_TIME));
     performed(brief.call("Action.DoAction", &(index as i32)).await)
 }
 

@@ -35,17 +35,17 @@ pub(super) struct Assembly<'a> {
     pub(super) elements: &'a mut Vec<Element>,
 }
 
-fn names_by_path(node: &Node, names: &mut HashMap<String, String>) {
+fn names_by_handle(node: &Node, names: &mut HashMap<String, String>) {
     if node.facts.role() == Role::Text {
-        names.insert(node.object.path.clone(), node.facts.name.clone());
+        names.insert(node.object.handle(), node.facts.name.clone());
     }
-    node.children.iter().for_each(|child| names_by_path(child, names));
+    node.children.iter().for_each(|child| names_by_handle(child, names));
 }
 
 /// Sets the name and value: the toolkit's name, else a label, the text, or the tooltip.
 fn name(element: &mut Element, node: &Node, labels: &HashMap<String, String>) {
     let label =
-        node.label.as_ref().and_then(|path| labels.get(path)).filter(|label| !label.is_empty());
+        node.label.as_ref().and_then(|handle| labels.get(handle)).filter(|label| !label.is_empty());
     // Each child of a web node stands in its text as U+FFFC.
     let text = node.value.as_ref().map(|text| text.replace('\u{fffc}', ""));
     let own = &node.facts.name;
@@ -70,7 +70,7 @@ impl Assembly<'_> {
     /// Adds the top-level `node`, which `window` shows.
     pub(super) fn add_window(&mut self, node: &Node, window: &Window, placement: Placement) {
         let mut labels = HashMap::new();
-        names_by_path(node, &mut labels);
+        names_by_handle(node, &mut labels);
         let (outer, inherited) = (Rect::default(), States::empty());
         let context = Context {
             parent: None,

@@ -9,12 +9,14 @@ use tokio::sync::Mutex;
 use waypost_core::{Deadline, Error, ErrorCode, Result};
 use zbus::connection::Builder;
 
-use super::direct;
+use super::patience::Patience;
+use super::{direct, sandbox};
 use super::link::{Fault, Link};
 use super::object::{Object, ROOT, Reference, SCREEN, WINDOW};
 
-const SWITCH_ON: &str = "run `busctl --user set-property org.a11y.Bus /org/a11y/bus org.a11y.Status IsEnabled b true` \
-    (on GNOME: `gsettings set org.gnome.desktop.interface toolkit-accessibility true`), then restart the app";
+const SWITCH_ON: &str = "run `busctl --user set-property org.a11y.Bus /org/a11y/bus org.a11y.Status IsEnabled b true`, \
+    then restart the app. That lasts for this session; on GNOME with at-spi2-core before 2.61, \
+    `gsettings set org.gnome.desktop.interface toolkit-accessibility true` lasts for good";
 
 /// The toolkits whose faults differ.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +29,8 @@ pub(super) enum Toolkit {
     Qt,
     Chromium,
     Gecko,
+    /// Swing and AWT, through java-atk-wrapper.
+    Swing,
 }
 
 impl Toolkit {
@@ -47,13 +51,25 @@ pub(super) struct App {
     documents: std::sync::Mutex<Vec<(String, bool)>>,
     /// The handle of the last dialog that was aimed at, and when it starts to take clicks.
     dialog: std::sync::Mutex<Option<(String, Deadline)>>,
-    link: Arc<Link>,
+    /// Whether it is behind a sandbox's proxy, so that its process is a guess.
+    pub(super) is_proxied: bool,
+    pub(super) patience: Patience,
+    root: Object,
     peer: String,
+}
+
+/// What the bus has for one process.
+#[derive(Default)]
+pub(super) struct Found {
+    /// A process can run several toolkits.
+    pub(super) apps: Vec<Arc<App>>,
+    /// The answer of an app that would not be read.
+    pub(super) refusal: Option<String>,
 }
 
 impl App {
     pub(super) fn root(&self, deadline: Deadline) -> Object {
-        Object::new(&self.link, &self.peer, ROOT, deadline)
+        self.root.until(deadline)
     }
 
     pub(super) fn documents(&self) -> MutexGuard<'_, Vec<(String, bool)>> {
@@ -68,25 +84,31 @@ impl App {
         bus: &Connected,
         pid: u32,
         peer: String,
+        is_proxied: bool,
         deadline: Deadline,
     ) -> Result<Arc<Self>, Fault> {
         let root = Object::new(&bus.link, &peer, ROOT, deadline);
-        let (toolkit_name, version, name) = tokio::join!(
+        let (toolkit_name, version, old_version, name) = tokio::join!(
             root.get::<String>("Application.ToolkitName"),
+            root.get::<String>("Application.ToolkitVersion"),
             root.get::<String>("Application.Version"),
             root.get::<String>("Accessible.Name"),
         );
         let toolkit_name = toolkit_name?.to_lowercase();
+        let version = version.or(old_version).unwrap_or_default();
         let toolkit = match toolkit_name.as_str() {
             _ if name.is_ok_and(|name| name == "soffice") => Toolkit::Office,
-            "gtk" if !version.unwrap_or_default().starts_with(['2', '3']) => Toolkit::Gtk4,
+            "gtk" if !version.starts_with(['2', '3']) => Toolkit::Gtk4,
             "qt" => Toolkit::Qt,
             "chromium" => Toolkit::Chromium,
             "gecko" => Toolkit::Gecko,
+            "j2se-access-bridge" => Toolkit::Swing,
             _ => Toolkit::Atk,
         };
         let direct = match toolkit {
             Toolkit::Gtk4 | Toolkit::Qt => None,
+            // Its address is a path inside the sandbox, which may be another app's outside.
+            _ if is_proxied => None,
             _ => direct::open(&bus.address, pid, &peer, deadline).await,
         };
         // The cache holds on to objects that an app has let go of. LibreOffice 7.4 crashes when they
@@ -100,7 +122,9 @@ impl App {
             woken,
             documents: Default::default(),
             dialog: Default::default(),
-            link: direct.unwrap_or_else(|| bus.link.clone()),
+            is_proxied,
+            patience: Patience::default(),
+            root: root.through(direct),
             peer,
         }))
     }
@@ -209,30 +233,39 @@ impl Bus {
         }));
         let pids: HashMap<_, _> = pids.await.into_iter().flatten().collect();
         let mut known = self.0.lock().await;
-        known.apps.retain(|peer, app| pids.contains_key(peer) && app.link.is_open());
+        known.apps.retain(|peer, app| pids.contains_key(peer) && app.root.is_connected());
         known.pids.clone_from(&pids);
         Ok((bus, pids))
     }
 
-    /// The apps of the process `pid`: a process can run several toolkits.
-    pub(super) async fn apps(&self, pid: u32, deadline: Deadline) -> Result<Vec<Arc<App>>> {
+    /// The apps of the process `pid` or, if it has none, those that a proxy of its sandbox speaks for.
+    pub(super) async fn find(&self, pid: u32, deadline: Deadline) -> Result<Found> {
         let (bus, pids) = self.registered(deadline).await?;
-        let mut apps = Vec::new();
-        for (peer, _) in pids.into_iter().filter(|(_, owner)| *owner == pid) {
+        let is_proxied = pids.values().all(|&owner| owner != pid);
+        let is_its = |owner| if is_proxied { sandbox::may_speak_for(owner, pid) } else { owner == pid };
+        let mut found = Found::default();
+        for (peer, owner) in pids.into_iter().filter(|&(_, owner)| is_its(owner)) {
             let known = self.0.lock().await.apps.get(&peer).cloned();
             let app = match known {
                 Some(app) => app,
-                None => match App::open(&bus, pid, peer.clone(), deadline).await {
+                None => match App::open(&bus, owner, peer.clone(), is_proxied, deadline).await {
                     Ok(app) => app,
                     Err(Fault::Silent) => return Err(super::silent()),
-                    Err(Fault::Refused(_)) => continue,
+                    Err(Fault::Refused(why)) => {
+                        found.refusal = Some(why);
+                        continue;
+                    }
                 },
             };
             self.0.lock().await.apps.insert(peer, app.clone());
-            apps.push(app);
+            found.apps.push(app);
         }
-        apps.sort_by(|a, b| a.peer.cmp(&b.peer));
-        Ok(apps)
+        found.apps.sort_by(|a, b| a.peer.cmp(&b.peer));
+        Ok(found)
+    }
+
+    pub(super) async fn apps(&self, pid: u32, deadline: Deadline) -> Result<Vec<Arc<App>>> {
+        Ok(self.find(pid, deadline).await?.apps)
     }
 
     /// Makes the next call open a new link to `app`. ATK's bridge serves nothing more on a link

@@ -58,12 +58,12 @@ impl Cache {
     }
 
     pub(super) fn facts(&self, object: &Object) -> Option<&Facts> {
-        self.facts.get(&object.path)
+        self.facts.get(&object.path).filter(|_| !object.is_guest())
     }
 
     /// The children of `object`, if exactly its `count` children are here.
     pub(super) fn children(&self, object: &Object, count: i32) -> Option<Vec<Object>> {
-        let listed = self.children.get(&object.path)?;
+        let listed = self.children.get(&object.path).filter(|_| !object.is_guest())?;
         let complete = listed.iter().map(|(index, _)| *index).eq(0..count);
         complete.then(|| listed.iter().map(|(_, path)| object.at(path)).collect())
     }

@@ -3,7 +3,7 @@
 use waypost_core::{Rect, Window};
 
 use super::bus::Toolkit;
-use super::placement::Placement;
+use super::placement::{self, Placement};
 
 /// A top-level node's name, and its extents as the toolkit reports them.
 pub(super) type Frame<'a> = (&'a str, Rect);
@@ -13,7 +13,7 @@ fn fit((name, extents): Frame, window: &Window, toolkit: Toolkit) -> Option<(u8,
     let placement = Placement::fit(extents, window, toolkit)?;
     let placed = toolkit != Toolkit::Gtk4 && {
         let at = if toolkit == Toolkit::Qt { extents } else { placement.apply(extents) };
-        at.iou(window.frame) > 0.7
+        at.iou(window.frame) > 0.7 || placement::decorates(at, window.bounds)
     };
     // Menus and other windows without a title of their own carry the app's name.
     let akin = name.is_empty() || name.contains(&window.title) || window.title.contains(name);
@@ -58,4 +58,14 @@ pub(super) fn pair<'a>(
     }
     pairs.sort_by_key(|pair| pair.0);
     pairs
+}
+
+/// Why none of `frames` was paired with `window`, for the route.
+pub(super) fn why_unpaired(frames: &[Frame], window: &Window, toolkit: Toolkit) -> String {
+    match frames.iter().filter(|frame| fit(**frame, window, toolkit).is_some()).count() {
+        _ if frames.is_empty() => "the app is on the accessibility bus, but lists no window there",
+        0 => "no window in the app's tree has this window's size and place",
+        _ => "the app's tree has windows that cannot be told apart",
+    }
+    .into()
 }

@@ -54,7 +54,7 @@ pub(super) struct Node {
     pub(super) extents: Option<Rect>,
     pub(super) showing: bool,
     pub(super) value: Option<String>,
-    /// The path of the label that names it.
+    /// The handle of the label that names it.
     pub(super) label: Option<String>,
     pub(super) attributes: BTreeMap<String, String>,
     pub(super) children: Vec<Node>,

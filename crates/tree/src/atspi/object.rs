@@ -22,11 +22,24 @@ const FAR: i32 = 1 << 24;
 /// How AT-SPI names an object: its app's bus name, and its path.
 pub(super) type Reference = (String, OwnedObjectPath);
 
+/// What stands between an app's bus name and its guest's in a handle.
+const GUEST: char = '>';
+
+/// The ways to one app.
+struct Host {
+    peer: Arc<str>,
+    bus: Arc<Link>,
+    direct: Option<Arc<Link>>,
+}
+
 /// A remote object, and the deadline of every call on it.
+///
+/// It belongs to an app or to a *guest*: another process whose tree the app embeds, as WebKitGTK
+/// does with each page.
 #[derive(Clone)]
 pub(super) struct Object {
-    pub(super) link: Arc<Link>,
-    pub(super) peer: Arc<str>,
+    host: Arc<Host>,
+    peer: Arc<str>,
     pub(super) path: String,
     pub(super) deadline: Deadline,
 }
@@ -37,28 +50,63 @@ fn in_full(name: &str) -> String {
 }
 
 impl Object {
-    pub(super) fn new(link: &Arc<Link>, peer: &str, path: &str, deadline: Deadline) -> Self {
-        Self { link: link.clone(), peer: peer.into(), path: path.into(), deadline }
+    pub(super) fn new(bus: &Arc<Link>, peer: &str, path: &str, deadline: Deadline) -> Self {
+        let host = Host { peer: peer.into(), bus: bus.clone(), direct: None };
+        Self { peer: host.peer.clone(), host: host.into(), path: path.into(), deadline }
     }
 
-    /// Another object of the same app.
+    /// The same object, whose app is asked on `direct` if there is one.
+    pub(super) fn through(self, direct: Option<Arc<Link>>) -> Self {
+        let host = Host { peer: self.host.peer.clone(), bus: self.host.bus.clone(), direct };
+        Self { host: host.into(), ..self }
+    }
+
+    /// The same object, with another deadline.
+    pub(super) fn until(&self, deadline: Deadline) -> Self {
+        Self { deadline, ..self.clone() }
+    }
+
+    /// Another object of the same process.
     pub(super) fn at(&self, path: &str) -> Self {
-        Self {
-            link: self.link.clone(),
-            peer: self.peer.clone(),
-            path: path.into(),
-            deadline: self.deadline,
-        }
+        let (host, peer) = (self.host.clone(), self.peer.clone());
+        Self { host, peer, path: path.into(), deadline: self.deadline }
     }
 
     /// The object that `reference` names, unless it is null.
-    pub(super) fn follow(&self, (_, path): &Reference) -> Option<Self> {
-        (path.as_str() != NULL).then(|| self.at(path))
+    pub(super) fn follow(&self, (peer, path): &Reference) -> Option<Self> {
+        let mut object = (path.as_str() != NULL).then(|| self.at(path))?;
+        if !peer.is_empty() && **peer != *self.peer {
+            object.peer = peer.as_str().into();
+        }
+        Some(object)
+    }
+
+    pub(super) fn is_guest(&self) -> bool {
+        self.peer != self.host.peer
     }
 
     /// The text by which an element finds this object again.
     pub(super) fn handle(&self) -> String {
-        format!("{}{}", self.peer, self.path)
+        if self.is_guest() {
+            format!("{}{GUEST}{}{}", self.host.peer, self.peer, self.path)
+        } else {
+            format!("{}{}", self.peer, self.path)
+        }
+    }
+
+    /// The object with this handle, if it belongs to the same app.
+    pub(super) fn with_handle(&self, handle: &str) -> Option<Self> {
+        let (peers, path) = handle.split_at(handle.find('/')?);
+        let (host, peer) = peers.split_once(GUEST).unwrap_or((peers, peers));
+        (*host == *self.host.peer).then(|| Self { peer: peer.into(), ..self.at(path) })
+    }
+
+    fn link(&self) -> &Link {
+        self.host.direct.as_ref().filter(|_| !self.is_guest()).unwrap_or(&self.host.bus)
+    }
+
+    pub(super) fn is_connected(&self) -> bool {
+        self.link().is_open()
     }
 
     pub(super) async fn message<B: Serialize + DynamicType>(
@@ -66,7 +114,7 @@ impl Object {
         method: &str,
         body: &B,
     ) -> Result<zbus::Message, Fault> {
-        self.link.call(&self.peer, &self.path, &in_full(method), body, self.deadline).await
+        self.link().call(&self.peer, &self.path, &in_full(method), body, self.deadline).await
     }
 
     pub(super) async fn call<R: DeserializeOwned + Type, B: Serialize + DynamicType>(
@@ -96,9 +144,7 @@ impl Object {
 
     pub(super) async fn children(&self) -> Result<Vec<Object>, Fault> {
         let references: Vec<Reference> = self.call("Accessible.GetChildren", &()).await?;
-        // A child in another process (a plug in a socket) is left to the pixels.
-        let own = references.iter().filter(|(peer, _)| peer.is_empty() || **peer == *self.peer);
-        Ok(own.filter_map(|reference| self.follow(reference)).collect())
+        Ok(references.iter().filter_map(|reference| self.follow(reference)).collect())
     }
 
     /// Its extents as the toolkit gives them: `None` without geometry, empty when it is nowhere.

@@ -9,6 +9,19 @@ use super::bus::Toolkit;
 /// How far, in logical pixels, a toolkit's size for a window may be from the X server's.
 const SIZE_SLACK: f64 = 24.0;
 
+/// The widest border and the tallest title bar that a window manager draws, in pixels at scale 2.
+const BORDER: i32 = 16;
+const TITLE_BAR: i32 = 128;
+
+/// Whether `outer` is `content` with a title bar. Under Mutter and KWin 6 the X window around an
+/// XWayland app is larger or smaller than that, so GTK 3's figure matches neither X window.
+pub(super) fn decorates(outer: Rect, content: Rect) -> bool {
+    let sides =
+        [content.x - outer.x, outer.right() - content.right(), outer.bottom() - content.bottom()];
+    sides.iter().all(|side| (-1..=BORDER).contains(side))
+        && (0..=TITLE_BAR).contains(&(content.y - outer.y))
+}
+
 /// Maps a toolkit's coordinates to the screen.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Placement {
@@ -46,10 +59,14 @@ impl Placement {
             (error(real.width, reported.width) + error(real.height, reported.height), real, scale)
         });
         let (error, real, scale) = if fits[0].0 <= fits[1].0 { fits[0] } else { fits[1] };
-        (error <= SIZE_SLACK && (0.5..=5.0).contains(&scale)).then(|| match toolkit {
-            Toolkit::Gtk4 | Toolkit::Qt => Self::centred(reported, real, scale),
-            _ => Self { scale, ..Self::TRUE },
-        })
+        let is_sized = error <= SIZE_SLACK && (0.5..=5.0).contains(&scale);
+        if matches!(toolkit, Toolkit::Gtk4 | Toolkit::Qt) {
+            return is_sized.then(|| Self::centred(reported, real, scale));
+        } else if is_sized {
+            return Some(Self { scale, ..Self::TRUE });
+        }
+        let scaled = Self { scale: fits[0].2, ..Self::TRUE };
+        decorates(scaled.apply(reported), window.bounds).then_some(scaled)
     }
 
     /// The placement of a GTK 4 popover, which reports where it would be had it not been moved.
@@ -104,6 +121,14 @@ mod tests {
         let placement =
             Placement::fit(Rect::new(0, 0, 410, 349), &window(all, all), Toolkit::Gtk4).unwrap();
         assert_eq!(placement.apply(Rect::new(17, 51, 37, 24)), Rect::new(584, 353, 74, 48));
+    }
+
+    #[test]
+    fn a_title_bar_that_no_x_window_matches_is_allowed_for() {
+        let real = window(Rect::new(100, 137, 300, 200), Rect::new(39, 45, 422, 359));
+        let fit = |reported| Placement::fit(reported, &real, Toolkit::Atk);
+        assert_eq!(fit(Rect::new(100, 100, 300, 237)), Some(Placement::TRUE));
+        assert_eq!(fit(Rect::new(130, 100, 300, 237)), None);
     }
 
     #[test]

@@ -6,12 +6,12 @@ use futures_util::future::join_all;
 use waypost_core::{Deadline, Element, Hints, Probe, Reading, Result, Role, Scope, States};
 
 use super::assemble::Assembly;
-use super::bus::{self, App};
+use super::bus::{self, App, Found};
 use super::cache::Cache;
 use super::link::Fault;
 use super::object::Object;
 use super::walk::{Walk, object_attributes, range};
-use super::{Atspi, MAX_TEXT, absence, documents, frames, gone, path_of, silent, split, wake, web};
+use super::{Atspi, MAX_TEXT, absence, documents, frames, gone, sandbox, silent, split, wake, web};
 
 /// One reading of the windows of `scope` that `app` shows.
 async fn read_app(app: &App, scope: &Scope, hints: &Hints, deadline: Deadline) -> Result<Reading> {
@@ -42,8 +42,12 @@ async fn read_app(app: &App, scope: &Scope, hints: &Hints, deadline: Deadline) -
         .filter(|(index, frame)| unpaired(*index) && frame.0 == scope.window.title)
         .count()
         == 1;
-    reading.loading =
-        lagging && pairs.iter().all(|pair| pair.1.id != scope.window.id) && !scope.window.hidden;
+    let is_unpaired = pairs.iter().all(|pair| pair.1.id != scope.window.id);
+    let is_lagging = lagging && is_unpaired && !scope.window.hidden;
+    reading.loading = app.patience.with_frame(is_lagging.then_some(&scope.window));
+    if is_unpaired {
+        reading.notes.push(frames::why_unpaired(&frames, &scope.window, app.toolkit));
+    }
     for &(index, window, placement) in &pairs {
         if let Some(node) = walk.node(tops[index].0.clone(), 0).await {
             let elements = &mut reading.elements;
@@ -60,10 +64,14 @@ async fn read_app(app: &App, scope: &Scope, hints: &Hints, deadline: Deadline) -
         return Err(silent());
     }
     reading.truncated = walk.is_full() || deadline.expired();
-    reading.loading |= deadline.expired()
-        || reading.elements.iter().any(|element| {
-            element.is(States::BUSY) && element.role == Role::Document && element.is_showing()
-        });
+    let is_busy = |it: &&Element| it.is(States::BUSY) && it.role == Role::Document;
+    let showing = reading.elements.iter().filter(|it| it.is_showing());
+    let busy = showing.clone().find(is_busy).map(|page| (page.handle.as_str(), showing.count()));
+    let is_awaited = app.patience.with_page(busy);
+    if busy.is_some() && !is_awaited {
+        reading.notes.push("the page has not finished loading, and is read as it is".into());
+    }
+    reading.loading |= is_awaited || deadline.expired();
     Ok(reading)
 }
 
@@ -77,10 +85,8 @@ impl Atspi {
     ) -> Result<(Arc<App>, Object)> {
         let apps = self.bus.apps(scope.window.pid.ok_or_else(gone)?, deadline).await?;
         let (handle, address) = split(element);
-        let mut objects =
-            apps.into_iter().map(|app| (app.root(deadline).at(path_of(element)), app));
-        let (object, app) =
-            objects.find(|(object, _)| object.handle() == handle).ok_or_else(gone)?;
+        let owned = |app: Arc<App>| Some((app.root(deadline).with_handle(handle)?, app));
+        let (object, app) = apps.into_iter().find_map(owned).ok_or_else(gone)?;
         match address {
             Some(address) => Ok((app, documents::cell(&object, address).await.ok_or_else(gone)?)),
             None => Ok((app, object)),
@@ -120,22 +126,27 @@ impl Atspi {
         deadline: Deadline,
     ) -> Result<Reading> {
         let pid = scope.window.pid.unwrap_or_default();
-        let apps = self.bus.apps(pid, deadline).await?;
-        if apps.is_empty() {
-            return bus::ensure_switched_on(deadline).await.map(|()| absence::explain(pid));
-        }
-        let mut best = Reading::default();
+        let Found { apps, refusal } = self.bus.find(pid, deadline).await?;
+        let mut readings = Vec::new();
         for app in &apps {
             let read = || read_app(app, scope, hints, deadline);
-            let reading = wake::awake(app, read().await?, read, deadline).await?;
-            web::remember_documents(app, &reading.elements);
-            if reading.elements.len() > best.elements.len()
-                || best.elements.is_empty() && reading.loading
-            {
-                best = reading;
+            let first = read().await?;
+            if app.is_proxied && !sandbox::shows(&first, scope) {
+                continue;
             }
+            let reading = wake::awake(app, first, read, deadline).await?;
+            web::remember_documents(app, &reading.elements);
+            readings.push(reading);
         }
-        Ok(best)
+        if readings.len() > 1 && apps.iter().any(|app| app.is_proxied) {
+            return Ok(sandbox::undecided());
+        }
+        let best = readings.into_iter().rev().max_by_key(|it| (it.elements.len(), it.loading));
+        match (best, refusal) {
+            (Some(reading), _) => Ok(reading),
+            (None, Some(why)) => Ok(absence::refused(&why)),
+            (None, None) => bus::ensure_switched_on(deadline).await.map(|()| absence::explain(pid)),
+        }
     }
 
     pub(super) async fn read_element(

@@ -173,7 +173,8 @@ impl Walk<'_> {
         }
         let relations: Vec<(u32, Vec<Reference>)> =
             object.call("Accessible.GetRelationSet", &()).await.ok()?;
-        Some(relations.into_iter().find(|(kind, _)| *kind == LABELLED_BY)?.1.first()?.1.to_string())
+        let (_, labels) = relations.into_iter().find(|(kind, _)| *kind == LABELLED_BY)?;
+        Some(object.follow(labels.first()?)?.handle())
     }
 
     async fn attributes(&self, object: &Object, facts: &Facts) -> BTreeMap<String, String> {
@@ -210,7 +211,7 @@ impl Walk<'_> {
                     .seen
                     .lock()
                     .unwrap_or_else(PoisonError::into_inner)
-                    .insert(object.path.clone())
+                    .insert(object.handle())
             {
                 return None;
             }
