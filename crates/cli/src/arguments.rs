@@ -249,9 +249,12 @@ pub(crate) enum Command {
         /// A screen point in place of an element
         #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true, conflicts_with = "selector")]
         at: Option<Point>,
-        /// The wheel's notches
-        #[arg(long, default_value_t = 3)]
-        amount: u32,
+        /// The wheel's notches, 3 by default; with --until, the most in one step
+        #[arg(long)]
+        amount: Option<u32>,
+        /// Go on until this is in view, or the list ends
+        #[arg(long, value_name = "SELECTOR")]
+        until: Option<String>,
     },
     /// Drag from one element or point to another
     Drag {

@@ -151,14 +151,18 @@ pub(crate) async fn run(
         Command::Paste { selector, text } => waypost.paste(&selector, &text).await,
         Command::Set { selector, value } => waypost.set(&selector, &value).await,
         Command::Press { keys } => waypost.press(&keys.join(" ")).await,
-        Command::Scroll { direction, selector, at, amount } => {
+        Command::Scroll { direction, selector, at, amount, until } => {
             let direction = match direction {
                 ScrollDirection::Up => Direction::Up,
                 ScrollDirection::Down => Direction::Down,
                 ScrollDirection::Left => Direction::Left,
                 ScrollDirection::Right => Direction::Right,
             };
-            waypost.scroll(aim(Place { selector, at }), direction, amount).await
+            let place = aim(Place { selector, at });
+            match until {
+                Some(until) => waypost.scroll_until(place, direction, &until, amount).await,
+                None => waypost.scroll(place, direction, amount.unwrap_or(3)).await,
+            }
         }
         Command::Drag { selectors, from, to } => {
             let mut selectors = selectors.into_iter().map(Aim::from);

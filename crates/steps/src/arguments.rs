@@ -151,6 +151,8 @@ pub(crate) struct Scroll {
     pub(crate) y: Option<i32>,
     #[schemars(range(min = 1, max = 1000))]
     pub(crate) amount: Option<u32>,
+    /// Go on until this selector is in view
+    pub(crate) until: Option<String>,
 }
 
 /// Drag from selector or x,y to the selector `to` or to_x,to_y.

@@ -164,7 +164,10 @@ impl Request {
                     (None, None) => "role:window || role:dialog".into(),
                     _ => aim(FROM, &it.selector, (it.x, it.y))?,
                 };
-                waypost.scroll(place, it.direction, it.amount.unwrap_or(3)).await
+                match &it.until {
+                    Some(until) => waypost.scroll_until(place, it.direction, until, it.amount).await,
+                    None => waypost.scroll(place, it.direction, it.amount.unwrap_or(3)).await,
+                }
             }
             Operation::Drag(it) => {
                 let from = aim(FROM, &it.selector, (it.x, it.y))?;

@@ -97,7 +97,7 @@ pub(crate) fn check_grammar(fields: &Value) -> Result<(), FieldError> {
     for (name, value) in fields.as_object().into_iter().flatten() {
         let Some(text) = value.as_str() else { continue };
         let checked = match name.as_str() {
-            "selector" | "to" => Selector::parse(text).map(drop).map_err(Into::into),
+            "selector" | "to" | "until" => Selector::parse(text).map(drop).map_err(Into::into),
             "key" => parse_keys(text).map(drop).map_err(Into::into),
             "text" | "value" => internal::typable(text).map(drop),
             "label" => waypost_router::parse_labels(text).map(drop),

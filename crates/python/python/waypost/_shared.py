@@ -39,6 +39,10 @@ atexit.register(_native.shut_down)
 _native.declare_interpreter(interpreter_arguments())
 
 
+def _selector(target: BaseLocator[Any] | str) -> str:
+    return literal(target) if isinstance(target, str) else target.selector
+
+
 def outcome(text: str, png: bytes | None) -> Json:
     """The reply that a call ended with; an error is raised."""
     reply = json.loads(text)
@@ -170,6 +174,12 @@ class BaseWaypost(Finder[L], Generic[R, L]):
         """Turns the wheel by `amount` notches over the middle of the window."""
         return self._reply("scroll", direction=direction, amount=amount, timeout=timeout)
 
+    def scroll_until(
+        self, direction: Direction, target: BaseLocator[R] | str, *, timeout: Timeout = None
+    ) -> R:
+        """Scrolls the middle of the window until a locator, or this text, is in view."""
+        return self._reply("scroll", direction=direction, until=_selector(target), timeout=timeout)
+
     def show_overlay(self, label: str = "ref", *, duration: Timeout = None) -> R:
         """Boxes every element on the screen. `label` is "none", or any of "ref,role,name"."""
         return self._reply("overlay", label=label, duration=_duration(duration))
@@ -226,7 +236,7 @@ class BaseLocator(Generic[R]):
         return self._beside("has", has)
 
     def _beside(self, key: str, other: Self | str) -> Self:
-        return self._and(f"{key}:({literal(other) if isinstance(other, str) else other.selector})")
+        return self._and(f"{key}:({_selector(other)})")
 
     def right_of(self, other: Self | str) -> Self:
         """The nearest match to the right of a locator, or of this text."""
@@ -305,6 +315,12 @@ class BaseLocator(Generic[R]):
     def scroll(self, direction: Direction, amount: int = 3, *, timeout: Timeout = None) -> R:
         """Turns the wheel by `amount` notches over it."""
         return self._act("scroll", timeout, direction=direction, amount=amount)
+
+    def scroll_until(
+        self, direction: Direction, target: Self | str, *, timeout: Timeout = None
+    ) -> R:
+        """Scrolls it until a locator, or this text, is in view. That is the reply's `element`."""
+        return self._act("scroll", timeout, direction=direction, until=_selector(target))
 
     def drag_to(self, target: Self, *, timeout: Timeout = None) -> R:
         """Drags it onto `target`, in the same window."""

@@ -31,9 +31,9 @@ impl Place {
 
 /// A bare point that is ready for input.
 pub(super) struct ReadyPoint {
-    look: Look,
+    pub(super) look: Look,
     baseline: Baseline,
-    guard: InputGuard,
+    pub(super) guard: InputGuard,
 }
 
 impl ReadyPoint {

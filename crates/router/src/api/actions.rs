@@ -11,6 +11,21 @@ use crate::types::{Aim, Click, Direction, Open, Reply, Result};
 
 const MAX_NOTCHES: u32 = 1000;
 
+/// The notches to the right and down.
+fn turn(direction: Direction, notches: u32) -> Result<(i32, i32)> {
+    if !(1..=MAX_NOTCHES).contains(&notches) {
+        let why = format!("a scroll is 1 to {MAX_NOTCHES} notches, not {notches}");
+        return Err(Error::invalid(why).into());
+    }
+    let notches = notches as i32;
+    Ok(match direction {
+        Direction::Up => (0, -notches),
+        Direction::Down => (0, notches),
+        Direction::Left => (-notches, 0),
+        Direction::Right => (notches, 0),
+    })
+}
+
 impl Waypost {
     /// Runs `action` as one transaction, under the call's deadline.
     async fn act(
@@ -54,18 +69,24 @@ impl Waypost {
         notches: u32,
     ) -> Result<Reply> {
         let place = Place::parse(aim.into())?;
-        if !(1..=MAX_NOTCHES).contains(&notches) {
-            let why = format!("a scroll is 1 to {MAX_NOTCHES} notches, not {notches}");
-            return Err(Error::invalid(why).into());
-        }
-        let notches = notches as i32;
-        let (dx, dy) = match direction {
-            Direction::Up => (0, -notches),
-            Direction::Down => (0, notches),
-            Direction::Left => (-notches, 0),
-            Direction::Right => (notches, 0),
-        };
+        let (dx, dy) = turn(direction, notches)?;
         self.act(|it| act::scroll(it, place, dx, dy).boxed()).await
+    }
+
+    /// Scrolls there until a match of `until` is in view, and gives that as [`Reply::element`]. At
+    /// the end of the list it fails with `not_found`. Each step moves less than the view, and at
+    /// most `notches` if that is given.
+    pub async fn scroll_until(
+        &self,
+        aim: impl Into<Aim>,
+        direction: Direction,
+        until: &str,
+        notches: Option<u32>,
+    ) -> Result<Reply> {
+        let (place, until) = (Place::parse(aim.into())?, Selector::parse(until)?);
+        let (dx, dy) = turn(direction, notches.unwrap_or(MAX_NOTCHES))?;
+        let (way, most) = ((dx.signum(), dy.signum()), (dx + dy).unsigned_abs() as usize);
+        self.act(|it| act::scroll_until(it, place, way, most, until).boxed()).await
     }
 
     /// Drags with the left button. Both ends are checked before it is pressed.

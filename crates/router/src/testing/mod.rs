@@ -19,6 +19,7 @@ mod looking;
 mod pointer;
 mod random_scenes;
 mod recordings;
+mod scrolling;
 mod values;
 
 use std::sync::{Arc, Mutex, MutexGuard};
