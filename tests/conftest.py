@@ -1,8 +1,10 @@
 """Fixtures shared by the end-to-end tests, which run under scripts/desktop."""
 
+import contextlib
 import os
 
 import pytest
+from browsers import Site, browsing, connected, free_port
 from harness import FIXTURES, SYSTEM_PYTHON, App, xdotool
 
 
@@ -37,3 +39,24 @@ def fixture_app(launch):
         return app
 
     return start
+
+
+@pytest.fixture(scope="module", params=["tree", "dom"])
+def visit(request, tmp_path_factory):
+    """Loads a fixture page afresh in one Chromium: once with no set-up, and once with its DOM."""
+    with contextlib.ExitStack() as stack:
+        page, port = stack.enter_context(Site()).page("hazards"), free_port()
+        folder = tmp_path_factory.mktemp("browser")
+        stack.enter_context(browsing(page, folder, f"--remote-debugging-port={port}"))
+        flags = ("--cdp", port) if request.param == "dom" else ()
+        if flags:
+            connected(*page.target, *flags)
+
+        def go(name):
+            nonlocal page
+            xdotool("mousemove", 0, 0)
+            page = page.go(name)
+            page.target = (*page.target, *flags)
+            return page
+
+        yield go

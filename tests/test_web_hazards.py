@@ -1,30 +1,12 @@
 """Pages that change under the pointer or the keys, by the tree alone and with the DOM."""
 
-import contextlib
-
 import pytest
-from browsers import Site, browsing, connected, free_port
-from harness import ok, refused, xdotool
-
-
-@pytest.fixture(scope="module", params=["tree", "dom"])
-def browser(request, tmp_path_factory):
-    with contextlib.ExitStack() as stack:
-        page, port = stack.enter_context(Site()).page("hazards"), free_port()
-        folder = tmp_path_factory.mktemp("browser")
-        stack.enter_context(browsing(page, folder, f"--remote-debugging-port={port}"))
-        flags = ("--cdp", port) if request.param == "dom" else ()
-        if flags:
-            connected(*page.target, *flags)
-        yield {"page": page, "target": (*page.target, *flags)}
+from harness import ok, refused
 
 
 @pytest.fixture
-def page(browser):
-    xdotool("mousemove", 0, 0)
-    page = browser["page"] = browser["page"].go("hazards")
-    page.target = browser["target"]
-    return page
+def page(visit):
+    return visit("hazards")
 
 
 def test_a_control_that_hovering_reveals_is_not_clicked(page):

@@ -1,7 +1,18 @@
 // What elements can do by themselves. Each action says whether it did anything.
 
-/** Inputs whose value is picked, not typed. */
-const PICKED = words("color date datetime-local month range time week");
+/**
+ * Inputs whose value is picked, not typed, each with an example.
+ * @type {Record<string, string | undefined>}
+ */
+const PICKED = {
+  color: "#ff8800",
+  date: "2027-03-09",
+  "datetime-local": "2027-03-09T14:30",
+  month: "2027-03",
+  range: "50",
+  time: "14:30",
+  week: "2027-W10",
+};
 
 /** @param {Element} element */
 function announceChange(element) {
@@ -11,6 +22,11 @@ function announceChange(element) {
 
 /** @param {Element} element */
 function takeFocus(element) {
+  if (element === document.documentElement) {
+    // The page itself has the focus when nothing in it does.
+    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+    return true;
+  }
   if (element instanceof HTMLElement || element instanceof SVGElement) element.focus();
   return rootOf(element).activeElement === element;
 }
@@ -58,17 +74,24 @@ function optionFor(select, text) {
   );
 }
 
+/** What such an input takes, in words. @param {HTMLInputElement} input */
+function formOf({ type, min, max, step }) {
+  if (type === "range") return `a number from ${min || 0} to ${max || 100} in steps of ${step || 1}`;
+  const range = [min && `, from ${min}`, max && `, up to ${max}`].join("");
+  return `a value such as ${PICKED[type]}${range}`;
+}
+
 /** @param {HTMLInputElement} input @param {string} value */
 function pick(input, value) {
   // The browser replaces a value that it cannot take, so try it on a copy first.
   const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
   trial.value = value;
-  const kept = trial.value === value.toLowerCase() || trial.value === value;
-  if (!kept && !(input.type === "range" && value.trim() && Number(value) === trial.valueAsNumber)) {
-    throw new Refusal(
-      "invalid_input",
-      `this ${input.type} field cannot hold ${JSON.stringify(value)}`,
-    );
+  const kept =
+    [value, value.toLowerCase(), value.replace(" ", "T")].includes(trial.value) ||
+    (input.type === "range" && value.trim() && Number(value) === trial.valueAsNumber);
+  if (!kept || trial.validity.rangeUnderflow || trial.validity.rangeOverflow) {
+    const why = `cannot hold ${JSON.stringify(value)}: it takes ${formOf(input)}`;
+    throw new Refusal("invalid_input", `this ${input.type} field ${why}`);
   }
   // React watches the element's own setter, and ignores an event that follows it.
   Reflect.set(HTMLInputElement.prototype, "value", value, input);
@@ -80,8 +103,16 @@ function pick(input, value) {
 function setValue(element, value) {
   if (element instanceof HTMLSelectElement) return choose(element, optionFor(element, value));
   const field = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
-  if (field && element.readOnly) throw new Refusal("disabled", "the field is read-only");
-  if (element instanceof HTMLInputElement && PICKED.has(element.type)) return pick(element, value);
+  if (field && element.readOnly) return false;
+  if (element instanceof HTMLInputElement && PICKED[element.type]) return pick(element, value);
+  if (field && element.maxLength >= 0 && value.length > element.maxLength) {
+    throw new Refusal("invalid_input", `the field takes at most ${element.maxLength} characters`);
+  }
+  // A code editor keeps only a part of its text in the page, and a rich one has its own idea of lines.
+  const isFront = field
+    ? faceOf(element, newPass()) !== element
+    : !isEditor(element) || value.includes("\n") || element.matches(".cm-content");
+  if (isFront) return false;
   // Flutter's fields only mirror its own, and listen once it has been given the focus for real.
   if (element.closest("flt-semantics")) return false;
   if (!isEditable(element, roleOf(element)) || !takeFocus(element)) return false;

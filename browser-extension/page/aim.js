@@ -99,6 +99,7 @@ function reach(element, hit) {
   if (path.some((next) => next instanceof HTMLLabelElement && next.control === element)) {
     return hit?.closest("a[href],button") ? "miss" : "own";
   }
+  if (isPartOf(element, hit)) return "own";
   // Text that ignores the pointer, or that is slotted, leaves the click to what it is written on.
   const style = getComputedStyle(element);
   const passive = style.pointerEvents === "none" || style.display === "contents";

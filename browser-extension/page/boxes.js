@@ -32,7 +32,7 @@ function viewportBox() {
 function clipperOf(element) {
   const { position } = getComputedStyle(element);
   if (position !== "fixed" && position !== "absolute") return parentOf(element);
-  if (element.matches(":modal,:popover-open")) return null;
+  if (matchesIfKnown(element, ":modal") || matchesIfKnown(element, ":popover-open")) return null;
   for (const ancestor of lineage(parentOf(element))) {
     const style = getComputedStyle(ancestor);
     if (style.transform !== "none" || style.filter !== "none") return ancestor;
@@ -74,23 +74,6 @@ function largest(rects) {
   return rects.map(boxOf).reduce((best, box) => (area(box) > area(best) ? box : best), NO_BOX);
 }
 
-/** @param {Element} element */
-function isPainted(element) {
-  const boxed = [...lineage(element)].find((next) => getComputedStyle(next).display !== "contents");
-  return boxed?.checkVisibility({ checkOpacity: true, checkVisibilityCSS: true }) ?? false;
-}
-
-/**
- * The element that stands for it on the screen. Styled check boxes hide the real one and show a
- * label. @param {Element} element @param {Pass} pass @returns {Element}
- */
-function faceOf(element, pass) {
-  if (!element.matches("input:is([type=checkbox],[type=radio],[type=file])")) return element;
-  const { x, width, height } = element.getBoundingClientRect();
-  if (width > 2 && height > 2 && x + width + scrollX > 0 && isPainted(element)) return element;
-  return labelsOf(element, pass).find(isPainted) ?? element;
-}
-
 /**
  * Where it is. `whole` is all of it and `shown` the part in view; both are empty when it is hidden.
  * @param {Element} element @param {boolean} asText @param {Pass} pass
@@ -101,8 +84,8 @@ function placeOf(element, asText, pass) {
   const face = faceOf(element, pass);
   // A see-through check box or <select> over its own picture is still what takes the click.
   const overlaid = () =>
-    face.matches("select,input:is([type=checkbox],[type=radio],[type=file])") &&
-    face.checkVisibility({ checkVisibilityCSS: true }) &&
+    face.matches(`select,${TOGGLES}`) &&
+    isVisible(face, false) &&
     isPainted(parentOf(face) ?? face);
   if (!isPainted(face) && !overlaid()) return hidden;
   const range = document.createRange();
@@ -131,7 +114,7 @@ function insetOf(frame) {
     stretch(rect.height, frame.offsetHeight),
   ];
   const twisted = [...lineage(frame)].some((ancestor) => {
-    const { transform, rotate } = getComputedStyle(ancestor);
+    const { transform, rotate = "none" } = getComputedStyle(ancestor);
     const { a, b, c, d } = new DOMMatrix(transform);
     return b !== 0 || c !== 0 || a < 0 || d < 0 || !["none", "0deg"].includes(rotate);
   });

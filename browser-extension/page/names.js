@@ -2,6 +2,7 @@
 
 /** How deep a name is followed into an element's content. */
 const NAME_DEPTH = 64;
+const CAPTIONS = ":scope>legend,:scope>figcaption,:scope>caption";
 
 /** @param {string} text */
 function tidy(text) {
@@ -88,7 +89,7 @@ function givenName(element, pass) {
     tidy(ids.map((id) => spoken(rootOf(element).getElementById(id))).join(" ")) ||
     tidy(statedName(element)) ||
     tidy(labelsOf(element, pass).map(spoken).join(" ")) ||
-    (captioned ? tidy(spoken(element.querySelector(":scope>:is(legend,figcaption,caption)"))) : "")
+    (captioned ? tidy(spoken(element.querySelector(CAPTIONS))) : "")
   );
 }
 

@@ -122,6 +122,9 @@ function fieldValue(element, role) {
   if (element instanceof HTMLSelectElement) {
     return [...element.selectedOptions].map((option) => option.label).join(", ");
   }
+  // The number behind a slider need not be what it shows.
+  const spoken = element.getAttribute("aria-valuetext");
+  if (spoken && role === "slider") return spoken;
   if (element instanceof HTMLInputElement) {
     return FIELDS.has(role) || element.type === "color" ? element.value : undefined;
   }
@@ -129,7 +132,7 @@ function fieldValue(element, role) {
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
     return String(element.value);
   }
-  const stated = element.getAttribute("aria-valuenow") ?? element.getAttribute("aria-valuetext");
+  const stated = spoken ?? element.getAttribute("aria-valuenow");
   if (stated !== null || !FIELDS.has(role) || !(element instanceof HTMLElement)) {
     return stated ?? undefined;
   }
@@ -142,7 +145,8 @@ function isEditable(element, role) {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
     return FIELDS.has(role) && role !== "slider" && !element.readOnly;
   }
-  return isEditor(element);
+  // Monaco takes its text through an edit context, and has no editable element.
+  return isEditor(element) || Boolean(Reflect.get(element, "editContext"));
 }
 
 /** Its states, but for those of place. @param {Element} element @param {string} role */
@@ -159,7 +163,7 @@ function statesOf(element, role) {
     EXPANDED: (opener instanceof HTMLDetailsElement && opener.open) || stated("expanded"),
     EDITABLE: isEditable(element, role),
     PASSWORD: isSecret(element),
-    MODAL: role.endsWith("dialog") && (element.matches(":modal") || stated("modal")),
+    MODAL: role.endsWith("dialog") && (matchesIfKnown(element, ":modal") || stated("modal")),
     CLICKABLE: !SELF_NAMED.has(role) && !FIELDS.has(role) && isClickable(element),
     MULTILINE: element.localName === "textarea" || isEditor(element) || stated("multiline"),
   };

@@ -32,7 +32,7 @@ function flatten(withText) {
   const open = [];
   /** @type {{nodes: Node[], next: number, owner: number}[]} */
   const stack = [{ nodes: [...document.children], next: 0, owner: -1 }];
-  for (let level = stack.at(-1); level; level = stack.at(-1)) {
+  for (let level = stack[0]; level; level = stack[stack.length - 1]) {
     const node = level.nodes[level.next++];
     if (!node) {
       stack.pop();

@@ -39,6 +39,11 @@ function words(list) {
   return new Set(list.split(/\s+/));
 }
 
+/** For selectors that Chromium 87 refuses. @param {Element} element @param {string} selector */
+function matchesIfKnown(element, selector) {
+  return CSS.supports(`selector(${selector})`) && element.matches(selector);
+}
+
 /** @param {Element} element @returns {ShadowRoot | null} */
 function shadowOf(element) {
   if (!HOSTS.has(element.localName) && !String(element.localName).includes("-")) return null;

@@ -32,9 +32,12 @@ pub enum Input {
     /// Click at a point, `count` times in quick succession.
     #[allow(missing_docs)]
     Click { at: Point, button: Button, count: u8 },
-    /// Press the left button at `from`, move in steps, and release at `to`.
-    #[allow(missing_docs)]
-    Drag { from: Point, to: Point },
+    /// Press the left button at a point, and keep it down.
+    Press(Point),
+    /// Move the pointer with the left button down.
+    DragTo(Point),
+    /// Let go of the left button at a point.
+    Release(Point),
     /// Turn the wheel by notches at a point; positive is right and down.
     #[allow(missing_docs)]
     Scroll { at: Point, dx: i32, dy: i32 },

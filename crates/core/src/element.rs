@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Engine, Probe, Rect, Role, WindowId};
+use crate::{Engine, Probe, Rect, Role, WindowId, role};
 
 bitflags::bitflags! {
     /// An element's state. No flag means visible, enabled and inert.
@@ -127,6 +127,13 @@ impl Element {
     /// Whether it is known to react to input.
     pub fn is_actionable(&self) -> bool {
         self.role.is_control() || self.is(States::CLICKABLE | States::EDITABLE)
+    }
+
+    /// Whether it is on or off, and a click turns it over.
+    pub fn is_toggle(&self) -> bool {
+        matches!(self.role, Role::Checkbox | Role::Radio)
+            || self.role == Role::Button && role::squash(&self.native_role) == "togglebutton"
+            || self.attribute("aria-pressed").is_some()
     }
 
     /// The attribute `key`, if it is set.

@@ -10,6 +10,7 @@ mod desktop;
 mod element;
 mod engine;
 mod error;
+pub mod faces;
 mod geometry;
 pub mod grant;
 mod keys;

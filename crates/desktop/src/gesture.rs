@@ -2,17 +2,12 @@
 //!
 //! It calls no system API, so its tests run everywhere.
 
-use std::time::Duration;
-
 use waypost_core::{
     Button, CancellationToken, Chord, Error, Input, Key, Modifiers, Monitor, Point, Result,
 };
 
 /// The most UTF-16 units that one macOS key event carries.
 const MAX_TEXT_UNITS: usize = 20;
-/// Apps start a drag only after several moves, and merge those that come at once.
-const DRAG_MOVES: i32 = 10;
-const DRAG_PAUSE: Duration = Duration::from_millis(20);
 
 /// One step of input. Only `Press` leaves anything held.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +46,10 @@ pub(crate) fn play(
         Input::Scroll { at, dx, dy } => {
             vec![Step::Move(on_screen(at)?), Step::Wheel(*at, *dx, *dy)]
         }
-        Input::Drag { from, to } => return drag(on_screen(from)?, on_screen(to)?, token, inject),
+        Input::Press(at) => vec![Step::Move(on_screen(at)?), Step::Press(*at)],
+        // The way between two monitors may lead over none.
+        Input::DragTo(to) => vec![Step::DragTo(*to)],
+        Input::Release(at) => vec![Step::Release(*at)],
         Input::Chord(chord) => vec![Step::Chord(*chord)],
         Input::Text(text) => pieces(text),
     };
@@ -65,7 +63,7 @@ pub(crate) fn wait(deadline: waypost_core::Deadline, mut done: impl FnMut() -> b
         if deadline.expired() {
             return false;
         }
-        std::thread::sleep(Duration::from_millis(10));
+        std::thread::sleep(std::time::Duration::from_millis(10));
     }
     true
 }
@@ -88,37 +86,15 @@ fn pieces(text: &str) -> Vec<Step> {
     steps
 }
 
-fn drag(
-    from: Point,
-    to: Point,
-    token: &CancellationToken,
-    mut inject: impl FnMut(Step) -> Result<()>,
-) -> Result<()> {
-    token.check("dragging")?;
-    inject(Step::Move(from))?;
-    let moved = inject(Step::Press(from)).and_then(|()| {
-        (1..=DRAG_MOVES).try_for_each(|done| {
-            std::thread::sleep(DRAG_PAUSE);
-            token.check("dragging")?;
-            let along = |from: i32, to: i32| from + (to - from) * done / DRAG_MOVES;
-            inject(Step::DragTo(Point::new(along(from.x, to.x), along(from.y, to.y))))
-        })
-    });
-    // Letting go on the way would drop on the wrong thing.
-    let end = if moved.is_ok() { to } else { from };
-    let arrived = inject(Step::DragTo(end));
-    std::thread::sleep(DRAG_PAUSE);
-    let released = inject(Step::Release(end));
-    moved.and(arrived).and(released)
-}
-
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use proptest::prelude::*;
-    use waypost_core::{Deadline, ErrorCode};
+    use waypost_core::Deadline;
 
     use super::*;
-    use crate::layout::testing::{config, layouts, monitor};
+    use crate::layout::testing::{config, layouts};
 
     fn token() -> CancellationToken {
         CancellationToken::new(Deadline::after(Duration::from_secs(600)))
@@ -153,20 +129,5 @@ mod tests {
             let visible = monitors.iter().any(|it| it.bounds.contains(at));
             prop_assert_eq!((played.is_ok(), sent > 0), (visible, visible));
         }
-    }
-
-    #[test]
-    fn a_stopped_drag_lets_go_where_it_began() {
-        let (from, token, mut steps) = (Point::new(-50, 5), token(), Vec::new());
-        let input = Input::Drag { from, to: Point::new(90, 90) };
-        let played = play(&input, &[monitor(-100, 0, 200, 100)], &token, |step| {
-            if matches!(step, Step::DragTo(_)) {
-                token.cancel();
-            }
-            steps.push(step);
-            Ok(())
-        });
-        assert_eq!(played.unwrap_err().code, ErrorCode::Timeout);
-        assert!(steps.ends_with(&[Step::DragTo(from), Step::Release(from)]));
     }
 }

@@ -193,6 +193,12 @@ impl MatchInput<'_> {
             Term::Pattern(pattern) => holding(named, &|_, element| {
                 !element.name.is_empty() && pattern.is_match(&element.name)
             }),
+            // A dialog that is looked at by itself is the window.
+            Term::Role(Role::Window, _)
+                if self.elements.iter().all(|it| it.role != Role::Window) =>
+            {
+                holding(outright, &|_, it| it.role == Role::Dialog && it.parent.is_none())
+            }
             Term::Role(role, spelling) => {
                 self.each(among, |index, element| role_hit(index, element, *role, spelling))
             }

@@ -178,15 +178,18 @@ impl Desktop for Win32 {
     fn send(&self, input: &Input, token: &CancellationToken) -> Result<()> {
         let _pixels = PhysicalPixels::enter();
         match *input {
-            Input::Move(at) | Input::Click { at, .. } | Input::Scroll { at, .. } => {
-                ensure_input_allowed(top_level_at(at))?
-            }
-            Input::Drag { from, to } => {
-                [from, to].into_iter().map(top_level_at).try_for_each(ensure_input_allowed)?
-            }
+            Input::Move(at)
+            | Input::Press(at)
+            | Input::Click { at, .. }
+            | Input::Scroll { at, .. } => ensure_input_allowed(top_level_at(at))?,
+            Input::DragTo(at) => ensure_input_allowed(top_level_at(at))?,
+            // Nothing may keep a button down.
+            Input::Release(_) => {}
             Input::Chord(_) | Input::Text(_) => ensure_input_allowed(foreground())?,
         }
-        input::await_free_keys(token.deadline())?;
+        if !matches!(input, Input::Release(_)) {
+            input::await_free_keys(token.deadline())?;
+        }
         let monitors = self.monitors()?;
         let screen = layout::extent(&monitors);
         gesture::play(input, &monitors, token, |step| {

@@ -231,7 +231,9 @@ impl Desktop for X11 {
         match input {
             Input::Move(to) => self.move_pointer(*to),
             Input::Click { at, button, count } => self.click(*at, *button, *count),
-            Input::Drag { from, to } => self.drag(*from, *to, token),
+            Input::Press(at) => self.hold_button(*at),
+            Input::DragTo(to) => self.drag_to(*to),
+            Input::Release(_) => self.release_button(),
             Input::Scroll { at, dx, dy } => self.scroll(*at, *dx, *dy),
             Input::Chord(chord) => self.press(*chord, token),
             Input::Text(text) => self.type_text(text, token),

@@ -4,19 +4,16 @@
 
 use std::time::Duration;
 
-use waypost_core::{Button, CancellationToken, Deadline, Error, Point, Result};
+use waypost_core::{Button, Deadline, Error, Point, Result};
 use x11rb::protocol::xproto::{
     BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, KeyButMask, MOTION_NOTIFY_EVENT,
 };
 
 use super::{X11, failed};
 
-/// Toolkits start a drag only after several motion events, and merge those that come at once.
-const DRAG_STEPS: i32 = 12;
+/// An app learns that a drag has left its target from several moves, each a frame after the last.
+const MOVES_BACK: usize = 3;
 const DRAG_PACE: Duration = Duration::from_millis(16);
-
-/// The steps for which a drag rests at its end, so that the app learns what it would drop on.
-const REST_STEPS: i32 = 2;
 
 /// Chromium 156 takes two presses in the same millisecond for one event, and so for no double click.
 const CLICK_PACE: Duration = Duration::from_millis(8);
@@ -110,44 +107,20 @@ impl X11 {
         self.tap(if dx < 0 { WHEEL_LEFT } else { WHEEL_RIGHT }, dx.unsigned_abs())
     }
 
-    pub(super) fn drag(&self, from: Point, to: Point, token: &CancellationToken) -> Result<()> {
-        // Letting go half-way would drop on the wrong thing, so a drag starts only if it can end.
-        if token.deadline().remaining() < DRAG_PACE * (DRAG_STEPS + 2 * REST_STEPS) as u32 {
-            return Err(Error::timeout("preparing to drag"));
-        }
-        self.ensure_on_screen(to)?;
-        self.move_pointer(from)?;
+    pub(super) fn hold_button(&self, at: Point) -> Result<()> {
+        self.move_pointer(at)?;
         let button = self.physical(1)?;
-        let journal = self.atoms._WAYPOST_DRAG;
-        self.write_journal(journal, &[button.into(), from.x as u32, from.y as u32])?;
-        self.fake(BUTTON_PRESS_EVENT, button, from)?;
-        let between =
-            |from: i32, to: i32, step: i32| from + (to - from) * step.min(DRAG_STEPS) / DRAG_STEPS;
-        let moved = (0..=DRAG_STEPS + REST_STEPS).try_for_each(|step| {
-            token.check("dragging")?;
-            self.drag_step(Point::new(between(from.x, to.x, step), between(from.y, to.y, step)))
-        });
-        if moved.is_ok() {
-            self.fake(BUTTON_RELEASE_EVENT, button, to)?;
-        } else {
-            self.abandon_drag(button, from)?;
-        }
-        self.clear_journal(journal).and(moved)
+        self.write_journal(self.atoms._WAYPOST_DRAG, &[button.into(), at.x as u32, at.y as u32])?;
+        self.fake(BUTTON_PRESS_EVENT, button, at)
     }
 
-    fn drag_step(&self, to: Point) -> Result<()> {
-        self.fake(MOTION_NOTIFY_EVENT, 0, to)?;
-        self.sync()?;
-        std::thread::sleep(DRAG_PACE);
-        Ok(())
+    pub(super) fn drag_to(&self, to: Point) -> Result<()> {
+        self.fake(MOTION_NOTIFY_EVENT, 0, to)
     }
 
-    /// Releases `button` back at the drag's `start`, so that nothing is dropped on the way.
-    fn abandon_drag(&self, button: u8, start: Point) -> Result<()> {
-        for _ in 0..=REST_STEPS {
-            self.drag_step(start)?;
-        }
-        self.fake(BUTTON_RELEASE_EVENT, button, start)
+    pub(super) fn release_button(&self) -> Result<()> {
+        self.fake(BUTTON_RELEASE_EVENT, self.physical(1)?, Point::default())?;
+        self.clear_journal(self.atoms._WAYPOST_DRAG)
     }
 
     /// Undoes a dead process's drag journal, and says what it did.
@@ -158,7 +131,13 @@ impl X11 {
             return Ok(Vec::new());
         }
         let start = Point::new(x as i32, y as i32);
-        self.abandon_drag(button as u8, start)?;
+        // Letting go on the way would drop on the wrong thing.
+        for _ in 0..MOVES_BACK {
+            self.drag_to(start)?;
+            self.sync()?;
+            std::thread::sleep(DRAG_PACE);
+        }
+        self.fake(BUTTON_RELEASE_EVENT, button as u8, start)?;
         self.wait_until_released()?;
         Ok(vec![format!("released a held mouse button at {start}, where its drag began")])
     }

@@ -1,22 +1,33 @@
 //! `drag`. Making one end ready may scroll or shift the other, so the button goes down only once
-//! both have been found in place with no scrolling in between.
+//! both have been found in place with no scrolling in between. If they are never in view together,
+//! the end is scrolled to on the way.
 
-use waypost_core::{ErrorCode, Input, Point};
+use std::time::Duration;
+
+use waypost_core::{Element, Engine, Error, ErrorCode, Input, Point, Rect, Scope, WindowKind};
 
 use super::Transaction;
 use super::pipeline::{Ready, ready};
 use super::pointer::{Place, ensure_point_is_free, ready_at_point};
-use super::prove::Watch;
-use super::recheck::is_still_ready;
-use crate::locate::Query;
-use crate::runtime::Call;
+use super::prove::{self, Baseline, Watch};
+use super::recheck::if_still_ready;
+use crate::locate::{self, LookOptions, Query};
+use crate::runtime::{Call, FRAME, HeldButton, InputGuard};
 use crate::types::{Failure, Reply, Result};
-use crate::wait::Needs;
+use crate::wait::{Control, Needs};
 
-/// How often both ends are looked for again before they count as never holding still.
+/// How often an end is looked for again before it counts as never holding still.
 const ROUNDS: usize = 3;
 const START: Needs = Needs { scrolls: false, ..Needs::CLICK };
 const END: Needs = Needs { scrolls: false, ..Needs::HOVER };
+/// Sortable lists start a drag only after a press of up to 250 ms with no move.
+const PRESS_DELAY: Duration = Duration::from_millis(300);
+/// Toolkits start a drag only after several moves, and merge those that come at once.
+const MOVES: i32 = 12;
+/// A move that is longer than any toolkit's threshold for a drag.
+const LIFT: i32 = 16;
+/// The least time in which a drag can end.
+const SHORTEST: Duration = Duration::from_millis(500);
 
 enum End {
     Element(Box<Query>),
@@ -32,6 +43,15 @@ impl End {
     }
 }
 
+/// Where a drag goes.
+enum Goal<'a> {
+    At(Point),
+    /// This point, which is on this control.
+    On(Point, &'a Query, Box<Control>),
+    /// This control, which the start has scrolled out of view.
+    Beyond(&'a Query, Box<Control>),
+}
+
 /// Says what an end that is out of view means for a drag.
 fn apart(failure: Failure) -> Failure {
     if failure.code != ErrorCode::Unsupported {
@@ -41,31 +61,222 @@ fn apart(failure: Failure) -> Failure {
     Failure { message, ..failure }
 }
 
-/// The start with the pointer on it, and the point of the end.
-async fn both_ends(
+/// The start with the pointer on it, and the end.
+async fn both_ends<'a>(
     transaction: &mut Transaction<'_>,
     from: &Query,
-    to: &End,
-) -> Result<(Ready, Point)> {
+    to: &'a End,
+) -> Result<(Ready, Goal<'a>)> {
     let call = transaction.call;
     let mut start = ready(transaction, from, Needs::CLICK).await?;
     let to = match to {
         End::Element(query) => query,
         End::Point(point) => {
-            return ensure_point_is_free(call, *point).await.map(|()| (start, *point));
+            return ensure_point_is_free(call, *point).await.map(|()| (start, Goal::At(*point)));
         }
     };
     let mut needs = Needs::HOVER;
     for _ in 0..ROUNDS {
         let end = ready(transaction, to, needs).await.map_err(apart)?;
-        start = ready(transaction, from, START).await.map_err(apart)?;
+        start = match ready(transaction, from, START).await {
+            Err(failure) if failure.code == ErrorCode::Unsupported => {
+                let start = ready(transaction, from, Needs::CLICK).await?;
+                return Ok((start, Goal::Beyond(to, end.control.into())));
+            }
+            start => start?,
+        };
         let point = end.point;
-        if is_still_ready(call, to, end, start.baseline.picture()).await {
-            return Ok((start, point));
+        if let Some(end) = if_still_ready(call, to, end, start.baseline.picture()).await {
+            return Ok((start, Goal::On(point, to, end.into())));
         }
         needs = END;
     }
     Err(Failure::new(ErrorCode::Timeout, "the two ends of the drag keep moving"))
+}
+
+/// A drag under way.
+struct Carrying<'a> {
+    call: &'a Call,
+    guard: &'a InputGuard,
+    scope: &'a Scope,
+    /// The engine that can tell when the app has caught up.
+    source: Engine,
+    button: HeldButton,
+    at: Point,
+}
+
+impl<'a> Carrying<'a> {
+    async fn press(
+        call: &'a Call,
+        guard: &'a InputGuard,
+        scope: &'a Scope,
+        source: Engine,
+        at: Point,
+    ) -> Result<Self> {
+        if call.deadline.remaining() < SHORTEST {
+            return Err(Error::timeout("preparing to drag").into());
+        }
+        let button = call.screen.hold_button(guard, at).await?;
+        Ok(Self { call, guard, scope, source, button, at })
+    }
+
+    async fn step(&mut self, to: Point) -> Result<()> {
+        self.call.screen.send(self.guard, Input::DragTo(to)).await?;
+        self.at = to;
+        tokio::time::sleep(FRAME).await;
+        Ok(())
+    }
+
+    async fn catch_up(&self) {
+        if !self.scope.windows.is_empty() {
+            locate::catch_up(self.call, self.source, self.scope, self.call.deadline.share(50))
+                .await;
+        }
+    }
+
+    async fn travel(&mut self, to: Point) -> Result<()> {
+        let from = self.at;
+        for done in 1..=MOVES {
+            let along = |from: i32, to: i32| from + (to - from) * done / MOVES;
+            self.step(Point::new(along(from.x, to.x), along(from.y, to.y))).await?;
+            if done == MOVES / 4 {
+                // By now the app is starting its drag, and misses moves until it has.
+                self.catch_up().await;
+            }
+        }
+        Ok(())
+    }
+
+    /// Stays at the end until the app has seen that. A target says that it takes the drop only in
+    /// answer to a move within it, and a busy one answers late.
+    async fn rest(&mut self, stirs: bool) -> Result<()> {
+        let end = self.at;
+        for nudge in [1, 0, 1, 0] {
+            self.catch_up().await;
+            self.step(Point::new(end.x - nudge * i32::from(stirs && end.x > 0), end.y)).await?;
+        }
+        self.catch_up().await;
+        locate::until_still(
+            self.call,
+            Rect::new(end.x, end.y, 1, 1).grow(4 * LIFT),
+            self.call.deadline,
+        )
+        .await
+    }
+
+    /// Follows `end` if it has moved during the drag, and fails if the drop would go elsewhere. A
+    /// list that makes room moves its rows too, but puts no other in the place.
+    async fn keep_on(&mut self, query: &Query, start: &Element, end: &Control) -> Result<()> {
+        let call = self.call;
+        let was_elsewhere = |now: &Element, at: Point| {
+            let namesakes = || end.scene().elements().iter().filter(|it| it.name == now.name);
+            !now.name.is_empty()
+                && !start.name.contains(&now.name)
+                && !now.name.contains(&start.name)
+                && namesakes().next().is_some()
+                && namesakes().all(|it| !it.bounds.contains(at))
+        };
+        let (first, mut why) = (self.at, "kept moving");
+        for _ in 0..ROUNDS {
+            // An app may answer nothing while it drags.
+            let options =
+                LookOptions { deadline: call.deadline.share(40), ..LookOptions::of(call) };
+            let look = locate::search(call, query, options).await.ok();
+            let shown = look.iter().flat_map(|it| it.scene.elements()).filter(|it| it.is_showing());
+            let mut under = shown.filter(|it| it.bounds.contains(self.at));
+            let is_taken = under.any(|it| was_elsewhere(it, first));
+            let now = look.as_ref().and_then(|look| match &look.hits[..] {
+                [hit] => Some(look.scene.element_of(hit)).filter(|it| it.is_showing()),
+                _ => None,
+            });
+            let top = call.screen.window_at(self.at).await?;
+            // What is being dragged may be a window of its own, under the pointer.
+            let top = top.filter(|it| matches!(it.kind, WindowKind::Normal | WindowKind::Dialog));
+            if top.as_ref().is_some_and(|it| it.id != end.window().id) {
+                why = "was covered by a window";
+                break;
+            }
+            let has_shifted = is_taken || top.is_some_and(|it| it.bounds != end.window().bounds);
+            match now {
+                Some(now) if now.bounds.contains(self.at) => return Ok(()),
+                _ if !has_shifted => return Ok(()),
+                Some(now) => self.travel(now.bounds.center()).await?,
+                None => {
+                    why = "went away";
+                    break;
+                }
+            }
+            self.rest(true).await?;
+        }
+        let why = format!("{end} {why} during the drag, which was let go at its start");
+        Err(Failure::new(ErrorCode::Covered, why))
+    }
+
+    /// Scrolls to `end` and goes there. The app may scroll too, since the pointer is near an edge.
+    async fn travel_beyond(&mut self, query: &Query, end: &Control) -> Result<()> {
+        let (call, window) = (self.call, end.window().frame.union(end.window().bounds));
+        self.travel(Point::new(
+            self.at.x + LIFT * (window.center().x - self.at.x).signum(),
+            self.at.y + LIFT,
+        ))
+        .await?;
+        self.button.move_home(Point::new(window.x + 3, window.y + 3));
+        let lost = || {
+            Failure::new(ErrorCode::NotFound, format!("{end} could not be reached during the drag"))
+        };
+        let engine = call.engines.owner_of_node(&end.element).ok_or_else(lost)?;
+        for _ in 0..ROUNDS {
+            let now = engine.reveal(self.scope, &end.element, call.deadline.share(50)).await;
+            let now = now.ok().filter(|it| it.is_showing()).ok_or_else(lost)?;
+            self.travel(now.bounds.center()).await?;
+            self.rest(true).await?;
+            // A row may have been given another record on the way.
+            let look = locate::search(call, query, LookOptions::of(call)).await?;
+            if let [hit] = &look.hits[..]
+                && look.scene.element_of(hit).is_showing()
+                && look.scene.element_of(hit).bounds.contains(self.at)
+            {
+                return Ok(());
+            }
+        }
+        Err(lost())
+    }
+
+    async fn let_go(self) -> Result<()> {
+        self.call.screen.send(self.guard, Input::Release(self.at)).await?;
+        self.button.released();
+        Ok(())
+    }
+}
+
+async fn from_element(transaction: &mut Transaction<'_>, from: &Query, to: &End) -> Result<Reply> {
+    let call = transaction.call;
+    let (start, goal) = both_ends(transaction, from, to).await?;
+    let (scope, source) = (&start.control.scene().scope, start.control.element.source);
+    let mut carrying = Carrying::press(call, &start.guard, scope, source, start.point).await?;
+    carrying.catch_up().await;
+    tokio::time::sleep(call.deadline.share(30).capped(PRESS_DELAY).remaining()).await;
+    let mut after_scrolling = None;
+    match goal {
+        Goal::At(point) => {
+            carrying.travel(point).await?;
+            carrying.rest(false).await?;
+        }
+        Goal::On(point, query, end) => {
+            carrying.travel(point).await?;
+            carrying.rest(true).await?;
+            carrying.keep_on(query, &start.control.element, &end).await?;
+        }
+        Goal::Beyond(query, end) => {
+            carrying.travel_beyond(query, &end).await?;
+            let baseline = after_scrolling.insert(Baseline::observe(call, &end.look, source).await);
+            baseline.refresh_witness(call).await;
+        }
+    }
+    carrying.let_go().await?;
+    let baseline = after_scrolling.as_ref().unwrap_or(&start.baseline);
+    let effect = prove::effect(call, &start.guard, baseline, Watch::DRAG).await;
+    Ok(start.reply(call, effect).await)
 }
 
 pub(crate) async fn drag(
@@ -75,19 +286,21 @@ pub(crate) async fn drag(
 ) -> Result<Reply> {
     let call = transaction.call;
     let (from, to) = (End::new(call, from).await?, End::new(call, to).await?);
-    match from {
-        End::Element(query) => {
-            let (start, to) = both_ends(transaction, &query, &to).await?;
-            start.send(call, Input::Drag { from: start.point, to }, Watch::DRAG).await
-        }
-        End::Point(from) => {
-            let start = ready_at_point(transaction, from, true).await?;
-            // Scrolling to the end would put something else at the start.
-            let to = match to {
-                End::Element(query) => ready(transaction, &query, END).await.map_err(apart)?.point,
-                End::Point(point) => ensure_point_is_free(call, point).await.map(|()| point)?,
-            };
-            start.send(call, Input::Drag { from, to }, Watch::DRAG).await
-        }
-    }
+    let from = match from {
+        End::Element(query) => return from_element(transaction, &query, &to).await,
+        End::Point(point) => point,
+    };
+    let start = ready_at_point(transaction, from, true).await?;
+    // Scrolling to the end would put something else at the start.
+    let end = match &to {
+        End::Element(query) => ready(transaction, query, END).await.map_err(apart)?.point,
+        End::Point(point) => ensure_point_is_free(call, *point).await.map(|()| *point)?,
+    };
+    // A bare point is for drawing, where a pause or a stir would leave a mark.
+    let mut carrying =
+        Carrying::press(call, &start.guard, start.scope(), Engine::Tree, from).await?;
+    carrying.travel(end).await?;
+    carrying.rest(matches!(to, End::Element(_))).await?;
+    carrying.let_go().await?;
+    Ok(start.reply(call, Watch::DRAG).await)
 }

@@ -141,6 +141,17 @@ impl<'a> Keyboard<'a> {
         self.call.screen.send(self.guard, Input::Chord(chord)).await
     }
 
+    /// Presses `chord` so many times, with a check before each few.
+    pub(super) async fn repeat(&mut self, chord: Chord, times: usize) -> Result<()> {
+        for pressed in 0..times {
+            if pressed % PIECE == 0 {
+                self.ensure_focus(false).await?;
+            }
+            self.call.screen.send(self.guard, Input::Chord(chord)).await?;
+        }
+        Ok(())
+    }
+
     /// Lets later keys follow the focus within the app.
     pub(super) fn release(&mut self) {
         (self.witness, self.follows_app) = (FocusWitness::None, true);

@@ -5,7 +5,7 @@
 //! | Locate | `pipeline.rs` | Finds the one control, in a reading that is newer than the last input |
 //! | Prepare | `prepare.rs` | Raises, scrolls, picks a point on the control and moves the pointer there |
 //! | Recheck | `recheck.rs` | Answers the selector again with the pointer in place, and hit-tests |
-//! | Commit | the action's own file; `keyboard.rs` for keys | Sends the input |
+//! | Commit | the action's own file; `set/` for each kind of control; `keyboard.rs` for keys | Sends the input |
 //! | Prove | `prove.rs`, `dialog.rs` | Waits for the app, and reads back or watches for a change |
 //! | Tidy | `list.rs`, `transaction.rs` | Closes what the action opened, and completes the reply |
 //!
@@ -20,6 +20,7 @@ mod focus;
 mod keyboard;
 mod list;
 mod open;
+mod option;
 mod paste;
 mod pipeline;
 mod pointer;

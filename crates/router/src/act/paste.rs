@@ -117,7 +117,6 @@ pub(super) async fn paste_at_focus(
 
 /// What is selected in a control that has the focus, by way of the copy key; `None` if the app
 /// copies nothing. A password field is never copied from.
-#[allow(dead_code)]
 pub(super) async fn copy_at_focus(
     call: &Call,
     ready: &Ready,

@@ -37,10 +37,19 @@ pub(super) struct ReadyPoint {
 }
 
 impl ReadyPoint {
+    pub(super) fn scope(&self) -> &Scope {
+        &self.look.scene.scope
+    }
+
+    /// The reply, with what has come of the input so far.
+    pub(super) async fn reply(&self, call: &Call, watch: Watch) -> Reply {
+        let effect = prove::effect(call, &self.guard, &self.baseline, watch).await;
+        Reply { effect: Some(effect), ..self.look.reply(call) }
+    }
+
     pub(super) async fn send(&self, call: &Call, input: Input, watch: Watch) -> Result<Reply> {
         call.screen.send(&self.guard, input).await?;
-        let effect = prove::effect(call, &self.guard, &self.baseline, watch).await;
-        Ok(Reply { effect: Some(effect), ..self.look.reply(call) })
+        Ok(self.reply(call, watch).await)
     }
 }
 

@@ -20,6 +20,8 @@ pub(super) struct Aiming {
     pub(super) blocked: Vec<usize>,
     /// How often the control's pixels have changed during a recheck.
     pub(super) repaints: u32,
+    /// Whether all of the control was covered, so that scrolling may free it from under a bar.
+    pub(super) was_covered: bool,
     has_moved: bool,
 }
 
@@ -67,13 +69,16 @@ async fn scroll_into_view(
     call: &Call,
     mut control: Control,
     needs: Needs,
+    was_covered: bool,
 ) -> Result<Control, Refusal> {
     let element = &control.element;
     if !element.is_showing() && !needs.scrolls {
         return Err(Refusal::of(control, ErrorCode::Unsupported, "is out of view").for_good());
     }
     let owner = call.engines.owner_of_node(element);
-    if let Some(owner) = owner.filter(|owner| !element.is_showing() || owner.refines_bounds()) {
+    let must_scroll =
+        !element.is_showing() || was_covered && needs.scrolls && element.is(States::WEB);
+    if let Some(owner) = owner.filter(|owner| must_scroll || owner.refines_bounds()) {
         match owner.reveal(&control.scene().scope, element, call.deadline).await {
             Ok(now) => (control.element.bounds, control.element.states) = (now.bounds, now.states),
             Err(error) if error.code == ErrorCode::StaleRef => {
@@ -158,13 +163,15 @@ pub(super) async fn prepare(
         return Ok((control, middle));
     }
     let window = control.window().clone();
-    let control = match scroll_into_view(call, control, needs).await {
-        Err(refusal) if refusal.code() == ErrorCode::Covered && pointer == Pointer::InPlace => {
-            aiming.park(call, guard, &window).await?;
-            return Err(refusal);
-        }
-        scrolled => scrolled?,
-    };
+    let control =
+        match scroll_into_view(call, control, needs, std::mem::take(&mut aiming.was_covered)).await
+        {
+            Err(refusal) if refusal.code() == ErrorCode::Covered && pointer == Pointer::InPlace => {
+                aiming.park(call, guard, &window).await?;
+                return Err(refusal);
+            }
+            scrolled => scrolled?,
+        };
     let point = choose_point(&control, control.element.bounds, aiming);
     if pointer != Pointer::InPlace {
         return Ok((control, point));

@@ -37,6 +37,8 @@ const TICK: Duration = Duration::from_millis(1100);
 const HURRIED: Duration = Duration::from_millis(250);
 /// How long an app that has handled the input gets to report a state that is expected.
 const READING_BACK: Duration = Duration::from_millis(1500);
+/// The same, for a state that may well not come, such as a slider's next step.
+const GLANCING_BACK: Duration = Duration::from_millis(300);
 
 /// What counts as the effect of one kind of action.
 #[derive(Clone, Copy)]
@@ -382,12 +384,32 @@ pub(super) async fn read_back(
     element: &Element,
     expected: impl Fn(&Element) -> bool,
 ) -> Option<Element> {
+    read_back_within(call, scope, element, expected, READING_BACK).await
+}
+
+/// Like [`read_back`], with less patience.
+pub(super) async fn read_back_soon(
+    call: &Call,
+    scope: &Scope,
+    element: &Element,
+    expected: impl Fn(&Element) -> bool,
+) -> Option<Element> {
+    read_back_within(call, scope, element, expected, GLANCING_BACK).await
+}
+
+async fn read_back_within(
+    call: &Call,
+    scope: &Scope,
+    element: &Element,
+    expected: impl Fn(&Element) -> bool,
+    patience: Duration,
+) -> Option<Element> {
     let owner = call.engines.owner_of_node(element)?;
     wait_for_app(call, scope).await;
     while !locate::catch_up(call, element.source, scope, call.deadline).await
         && call.deadline.remaining() > READING_BACK
     {}
-    let mut backoff = Backoff::new(call.deadline.share(80).capped(READING_BACK));
+    let mut backoff = Backoff::new(call.deadline.share(80).capped(patience));
     loop {
         let now = owner.refresh(scope, element, call.deadline).await.ok()?;
         if expected(&now) || !backoff.sleep().await {

@@ -147,6 +147,7 @@ async fn ensure_uncovered(
     };
     let can_aim_again = has_free_spot(call, &control, point, aiming).await;
     if !can_aim_again {
+        aiming.was_covered = true;
         aiming.park(call, guard, control.window()).await?;
     }
     let refusal = Refusal::of(control, ErrorCode::Covered, format!("is covered by {cover}"));
@@ -194,23 +195,16 @@ pub(super) async fn recheck(
     Ok(Ready { control, point, baseline, guard })
 }
 
-/// Whether a control that was ready a moment ago still is. `picture` is a new one of its window.
-pub(super) async fn is_still_ready(
+/// A control that was ready a moment ago, if it still is. `picture` is a new one of its window.
+pub(super) async fn if_still_ready(
     call: &Call,
     query: &Query,
     ready: Ready,
     picture: Option<&Capture>,
-) -> bool {
+) -> Option<Control> {
     let picture = picture.cloned().map(Arc::new);
-    match find_again(call, query, ready.control, picture.as_ref()).await {
-        Ok(now) => {
-            hit_test(call, &now, ready.point).await == Ok(HitTest::Reaches)
-                && call
-                    .screen
-                    .window_at(ready.point)
-                    .await
-                    .is_ok_and(|top| top.is_some_and(|it| it.id == now.window().id))
-        }
-        Err(_) => false,
-    }
+    let now = find_again(call, query, ready.control, picture.as_ref()).await.ok()?;
+    let is_reached = hit_test(call, &now, ready.point).await == Ok(HitTest::Reaches);
+    let top = call.screen.window_at(ready.point).await.ok()??;
+    (is_reached && top.id == now.window().id).then_some(now)
 }

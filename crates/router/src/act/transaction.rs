@@ -5,7 +5,7 @@ use waypost_core::Deadline;
 use super::changes;
 use crate::locate::{self, Look};
 use crate::runtime::{Call, InputGuard, bounded};
-use crate::types::{Attempt, Failure, Reply, Result, Surface};
+use crate::types::{Attempt, Failure, Outcome, Reply, Result, Surface};
 
 pub(crate) struct Transaction<'a> {
     pub(super) call: &'a Call,
@@ -15,11 +15,13 @@ pub(crate) struct Transaction<'a> {
     before: Option<Result<Look>>,
     /// The route and surface of the look that found the action's element.
     found_by: Option<(Vec<Attempt>, Option<Surface>)>,
+    /// What became of each means that was tried, for the route.
+    pub(super) means: Vec<String>,
 }
 
 impl<'a> Transaction<'a> {
     pub(crate) fn new(call: &'a Call) -> Self {
-        Self { call, guard: None, before: None, found_by: None }
+        Self { call, guard: None, before: None, found_by: None, means: Vec::new() }
     }
 
     /// Takes the input lock, and makes sure that the app is alive and its window in front. The lock
@@ -46,12 +48,23 @@ impl<'a> Transaction<'a> {
     pub(crate) async fn finish(mut self, result: Result<Reply>) -> Result<Reply> {
         self.guard = None;
         let call = self.call;
-        let mut reply = result.map_err(|failure| match self.found_by {
-            Some((route, surface)) if failure.route.is_empty() => {
-                Failure { route, surface, ..failure }
+        let add_means = |route: &mut [Attempt]| {
+            if let Some(deciding) = route.iter_mut().rfind(|it| it.outcome == Outcome::Matched) {
+                let reasons = deciding.reason.take().into_iter().chain(self.means.clone());
+                deciding.reason = reasons.reduce(|all, more| format!("{all}; {more}"));
             }
-            _ => failure,
+        };
+        let mut reply = result.map_err(|failure| {
+            let mut failure = match self.found_by {
+                Some((route, surface)) if failure.route.is_empty() => {
+                    Failure { route, surface, ..failure }
+                }
+                _ => failure,
+            };
+            add_means(&mut failure.route);
+            failure
         })?;
+        add_means(&mut reply.route);
         if let Some(before) = self.before.filter(|_| reply.effect.is_some()) {
             // The action has happened, so a failure here is only a note.
             let listing = async { changes::since(call, before?).await };

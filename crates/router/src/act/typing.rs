@@ -5,7 +5,7 @@ use waypost_core::{Action, Chord, Element, Error, Key, Performed, Role, Selector
 use super::Transaction;
 use super::documents::replace_text_range;
 use super::focus::{give_focus, keyboard};
-use super::keyboard::Keyboard;
+use super::keyboard::{FocusWitness, Keyboard};
 use super::pipeline::{Ready, ready};
 use super::prove::{self, Baseline, Watch};
 use crate::locate::Query;
@@ -119,6 +119,25 @@ pub(super) async fn type_into(
     Ok(Typed { ready, baseline })
 }
 
+/// Deletes what the field has added after `text`, as inline completion does. That is selected, so
+/// Delete removes it; where it is not, the caret is at the end and the key does nothing.
+pub(super) async fn drop_completion(call: &Call, ready: &Ready, text: &str) -> Result<()> {
+    let (element, scope) = (&ready.control.element, &ready.control.scene().scope);
+    if text.is_empty() || element.is(States::PASSWORD | States::MULTILINE) {
+        return Ok(());
+    }
+    let now = prove::read_back(call, scope, element, |_| true).await.and_then(|it| it.value);
+    let now = now.unwrap_or_default().to_lowercase();
+    if now
+        .strip_prefix(&text.to_lowercase())
+        .is_some_and(|rest| rest.contains(char::is_alphanumeric))
+    {
+        let witness = FocusWitness::Engine(element.clone().into());
+        keyboard(call, ready, witness).chord(Chord::plain(Key::Delete)).await?;
+    }
+    Ok(())
+}
+
 pub(crate) async fn type_text(
     transaction: &mut Transaction<'_>,
     selector: Selector,
@@ -126,7 +145,7 @@ pub(crate) async fn type_text(
     append: bool,
 ) -> Result<Reply> {
     let call = transaction.call;
-    let query = Query::new(call, selector).await?;
+    let query = Query::new(call, selector).await?.for_field();
     let target = ready(transaction, &query, Needs::FILL).await?;
     let element = target.control.element.clone();
     if let Some(range) = &element.text_range {
@@ -146,6 +165,7 @@ pub(crate) async fn type_text(
     let watch = async || prove::effect(call, &ready.guard, &baseline, Watch::KEYS).await;
     let Some(old) = old else { return Ok(ready.reply(call, watch().await).await) };
     let expected = if append { format!("{old}{text}") } else { text.into() };
+    drop_completion(call, &ready, &expected).await?;
     let holds = |now: &Element| now.value.as_ref() == Some(&expected);
     let now =
         prove::read_back(call, &ready.control.scene().scope, &ready.control.element, holds).await;

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use waypost_core::matcher::MatchInput;
+use waypost_core::matcher::{Hit, MatchInput};
 use waypost_core::selector::{Expr, Ref, Term};
-use waypost_core::{Hints, Selector, States};
+use waypost_core::{Element, Hints, Role, Selector, States};
 
 use super::Look;
 use super::cloud::CloudAnswers;
@@ -23,6 +23,28 @@ pub(crate) struct Query {
     pub(super) remembered: HashMap<Ref, Remembered>,
     pub(super) cloud: CloudAnswers,
     filter: Option<Filter>,
+    /// Whether the match is to be given a value.
+    wants_field: bool,
+}
+
+/// Keeps the fields among `hits` or, with none, the groups that may hold one. Pixels may show a field.
+fn keep_fields(hits: &mut Vec<Hit>, scene: &Scene) {
+    let rank = |hit: &Hit| {
+        let it = &scene.elements()[hit.index];
+        if it.role.takes_value()
+            || it.is_toggle()
+            || it.is(States::EDITABLE)
+            || it.source.reads_pixels()
+        {
+            0
+        } else if matches!(it.role, Role::Group | Role::List) {
+            1
+        } else {
+            2
+        }
+    };
+    let best = hits.iter().map(rank).min();
+    hits.retain(|hit| Some(rank(hit)) == best);
 }
 
 impl Query {
@@ -40,12 +62,20 @@ impl Query {
                     remembered.insert(reference, was);
                 }
                 Term::Process(name) if call.screen.live => call.window.follow_app(&name),
+                Term::Role(Role::Tooltip, _) => call.window.follow_tooltips(),
                 _ => {}
             }
         }
         let mut hints = selector.hints();
         refs::widen(&remembered, &mut hints);
-        Ok(Self { selector, hints, remembered, cloud: CloudAnswers::default(), filter: None })
+        Ok(Self {
+            selector,
+            hints,
+            remembered,
+            cloud: CloudAnswers::default(),
+            filter: None,
+            wants_field: false,
+        })
     }
 
     /// The same query, for which only the elements that pass `filter` exist.
@@ -55,6 +85,18 @@ impl Query {
     ) -> Self {
         self.hints.narrow = false;
         Self { filter: Some(Box::new(filter)), ..self }
+    }
+
+    /// The same query, for which a field outranks a heading or a menu item of the same name.
+    pub(crate) fn for_field(self) -> Self {
+        Self { wants_field: true, ..self }
+    }
+
+    /// A query for this very element of the tree or the DOM.
+    pub(crate) async fn of(call: &Call, element: &Element) -> Result<Self> {
+        let (handle, role) = (element.handle.clone(), element.role);
+        let query = Self::new(call, Selector::parse(&format!("role:{role}"))?).await?;
+        Ok(query.among(move |scene, at| scene.elements()[at].handle == handle))
     }
 
     /// Whether the answer rests on other elements than the one that matches.
@@ -70,6 +112,9 @@ impl Query {
         look.refs = refs::locate(&self.remembered, &look.scene);
         let Some(filter) = &self.filter else {
             look.hits = look.match_input().matches(&self.selector)?;
+            if self.wants_field {
+                keep_fields(&mut look.hits, &look.scene);
+            }
             return Ok(());
         };
         let mut elements = look.scene.elements().to_vec();

@@ -6,6 +6,7 @@
 mod call;
 pub(crate) mod clipboard;
 mod engines;
+mod held_button;
 mod input_lock;
 mod overlay_slot;
 pub(crate) mod recording;
@@ -19,6 +20,7 @@ use waypost_core::{Error, Result};
 
 pub(crate) use call::{Call, CallOptions, bounded};
 pub(crate) use engines::{NO_CONSENT, Shared};
+pub(crate) use held_button::HeldButton;
 pub(crate) use input_lock::InputLock;
 pub(crate) use screen::{FRAME, InputGuard};
 pub(crate) use vision::variable;

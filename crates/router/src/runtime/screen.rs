@@ -10,7 +10,7 @@ use waypost_core::{
 };
 
 use super::input_lock::InputLock;
-use super::{blocking, locked};
+use super::{HeldButton, blocking, locked};
 use crate::storage::StateFolder;
 use crate::types;
 
@@ -122,6 +122,22 @@ impl Screen {
         }
         let token = self.token.clone();
         Ok(self.run(move |desktop| desktop.send(&input, &token)).await?)
+    }
+
+    /// Presses the left button at `at`, and keeps it down.
+    pub(crate) async fn hold_button(
+        &self,
+        guard: &InputGuard,
+        at: Point,
+    ) -> types::Result<HeldButton> {
+        self.announce()?;
+        let (desktop, guard, token) = (self.desktop.clone(), guard.clone(), self.token.clone());
+        // It is made on the thread that presses, so that a call which is dropped meanwhile lets go too.
+        let press = move || {
+            desktop.send(&Input::Press(at), &token)?;
+            Ok(HeldButton::new(desktop, guard, at))
+        };
+        Ok(blocking(press).await?)
     }
 
     pub(crate) async fn reserve_keys(&self, _: &InputGuard, text: &str) -> Result<KeyReservation> {

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use waypost_core::{ErrorCode, Scope, Window, WindowId};
+use waypost_core::{ErrorCode, Scope, Window, WindowId, WindowKind};
 
 use super::locked;
 use crate::scene::scope_of;
@@ -13,13 +13,15 @@ struct Choice {
     pinned: Option<WindowId>,
     /// Whether the selector has a ref, which a closed window makes stale.
     has_ref: bool,
+    /// Whether the selector asks for a tooltip. Otherwise one is only in the way.
+    wants_tooltips: bool,
 }
 
 pub(crate) struct WindowTracker(Mutex<Choice>);
 
 impl WindowTracker {
     pub(super) fn new(target: Target) -> Self {
-        Self(Mutex::new(Choice { target, pinned: None, has_ref: false }))
+        Self(Mutex::new(Choice { target, pinned: None, has_ref: false, wants_tooltips: false }))
     }
 
     /// Takes the window of a ref, unless the target names one.
@@ -37,6 +39,11 @@ impl WindowTracker {
         if !choice.target.names_window() {
             choice.target.app = Some(name.into());
         }
+    }
+
+    /// Counts the app's tooltips among the call's windows.
+    pub(crate) fn follow_tooltips(&self) {
+        locked(&self.0).wants_tooltips = true;
     }
 
     pub(crate) fn is_whole_app(&self) -> bool {
@@ -64,6 +71,13 @@ impl WindowTracker {
             })?,
         };
         choice.pinned = Some(main.id);
-        Ok(scope_of(main, stack, choice.target.is_whole_app()))
+        let mut scope = scope_of(main, stack, choice.target.is_whole_app());
+        let is_its_tooltip = |it: &&Window| {
+            it.kind == WindowKind::Tooltip && !it.hidden && it.pid == main.pid && it.id != main.id
+        };
+        if choice.wants_tooltips {
+            scope.windows.splice(0..0, stack.iter().filter(is_its_tooltip).cloned());
+        }
+        Ok(scope)
     }
 }

@@ -91,6 +91,10 @@ impl Scene {
             match twin {
                 Some(index) => {
                     element.parent = self.elements[index].parent;
+                    // Only the tree names a field after the label beside it.
+                    if element.name.is_empty() && element.role.takes_value() {
+                        element.name.clone_from(&self.elements[index].name);
+                    }
                     self.elements[index] = element;
                 }
                 None => {

@@ -24,6 +24,27 @@ fn label_of<'a>(field: &Element, labels: &[&'a Element]) -> Option<&'a Element> 
         .map(|(_, label)| label)
 }
 
+/// The one field whose nearest label, to its left or above it, is `elements[label]`.
+pub(crate) fn field_of_label(elements: &[Element], label: usize) -> Option<usize> {
+    let is_free = |&at: &usize| {
+        let it = &elements[at];
+        it.role == Role::Text
+            && it.is_showing()
+            && !it.name.is_empty()
+            && it.source == elements[label].source
+            && !ancestors(elements, at).any(|above| elements[above].role.is_control())
+    };
+    let labels: Vec<_> = (0..elements.len()).filter(is_free).map(|at| &elements[at]).collect();
+    let is_its = |&at: &usize| {
+        let field = &elements[at];
+        field.is_showing()
+            && (field.role.takes_value() || field.is_toggle())
+            && label_of(field, &labels).is_some_and(|it| std::ptr::eq(it, &elements[label]))
+    };
+    let mut fields = (0..elements.len()).filter(is_its);
+    fields.next().filter(|_| fields.next().is_none())
+}
+
 /// Names the controls that their toolkit left unnamed, after the one label inside or beside them.
 pub(crate) fn name_controls(elements: &mut [Element]) {
     let is_label = |element: &Element| element.role == Role::Text && !element.name.is_empty();

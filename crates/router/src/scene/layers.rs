@@ -2,7 +2,7 @@
 //! view, and what only a lagging tree reports.
 
 use waypost_core::matcher::Layer;
-use waypost_core::{Element, Engine, Role, States, Window, WindowKind, ancestors};
+use waypost_core::{Element, Engine, Role, States, Window, WindowKind, ancestors, role};
 
 use super::Scene;
 
@@ -28,6 +28,16 @@ impl Scene {
             && !self.dom_holes.iter().any(|frame| frame.contains(centre))
     }
 
+    /// Whether it is a part of a page's drop-down list or menu. A dialog's own are often drawn
+    /// outside it, at the end of the page, and only a hit test can tell whether they are on top.
+    fn is_in_popup(&self, index: usize) -> bool {
+        let is_popup = |it: &Element| {
+            let role = role::squash(&it.native_role);
+            it.is(States::WEB) && (it.role == Role::Menu || role == "listbox" || role == "option")
+        };
+        is_popup(&self.elements[index]) || self.ancestors(index).any(is_popup)
+    }
+
     pub(super) fn update_layers(&mut self) {
         let blocker = self.blocker();
         let below_blocker = self.scope.windows.iter().skip_while(|it| Some(*it) != blocker).skip(1);
@@ -50,6 +60,7 @@ impl Scene {
                     && dialog.is(States::WEB) == element.is(States::WEB)
                     && index != at
                     && !ancestors(&self.elements, index).any(|above| above == at)
+                    && !(index > at && self.is_in_popup(index))
             });
             if !element.is_showing() && !element.is(States::OFFSCREEN) {
                 Layer::Hidden

@@ -26,11 +26,11 @@ use waypost_core::matcher::{Hit, Layer, MatchInput};
 use waypost_core::selector::Ref;
 use waypost_core::{
     Capture, Deadline, Element, Engine, Error, ErrorCode, Page, Point, Probe, Rect, Role, Scope,
-    States, Window, WindowId, WindowKind, ancestors,
+    States, Window, WindowId, WindowKind, ancestors, faces,
 };
 
 pub(crate) use icons::is_unnamed;
-pub(crate) use labels::name_controls;
+pub(crate) use labels::{field_of_label, name_controls};
 pub(crate) use outline::outline;
 pub(crate) use scope::{cut, extent, scope_of};
 
@@ -106,6 +106,7 @@ impl Scene {
 
     /// Starts again from `tree`. Unless it `gives_candidates`, it only classifies and vetoes.
     pub(crate) fn set_tree(&mut self, mut tree: Vec<Element>, gives_candidates: bool) {
+        faces::adopt(&mut tree);
         name_controls(&mut tree);
         // Another window's page is another document, whatever its size.
         for element in tree.iter_mut().filter(|element| element.is(States::WEB)) {

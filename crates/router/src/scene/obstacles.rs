@@ -3,9 +3,10 @@
 use waypost_core::{Element, Engine, Point, Rect, Role, States, ancestors};
 
 /// The places to aim at, in hundredths of a control's width and height: the middle, then the
-/// sides, then two corners.
-const SPOTS: [(i32, i32); 7] =
-    [(50, 50), (15, 50), (85, 50), (50, 20), (50, 80), (5, 15), (95, 85)];
+/// sides, then the corners. A wrapped link ends its first line at the top right, and starts its last at
+/// the bottom left.
+const SPOTS: [(i32, i32); 9] =
+    [(50, 50), (15, 50), (85, 50), (50, 20), (50, 80), (5, 15), (95, 85), (97, 20), (2, 80)];
 /// A control that fills this much of another one is that one's own face, not a rival inside it.
 const FACE_SHARE: f64 = 0.8;
 

@@ -125,8 +125,11 @@ impl Desktop for Connection {
         match *input {
             Input::Move(to) => world.move_pointer(to),
             Input::Click { at, .. } => world.click(at),
-            Input::Drag { from, to } => {
-                let line = format!("drag {} to {}", world.key_at(from), world.key_at(to));
+            Input::Press(at) => world.carried = Some(world.key_at(at)),
+            Input::DragTo(to) => world.move_pointer(to),
+            Input::Release(at) => {
+                let from = world.carried.take().unwrap_or_default();
+                let line = format!("drag {from} to {}", world.key_at(at));
                 world.record(line);
             }
             Input::Scroll { dy, .. } => world.scroll += 30 * dy,

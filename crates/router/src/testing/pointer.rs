@@ -122,17 +122,45 @@ async fn a_window_that_opens_over_the_pointer_takes_no_click() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_drag_needs_both_ends_in_view_together() {
+async fn a_drag_scrolls_to_an_end_that_is_not_in_view_with_its_start() {
     let rig = Rig::new(|world| {
         for row in 0..40 {
             world.add(Role::ListItem, &format!("Folder {row}"), slot(0, row));
         }
     });
-    let failure = rig.waypost.drag("Folder 0", "Folder 30").await.unwrap_err();
-    assert!(failure.message.contains("not in view together"), "{failure}");
-    rig.waypost.drag("Folder 20", "Folder 22").await.unwrap();
-    rig.waypost.drag("Folder 7", "Folder 9").await.unwrap();
-    assert_eq!(rig.log(), ["drag Folder 20 to Folder 22", "drag Folder 7 to Folder 9"]);
+    for (from, to) in [(0, 30), (20, 22), (7, 9)] {
+        rig.waypost.drag(format!("Folder {from}"), format!("Folder {to}")).await.unwrap();
+        assert_eq!(rig.log().pop(), Some(format!("drag Folder {from} to Folder {to}")));
+    }
+    assert_eq!(rig.log().len(), 3);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_drag_follows_an_end_whose_place_is_taken_and_goes_home_if_that_is_covered() {
+    let drag = async |on_the_way: fn(&mut super::World)| {
+        let rig = Rig::new(|world| {
+            for (row, name) in (0..).zip(["Note", "Draft", "Archive", "Trash"]) {
+                world.add(Role::ListItem, name, slot(0, row));
+            }
+            let mut is_due = true;
+            world.on(Trigger::PointerMoves, move |world| {
+                if world.carried.is_some() && std::mem::take(&mut is_due) {
+                    on_the_way(world);
+                }
+            });
+        });
+        (rig.waypost.drag("Note", "Archive").await.is_ok(), rig.log().join("; "))
+    };
+    let swapped = drag(|world| {
+        (world.widget("Archive").place, world.widget("Trash").place) = (slot(0, 3), slot(0, 2));
+    });
+    assert_eq!(swapped.await, (true, "drag Note to Archive".into()));
+    // A sortable list makes room, and the drop belongs in the gap.
+    let parted = drag(|world| world.widget("Archive").place = slot(0, 1));
+    assert_eq!(parted.await, (true, "drag Note to App".into()));
+    let covered =
+        drag(|world| world.open(2, "Other", WindowKind::Normal, Rect::new(0, 80, 200, 90)));
+    assert_eq!(covered.await, (false, "drag Note to Note".into()));
 }
 
 #[tokio::test(start_paused = true)]

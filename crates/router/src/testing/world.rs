@@ -48,6 +48,8 @@ pub(super) struct World {
     /// The handle of the focused widget.
     pub(super) focus: Option<usize>,
     pub(super) pointer: Point,
+    /// The key of what the held button went down on.
+    pub(super) carried: Option<String>,
     /// How far the app's window is scrolled.
     pub(super) scroll: i32,
     pub(super) log: Vec<String>,
@@ -83,6 +85,7 @@ impl World {
             widgets: Vec::new(),
             focus: None,
             pointer: Point::new(0, 0),
+            carried: None,
             scroll: 0,
             log: Vec::new(),
             has_tree: true,

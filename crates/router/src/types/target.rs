@@ -100,13 +100,25 @@ impl Target {
             let none = || {
                 Error::new(ErrorCode::NotFound, format!("no window is active; {}", listing(real())))
             };
-            return windows.iter().find(|window| window.active).ok_or_else(none);
+            let active = windows.iter().find(|window| window.active);
+            // A tray icon's menu holds the keyboard, and belongs to no active window.
+            let is_stray_menu = |it: &&Window| {
+                it.kind == WindowKind::Menu
+                    && !it.hidden
+                    && it.owner.is_none_or(|owner| real().all(|shown| shown.id != owner))
+                    && it.pid.is_some_and(|pid| active.is_none_or(|active| active.pid != Some(pid)))
+            };
+            return windows.iter().rfind(is_stray_menu).or(active).ok_or_else(none);
         }
         let title = self.title.as_deref().map(text::fold);
         if title.as_ref().is_some_and(String::is_empty) {
             return Err(Error::invalid("the window title to look for is empty"));
         }
         let mut found: Vec<_> = real().filter(|window| self.admits(window)).collect();
+        if found.is_empty() {
+            // A tooltip by its id, or the menu of an app that has no window. Submenus are above that.
+            found.extend(windows.iter().rfind(|window| !window.hidden && self.admits(window)));
+        }
         let mut prefer = |better: &dyn Fn(&Window) -> bool| {
             if found.iter().any(|window| better(window)) {
                 found.retain(|window| better(window));

@@ -1,9 +1,11 @@
 //! What an element can do by itself.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
-use atspi::State;
-use waypost_core::{Action, Element, Error, Performed, Result, Role, States};
+use atspi::{Role as Native, State};
+use futures_util::future::join_all;
+use waypost_core::{Action, Element, Error, Performed, Result, Role, States, text};
 
 use super::bus::Toolkit;
 use super::documents;
@@ -16,6 +18,10 @@ const ANSWER_TIME: Duration = Duration::from_millis(600);
 /// How long an app gets to report a new focus or selection.
 pub(super) const SETTLE_TIME: Duration = Duration::from_millis(400);
 pub(super) const POLL: Duration = Duration::from_millis(10);
+
+/// How far below its box a list may be, and how many of its options are compared.
+const LIST_DEPTH: usize = 4;
+const MOST_OPTIONS: i32 = 5_000;
 
 /// The actions that do what a click does, best first.
 const DEFAULT_ACTIONS: [&str; 10] = [
@@ -95,6 +101,48 @@ async fn set_number(object: &Object, text: &str) -> Result<Performed> {
     Ok(performed(object.set("Value.CurrentValue", number).await.map(|()| true)))
 }
 
+async fn is_input(object: &Object) -> bool {
+    let attributes =
+        object.call::<HashMap<String, String>, _>("Accessible.GetAttributes", &()).await;
+    attributes.is_ok_and(|all| all.get("tag").is_some_and(|tag| tag == "input"))
+}
+
+/// Chooses the one enabled option called `text` with the list closed, as GTK 3 and Swing allow. A
+/// long list would otherwise have to be scrolled.
+async fn choose(combo: &Object, text: &str) -> Performed {
+    let mut list = combo.clone();
+    // GTK keeps the options in a menu, and Swing in a list below its popup and scroll pane.
+    for _ in 0..LIST_DEPTH {
+        let Some(inner) = list.children().await.ok().and_then(|all| all.into_iter().next()) else {
+            return Performed::Declined;
+        };
+        list = inner;
+        let role = list.call::<u32, _>("Accessible.GetRole", &()).await.ok();
+        if matches!(
+            role.and_then(|it| Native::try_from(it).ok()),
+            Some(Native::Menu | Native::List)
+        ) {
+            break;
+        }
+    }
+    if !list.get::<i32>("Accessible.ChildCount").await.is_ok_and(|count| count <= MOST_OPTIONS) {
+        return Performed::Declined;
+    }
+    let (options, wanted) = (list.children().await.unwrap_or_default(), text::fold(text));
+    let names = join_all(options.iter().map(|it| it.get::<String>("Accessible.Name"))).await;
+    let is_it = |at: &usize| names[*at].as_ref().is_ok_and(|name| text::fold(name) == wanted);
+    let found: Vec<_> = (0..names.len()).filter(is_it).collect();
+    match found[..] {
+        [at] if has_state(&options[at], State::Sensitive).await => {
+            match combo.call("Selection.SelectChild", &(at as i32)).await {
+                Err(Fault::Refused(_)) => Performed::Declined,
+                answer => performed(answer),
+            }
+        }
+        _ => Performed::Declined,
+    }
+}
+
 pub(super) async fn perform(
     object: &Object,
     toolkit: Toolkit,
@@ -104,6 +152,13 @@ pub(super) async fn perform(
     Ok(match action {
         Action::Click => Performed::Declined,
         Action::Focus => focus(object).await,
+        Action::SetValue(text)
+            if element.role == Role::Combobox
+                && !element.is(States::WEB)
+                && toolkit != Toolkit::Office =>
+        {
+            choose(object, text).await
+        }
         Action::Select => match &element.text_range {
             Some(run) => documents::select_text_range(object, run).await,
             None => documents::select_child(object).await,
@@ -112,7 +167,12 @@ pub(super) async fn perform(
         _ if toolkit == Toolkit::Gecko => Performed::Declined,
         Action::Invoke => invoke(object).await,
         Action::SetValue(text) => match element.role {
-            _ if element.is(States::WEB) && element.role != Role::Slider => Performed::Declined,
+            // A browser accepts a value for any slider, and passes it on only to an `<input>`.
+            _ if element.is(States::WEB)
+                && !(element.role == Role::Slider && is_input(object).await) =>
+            {
+                Performed::Declined
+            }
             _ if let Some(run) = &element.text_range => {
                 documents::replace_text_range(object, run, text).await
             }

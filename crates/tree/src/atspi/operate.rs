@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use waypost_core::{
     Action, Deadline, Element, Error, ErrorCode, HitTest, Performed, Point, Result, Scope, States,
+    faces,
 };
 
-use super::{Atspi, actions, gone, scroll, web};
+use super::{Atspi, actions, gone, path_of, scroll, web};
 
 const SCROLL_TRIES: usize = 64;
 const SCROLL_TIME: Duration = Duration::from_millis(40);
@@ -19,18 +20,31 @@ impl Atspi {
         deadline: Deadline,
     ) -> Result<Element> {
         let (app, object) = self.object(scope, element, deadline).await?;
-        let (mut elements, mut index) = Self::locate(&app, scope, element, deadline).await?;
-        for _ in 0..SCROLL_TRIES {
-            if !elements[index].is(States::OFFSCREEN)
-                || !scroll::into_view(&object, app.toolkit, &elements, index).await
-            {
+        // The elements with their faces, the index of this one, and what to scroll to for it.
+        let locate = async || {
+            let (mut elements, index) = Self::locate(&app, scope, element, deadline).await?;
+            let face = faces::face_of(&elements, index);
+            let face = face.map_or(object.clone(), |at| object.at(path_of(&elements[at])));
+            faces::adopt(&mut elements);
+            Result::<_>::Ok((elements, index, face))
+        };
+        let (mut elements, mut index, mut face) = locate().await?;
+        for round in 0..SCROLL_TRIES {
+            let has_moved = if element.is(States::WEB) && element.is_showing() {
+                // It is asked for although it shows, so a bar that stays in place covers it.
+                round == 0 && scroll::to_middle(&face, &elements, index).await
+            } else {
+                elements[index].is(States::OFFSCREEN)
+                    && scroll::into_view(&face, app.toolkit, &elements, index).await
+            };
+            if !has_moved {
                 break;
             }
             tokio::join!(
                 tokio::time::sleep(SCROLL_TIME),
                 web::catch_up(&app, scope.window.bounds, deadline)
             );
-            (elements, index) = Self::locate(&app, scope, element, deadline).await?;
+            (elements, index, face) = locate().await?;
         }
         Ok(elements.swap_remove(index))
     }
@@ -67,7 +81,9 @@ impl Atspi {
         let (app, object) = self.object(scope, element, deadline).await?;
         // A browser fires a button that an overlay covers.
         if *action == Action::Invoke && element.is(States::WEB) {
-            self.scroll_to(scope, element, deadline).await?;
+            if !element.is_showing() {
+                self.scroll_to(scope, element, deadline).await?;
+            }
             let (elements, index) = Self::locate(&app, scope, element, deadline).await?;
             let middle = elements[index].bounds.center();
             if elements[index].is_showing()

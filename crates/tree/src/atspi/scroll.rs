@@ -43,6 +43,16 @@ async fn distance(
     }
 }
 
+/// How far `object` moves for each unit of a bar that is at `now`. Qt's views count rows.
+async fn pixels_per_unit(object: &Object, bar: &Object, now: f64, end: f64) -> f64 {
+    let place = async || object.extents(SCREEN).await.filter(|it| !it.is_empty());
+    let Some(before) = place().await else { return 1.0 };
+    let _ =
+        bar.set("Value.CurrentValue", if now + 1.0 <= end { now + 1.0 } else { now - 1.0 }).await;
+    let after = place().await.unwrap_or(before);
+    f64::from(before.x.abs_diff(after.x).max(before.y.abs_diff(after.y)).max(1))
+}
+
 /// Moves a scroll bar of the nearest scroller towards `elements[index]`, and says whether it moved.
 async fn move_bar(object: &Object, elements: &[Element], index: usize) -> Option<bool> {
     for scroller in ancestors(elements, index) {
@@ -64,9 +74,8 @@ async fn move_bar(object: &Object, elements: &[Element], index: usize) -> Option
                 bar.get::<f64>("Value.MaximumValue")
             );
             let (now, end) = (now.ok()?, end.ok()?);
-            bar.set("Value.CurrentValue", (now + f64::from(distance)).min(end).max(0.0))
-                .await
-                .ok()?;
+            let units = f64::from(distance) / pixels_per_unit(object, &bar, now, end).await;
+            bar.set("Value.CurrentValue", (now + units.round()).min(end).max(0.0)).await.ok()?;
             return Some(bar.get::<f64>("Value.CurrentValue").await.ok()? != now);
         }
     }
@@ -106,6 +115,17 @@ async fn scroll_sheet(cell: &Object, elements: &[Element], index: usize, address
         has_moved |= move_sheet_bar(&cell.at(path_of(bar)), wanted).await == Some(true);
     }
     has_moved
+}
+
+/// Scrolls an element of a page to the middle of that, and says whether it had far to go.
+pub(super) async fn to_middle(object: &Object, elements: &[Element], index: usize) -> bool {
+    let page = ancestors(elements, index).find(|&at| elements[at].role == Role::Document);
+    let (Some(page), own) = (page.map(|at| elements[at].bounds), elements[index].bounds) else {
+        return false;
+    };
+    let top = page.center().y - own.height / 2;
+    (own.y - top).abs() > page.height / 8
+        && object.call("Component.ScrollToPoint", &(SCREEN, own.x, top)).await == Ok(true)
 }
 
 /// Takes one step to show `elements[index]`, and says whether another could help. The caller

@@ -6,7 +6,7 @@ use std::time::Duration;
 use atspi::{Role as Native, State};
 use futures_util::future::join_all;
 use waypost_core::{
-    Deadline, Element, HitTest, Page, Point, Rect, Result, Role, States, ancestors,
+    Deadline, Element, HitTest, Page, Point, Rect, Result, Role, States, ancestors, faces,
 };
 
 use super::bus::{App, Toolkit};
@@ -71,7 +71,8 @@ fn reaches(elements: &[Element], index: usize, hit: usize) -> bool {
     let own = &elements[index];
     if !is_within(elements, hit, index) {
         // An overlay that the tree leaves out is reported as the element that holds it.
-        return is_within(elements, index, hit) && !is_solid(own);
+        return is_within(elements, index, hit) && !is_solid(own)
+            || faces::is_part_of(elements, index, hit);
     }
     // The middle of a named card may be its "Delete" button.
     let mut between =
