@@ -35,6 +35,7 @@ const OPERATIONS = {
   aim,
   announce,
   begin_pairing: beginPairing,
+  cells: tableCells,
   frame: nextFrame,
   has_focus: hasFocus,
   inspect: (target) => ({ ...inspect(target), view: view() }),
@@ -45,6 +46,7 @@ const OPERATIONS = {
   read: async (query) => ({ ...(await read(query)), view: view() }),
   remember: rememberOrigin,
   scroll: scrollToMiddle,
+  text: textInside,
 };
 
 /** @param {{op: string}} request @returns {Promise<string>} */

@@ -36,6 +36,7 @@ function describe(element, role, name, allAttributes, pass) {
   const asText = isPlainText(element, role);
   const { whole, shown } = placeOf(element, asText, pass);
   const states = statesOf(element, role);
+  if (FIELDS.has(role) && faceOf(element, pass) !== element) states.push("HAS_FACE");
   if (isEmpty(whole)) states.push("HIDDEN");
   else if (isEmpty(shown)) states.push("OFFSCREEN");
   return {

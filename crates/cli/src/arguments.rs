@@ -272,6 +272,9 @@ pub(crate) enum Command {
     Read {
         /// The element; `role:window` reads all
         selector: String,
+        /// Give a table's rows, also those out of view, with tabs between the cells
+        #[arg(long, conflicts_with = "ask")]
+        table: bool,
         /// Put this question about the element's picture to the cloud model instead
         #[arg(long, value_name = "QUESTION")]
         ask: Option<String>,

@@ -109,9 +109,12 @@ pub(crate) async fn run(
         Command::Models { command } => {
             return Ok(output.show(&crate::models::run(&waypost, command).await?));
         }
-        Command::Read { selector, ask: Some(question), earlier } => {
+        Command::Read { selector, ask: Some(question), earlier, .. } => {
             let reply = waypost.ask(&selector, &question, earlier.as_deref()).await?;
             return Ok(output.show(&output::Text(reply)));
+        }
+        Command::Read { selector, table: true, .. } => {
+            return Ok(output.show_text(output::Text(waypost.read_table(&selector).await?)));
         }
         Command::Read { selector, .. } => {
             return Ok(output.show_text(output::Text(waypost.read(&selector).await?)));

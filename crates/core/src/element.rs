@@ -45,6 +45,8 @@ bitflags::bitflags! {
         const TRUNCATED = 1 << 15;
         /// Its bounds could not be corrected, so the pointer must not go there.
         const MISPLACED = 1 << 16;
+        /// The page hides it, and its bounds are those of what is [painted for it](crate::faces).
+        const HAS_FACE = 1 << 17;
     }
 }
 

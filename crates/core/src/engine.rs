@@ -11,6 +11,7 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::table::{CellRange, Table};
 use crate::{
     Action, Capture, Deadline, Element, Error, HitTest, Page, Performed, Point, Rect, Result,
     Scope, States,
@@ -81,7 +82,7 @@ impl FromStr for Engine {
 pub enum Probe {
     /// `css:`
     Css(String),
-    /// `cell:`, in upper case.
+    /// `cell:`, in upper case. A range holds for its first cell.
     Cell(String),
     /// `color:`
     Color(String),
@@ -209,6 +210,24 @@ pub trait TreeEngine: Send + Sync {
         element: &Element,
         deadline: Deadline,
     ) -> Result<Element>;
+
+    /// The text inside an element of a page, with its own spacing; for a field with a face, the text
+    /// of that. `None` when the engine has nothing better than the names in a reading.
+    async fn text(&self, _scope: &Scope, _element: &Element, _by: Deadline) -> Option<String> {
+        None
+    }
+
+    /// The cells of `table` in `range`, or all of them below its headers' row, in view or not. `None`
+    /// when the engine has nothing better than the elements of a reading.
+    async fn cells(
+        &self,
+        _scope: &Scope,
+        _table: &Element,
+        _range: Option<&CellRange>,
+        _deadline: Deadline,
+    ) -> Result<Option<Table>> {
+        Ok(None)
+    }
 
     /// Scrolls the element into view, and gives it with the bounds to aim at. It may fail with
     /// `covered` when no scrolling would free it.

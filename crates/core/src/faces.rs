@@ -76,7 +76,7 @@ pub fn adopt(elements: &mut [Element]) {
         let (bounds, states) = (elements[face].bounds, elements[face].states);
         let field = &mut elements[index];
         field.bounds = bounds;
-        field.states = (field.states - visibility) | (states & visibility);
+        field.states = (field.states - visibility) | (states & visibility) | States::HAS_FACE;
     }
 }
 

@@ -18,6 +18,7 @@ pub mod matcher;
 pub mod role;
 pub mod selector;
 mod shift;
+pub mod table;
 pub mod text;
 mod text_range;
 mod tiles;

@@ -33,7 +33,8 @@ fn changed_lines<'a>(
     let stride = image.width() as usize * 3;
     let columns = strip * STRIP * 3..stride.min((strip + 1) * STRIP * 3);
     let mut places = HashMap::new();
-    for (y, (own, other)) in image.chunks_exact(stride).zip(other.chunks_exact(stride)).enumerate() {
+    for (y, (own, other)) in image.chunks_exact(stride).zip(other.chunks_exact(stride)).enumerate()
+    {
         let line = &own[columns.clone()];
         if *line != other[columns.clone()] {
             places.entry(line).and_modify(|place| *place = None).or_insert(Some(y));

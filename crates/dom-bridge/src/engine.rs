@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
+use waypost_core::table::{CellRange, MAX_CELLS, Table};
 use waypost_core::{
     Action, Check, Deadline, Desktop, Element, Error, ErrorCode, Hints, HitTest, Performed, Point,
     Probe, Reading, Result, Scope, States, TreeEngine,
@@ -148,6 +149,26 @@ impl Dom {
         })
     }
 
+    /// Puts the question `op` to the page about one element. An extension from an earlier release may
+    /// not know it, which gives `None`.
+    async fn ask_about<T: serde::de::DeserializeOwned>(
+        &self,
+        scope: &Scope,
+        element: &Element,
+        (op, details): (&str, Value),
+        by: Deadline,
+    ) -> Result<Option<T>> {
+        let work = async {
+            let page = self.page_again(scope, by).await?;
+            let step = page.follow(&element.handle).await?.element;
+            match page.ask(step.frame.as_deref(), step.request(op, details)).await {
+                Err(error) if error.code == ErrorCode::EngineFailed => Ok(None),
+                answer => answer,
+            }
+        };
+        within(by, BUSY, work).await
+    }
+
     async fn status(&self, deadline: Deadline) -> Result<String> {
         if let Some(port) = self.options.cdp_port {
             self.debugging_port(port, None).await?;
@@ -233,18 +254,26 @@ impl TreeEngine for Dom {
         element: &Element,
         by: Deadline,
     ) -> Result<Option<bool>> {
-        let work = async {
-            let page = self.page_again(scope, by).await?;
-            let step = page.follow(&element.handle).await?.element;
-            match page.ask(step.frame.as_deref(), step.request("has_focus", json!({}))).await {
-                // An extension from release 0.1.0 does not know the question.
-                Err(error) if error.code == ErrorCode::EngineFailed => {
-                    Ok(Some(step.seen.node.states.contains(States::FOCUSED)))
-                }
-                answer => answer,
-            }
-        };
-        within(by, BUSY, work).await
+        match self.ask_about(scope, element, ("has_focus", json!({})), by).await? {
+            None => Ok(Some(self.refresh(scope, element, by).await?.is(States::FOCUSED))),
+            answer => Ok(answer),
+        }
+    }
+
+    async fn text(&self, scope: &Scope, element: &Element, by: Deadline) -> Option<String> {
+        self.ask_about(scope, element, ("text", json!({})), by).await.ok()?
+    }
+
+    async fn cells(
+        &self,
+        scope: &Scope,
+        table: &Element,
+        range: Option<&CellRange>,
+        by: Deadline,
+    ) -> Result<Option<Table>> {
+        let question = ("cells", json!({ "limit": MAX_CELLS }));
+        let all: Option<Table> = self.ask_about(scope, table, question, by).await?;
+        Ok(all.map(|all| range.into_iter().fold(all, Table::within)))
     }
 
     async fn refresh(&self, scope: &Scope, element: &Element, by: Deadline) -> Result<Element> {

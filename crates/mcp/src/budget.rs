@@ -129,6 +129,10 @@ impl Budget {
         if let Some(text) = reply["text"].as_str() {
             let letters: Vec<_> = text.chars().collect();
             reply["element"].as_object_mut().map(|element| element.shift_remove("value"));
+            // The text has the same cells, and comes in parts.
+            if !self.fits(&reply) {
+                reply.as_object_mut().map(|reply| reply.shift_remove("rows"));
+            }
             let part = |start, end| letters[start..end].iter().collect();
             return self.page(reply, ("text", "characters"), letters.len(), part);
         }

@@ -59,6 +59,8 @@ pub(crate) struct Read {
     pub(crate) selector: String,
     /// A question on how it looks, if the user has allowed the cloud
     pub(crate) ask: Option<String>,
+    /// Give a table's rows, also those out of view
+    pub(crate) table: Option<bool>,
 }
 
 /// Wait for an element.

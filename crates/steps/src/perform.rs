@@ -135,6 +135,7 @@ impl Request {
             Operation::Find(it) => waypost.find(&it.selector).await,
             Operation::Read(it) => match &it.ask {
                 Some(question) => waypost.ask(&it.selector, question, None).await,
+                None if it.table == Some(true) => waypost.read_table(&it.selector).await,
                 None => waypost.read(&it.selector).await,
             },
             Operation::Wait(it) => waypost.wait(&it.selector, it.state.unwrap_or_default()).await,
@@ -165,7 +166,9 @@ impl Request {
                     _ => aim(FROM, &it.selector, (it.x, it.y))?,
                 };
                 match &it.until {
-                    Some(until) => waypost.scroll_until(place, it.direction, until, it.amount).await,
+                    Some(until) => {
+                        waypost.scroll_until(place, it.direction, until, it.amount).await
+                    }
                     None => waypost.scroll(place, it.direction, it.amount.unwrap_or(3)).await,
                 }
             }

@@ -9,7 +9,6 @@ use waypost_core::TreeEngine;
 #[cfg(target_os = "linux")]
 mod atspi;
 pub mod ax;
-mod grid;
 mod owner;
 pub mod uia;
 

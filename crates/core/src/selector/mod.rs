@@ -180,6 +180,16 @@ impl Selector {
             .filter_map(|expr| if let Expr::Term(term) = expr { Some(term) } else { None })
     }
 
+    /// The block of cells that it names, as in `cell:A1:D31`.
+    pub fn cell_range(&self) -> Option<crate::table::CellRange> {
+        self.terms().find_map(|term| match term {
+            Term::Probe(Probe::Cell(text)) if text.contains(':') => {
+                crate::table::CellRange::parse(text)
+            }
+            _ => None,
+        })
+    }
+
     /// What engines need to know of it, to read no more than necessary.
     pub fn hints(&self) -> Hints {
         let mut hints = Hints { narrow: self.expr.needs_only_texts(), ..Hints::default() };

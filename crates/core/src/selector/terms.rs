@@ -30,13 +30,15 @@ pub(super) fn pattern(source: &str, ignore_case: bool) -> Result<Expr, String> {
 }
 
 fn cell(value: &str) -> Result<Probe, String> {
-    let row = value.trim_start_matches(|c: char| c.is_ascii_alphabetic());
-    let named = (1..=3).contains(&(value.len() - row.len()))
-        && row.bytes().all(|digit| digit.is_ascii_digit());
-    match row.parse::<i32>() {
-        Ok(1..) if named => Ok(Probe::Cell(value.to_ascii_uppercase())),
-        _ => Err(format!("{value:?} is not a cell such as B3")),
+    let address = value.to_ascii_uppercase();
+    let is_plain = |corner: &str| {
+        let row = corner.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        corner.len() - row.len() <= 3 && row.bytes().all(|digit| digit.is_ascii_digit())
+    };
+    if !address.split(':').all(is_plain) || crate::table::CellRange::parse(&address).is_none() {
+        return Err(format!("{value:?} is not a cell such as B3, or a range such as A1:D31"));
     }
+    Ok(Probe::Cell(address))
 }
 
 /// The term `key:value`, or what is wrong with the value.

@@ -27,6 +27,10 @@ class AsyncLocator(BaseLocator[Coroutine[Any, Any, Reply]], Finder["AsyncLocator
         """Its value, its name, or the text inside it."""
         return str((await self._look("read", timeout))["text"])
 
+    async def table(self, *, timeout: Timeout = None) -> Reply:
+        """Its cells in `rows`, also those out of view. The `notes` say what was left out."""
+        return await self._act("read", timeout, table=True)
+
     async def ask(self, question: str, *, timeout: Timeout = None) -> str:
         """The cloud model's answer about its picture, if the user's settings allow the cloud."""
         return str((await self._look("read", timeout, ask=question))["text"])

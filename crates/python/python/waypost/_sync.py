@@ -24,6 +24,10 @@ class Locator(BaseLocator[Reply], Finder["Locator"]):
         """Its value, its name, or the text inside it."""
         return str((self._look("read", timeout))["text"])
 
+    def table(self, *, timeout: Timeout = None) -> Reply:
+        """Its cells in `rows`, also those out of view. The `notes` say what was left out."""
+        return self._act("read", timeout, table=True)
+
     def ask(self, question: str, *, timeout: Timeout = None) -> str:
         """The cloud model's answer about its picture, if the user's settings allow the cloud."""
         return str((self._look("read", timeout, ask=question))["text"])

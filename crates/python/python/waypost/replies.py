@@ -105,6 +105,7 @@ class Reply:
     window: Window | None = None
     remedy: str | None = None
     notes: tuple[str, ...] = ()
+    rows: tuple[tuple[str, ...], ...] | None = None
 
 
 @dataclass(frozen=True)

@@ -127,6 +127,12 @@ pub(super) async fn ready_by(
     deadline: Deadline,
 ) -> Result<Ready> {
     let call = transaction.call;
+    if query.selector.cell_range().is_some() {
+        return Err(waypost_core::Error::invalid(
+            "a range of cells can only be read; name one cell",
+        )
+        .into());
+    }
     let needs = Needs { whole: needs.whole || call.shared.settings.whole_names, ..needs };
     let (settling, aiming) = Default::default();
     let mut pipeline = Pipeline { transaction, query, needs, deadline, settling, aiming };

@@ -40,7 +40,8 @@ fn safe_point(look: &Look, point: Point, area: Rect, (dx, dy): (i32, i32)) -> Op
             && it.is_showing()
             && !it.is(States::WEB)
     };
-    let controls: Vec<_> = look.scene.tree().iter().filter(takes_wheel).map(|it| it.bounds).collect();
+    let controls: Vec<_> =
+        look.scene.tree().iter().filter(takes_wheel).map(|it| it.bounds).collect();
     let way = |from: Point| {
         let spot = Rect::new(from.x, from.y, 1, 1);
         spot.union(spot.offset(dx * area.width, dy * area.height))
@@ -88,7 +89,8 @@ impl Search<'_> {
     }
 
     fn is_in_view(&self, element: &Element) -> bool {
-        element.is_showing() && (self.list.is_none() || self.view().contains(element.bounds.center()))
+        element.is_showing()
+            && (self.list.is_none() || self.view().contains(element.bounds.center()))
     }
 
     /// Has the engine scroll to a match that it knows of, and says whether it did.
@@ -136,7 +138,8 @@ impl Search<'_> {
                 return Err(self.at_end(&look).await);
             }
             let Some(at) = safe_point(&look, self.point, self.view(), self.direction) else {
-                let why = "the wheel would change the value of a control there; aim at another place";
+                let why =
+                    "the wheel would change the value of a control there; aim at another place";
                 return Err(Failure::new(ErrorCode::Covered, why));
             };
             has_moved = self.wheel.advance(at).await?;
@@ -156,7 +159,8 @@ pub(crate) async fn scroll_until(
     let query = Query::new(call, until).await?;
     let (guard, scope, window, point, list) = match place {
         Place::Selector(selector) => {
-            let ready = ready(transaction, &Query::new(call, selector).await?, Needs::SCROLL).await?;
+            let ready =
+                ready(transaction, &Query::new(call, selector).await?, Needs::SCROLL).await?;
             let (scope, window) = (ready.control.scene().scope.clone(), ready.control.window());
             let list = Some(ready.control.element.clone()).filter(holds_rows);
             (ready.guard, scope, window.clone(), ready.point, list)

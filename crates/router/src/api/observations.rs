@@ -42,7 +42,14 @@ impl Waypost {
     /// Gives an element's value, its name, or the text inside it, in [`Reply::text`].
     pub async fn read(&self, selector: &str) -> Result<Reply> {
         let selector = Selector::parse(selector)?;
-        self.observe(|call| observe::read(call, selector).boxed()).await
+        self.observe(|call| observe::read(call, selector, false).boxed()).await
+    }
+
+    /// Gives the cells of a table, a list or a range such as `cell:A1:D31` in [`Reply::rows`], also
+    /// those out of view. A note says what was left out.
+    pub async fn read_table(&self, selector: &str) -> Result<Reply> {
+        let selector = Selector::parse(selector)?;
+        self.observe(|call| observe::read(call, selector, true).boxed()).await
     }
 
     /// Waits until `selector` is as `until` says. Several matches are no error.

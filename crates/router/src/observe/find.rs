@@ -2,7 +2,6 @@
 
 use waypost_core::Selector;
 
-use super::read::text_of;
 use crate::locate::{self, Look, LookOptions, Query};
 use crate::refs;
 use crate::runtime::Call;
@@ -50,9 +49,13 @@ pub(crate) async fn find_all(call: &Call, selector: Selector) -> Result<Reply> {
     reply_with_all(call, locate::search(call, &query, LookOptions::of(call)).await?).await
 }
 
-pub(crate) async fn read(call: &Call, selector: Selector) -> Result<Reply> {
+pub(crate) async fn read(call: &Call, selector: Selector, as_table: bool) -> Result<Reply> {
+    let range = selector.cell_range();
     let mut control = find_control(call, selector, LookOptions::of(call)).await?;
-    let text =
-        text_of(call, &mut control).await.map_err(|failure| control.look.explain(failure))?;
-    Ok(Reply { text: Some(text), ..control.reply(call).await })
+    let reply = if as_table || range.is_some() {
+        super::table::read_rows(call, &mut control, range.as_ref()).await
+    } else {
+        super::read::read(call, &mut control).await
+    };
+    reply.map_err(|failure| control.look.explain(failure))
 }

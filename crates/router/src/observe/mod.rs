@@ -6,6 +6,7 @@ mod find;
 mod overlay;
 mod read;
 mod snapshot;
+mod table;
 mod wait;
 
 pub(crate) use ask::{ask, askable};

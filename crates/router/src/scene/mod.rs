@@ -15,6 +15,7 @@ mod merge;
 pub(crate) mod obstacles;
 mod outline;
 pub(crate) mod painted_field;
+pub(crate) mod prose;
 mod reconcile;
 mod scope;
 

@@ -38,9 +38,8 @@ async fn the_end_is_told_from_a_lack_of_time_even_beside_a_clock() {
         world.add(Role::Button, "Clock", Rect::new(200, 1600, 100, 22));
         world.every(500, |world| world.widget("Clock").tint += 1);
     });
-    let code = async |seconds| {
-        seek(&rig, Direction::Down, "Order 60", seconds).await.unwrap_err().code
-    };
+    let code =
+        async |seconds| seek(&rig, Direction::Down, "Order 60", seconds).await.unwrap_err().code;
     assert_eq!(code(1).await, ErrorCode::Timeout);
     assert_eq!(code(90).await, ErrorCode::NotFound);
     assert!(rig.stage.world().scroll >= 1560);

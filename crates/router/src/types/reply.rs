@@ -149,6 +149,7 @@ impl ElementInfo {
             | States::CLICKABLE
             | States::MULTILINE
             | States::WEB
+            | States::HAS_FACE
             | States::EDITABLE;
         Self {
             reference,
@@ -220,6 +221,9 @@ pub struct Reply {
     /// The text that was read, or what a field holds when that is not what was put in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    /// The text of each cell that was read, row by row.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<Vec<Vec<String>>>,
     /// What an action changed, if [`Waypost::changes`](crate::Waypost::changes) asked for that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changes: Option<Vec<Change>>,

@@ -29,7 +29,9 @@ fn age(pid: u32) -> Option<Duration> {
 fn remedy(environment: &str, libraries: &str) -> String {
     let has = |library: &str| libraries.contains(library);
     if let Some(setting) = environment.split('\0').find(|setting| OPT_OUTS.contains(setting)) {
-        return format!("the app was started with {setting}; restart it without that to get its tree");
+        return format!(
+            "the app was started with {setting}; restart it without that to get its tree"
+        );
     }
     let advice = if has("libawt_xawt") && !has("libatk-wrapper") {
         JAVA_REMEDY

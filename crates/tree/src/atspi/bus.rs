@@ -9,10 +9,10 @@ use tokio::sync::Mutex;
 use waypost_core::{Deadline, Error, ErrorCode, Result};
 use zbus::connection::Builder;
 
-use super::patience::Patience;
-use super::{direct, sandbox};
 use super::link::{Fault, Link};
 use super::object::{Object, ROOT, Reference, SCREEN, WINDOW};
+use super::patience::Patience;
+use super::{direct, sandbox};
 
 const SWITCH_ON: &str = "run `busctl --user set-property org.a11y.Bus /org/a11y/bus org.a11y.Status IsEnabled b true`, \
     then restart the app. That lasts for this session; on GNOME with at-spi2-core before 2.61, \
@@ -242,7 +242,8 @@ impl Bus {
     pub(super) async fn find(&self, pid: u32, deadline: Deadline) -> Result<Found> {
         let (bus, pids) = self.registered(deadline).await?;
         let is_proxied = pids.values().all(|&owner| owner != pid);
-        let is_its = |owner| if is_proxied { sandbox::may_speak_for(owner, pid) } else { owner == pid };
+        let is_its =
+            |owner| if is_proxied { sandbox::may_speak_for(owner, pid) } else { owner == pid };
         let mut found = Found::default();
         for (peer, owner) in pids.into_iter().filter(|&(_, owner)| is_its(owner)) {
             let known = self.0.lock().await.apps.get(&peer).cloned();

@@ -5,23 +5,20 @@ use waypost_core::{Hints, Performed, Probe, Rect, Role, TextRange};
 
 use super::MAX_TEXT;
 use super::actions::{focus, has_state};
+use super::bus::Toolkit;
 use super::link::Fault;
 use super::node::Node;
 use super::object::{Object, Reference};
+use super::table::Grid;
 use super::walk::Walk;
-use crate::grid;
 
 /// What stands between a table's handle and an address in the handle of a cell that it does not list.
 pub(super) const CELL: &str = " cell ";
 
 /// The cell of `table` at an upper-case address.
-pub(super) async fn cell(table: &Object, address: &str) -> Option<Object> {
-    let (column, row) = grid::position(address)?;
-    let (rows, columns) =
-        tokio::join!(table.get::<i32>("Table.NRows"), table.get::<i32>("Table.NColumns"));
-    // GTK 3 wraps a column that is out of range into the next row.
-    (row < rows.ok()? && column < columns.ok()?).then_some(())?;
-    table.follow(&table.call::<Reference, _>("Table.GetAccessibleAt", &(row, column)).await.ok()?)
+pub(super) async fn cell(table: &Object, toolkit: Toolkit, address: &str) -> Option<Object> {
+    let (column, row) = waypost_core::table::position(address)?;
+    Grid::of(table, toolkit).await?.cell(column, row).await
 }
 
 fn below<'a>(node: &'a mut Node, path: &str) -> Option<&'a mut Node> {
@@ -37,7 +34,7 @@ impl Walk<'_> {
     pub(super) async fn add_cells(&self, table: &mut Node) {
         for probe in &self.hints.probes {
             let Probe::Cell(address) = probe else { continue };
-            let Some(object) = cell(&table.object, address).await else { continue };
+            let Some(object) = cell(&table.object, self.toolkit, address).await else { continue };
             if let Some(listed) = below(table, &object.path) {
                 listed.satisfied_probes.push(probe.clone());
                 continue;

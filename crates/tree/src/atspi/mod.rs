@@ -11,6 +11,7 @@ mod documents;
 mod focus;
 mod frames;
 mod gtk4;
+mod hypertext;
 mod link;
 mod node;
 mod object;
@@ -22,12 +23,14 @@ mod read;
 mod renderer;
 mod sandbox;
 mod scroll;
+mod table;
 mod wake;
 mod walk;
 mod web;
 
 use async_trait::async_trait;
 use futures_util::future::join_all;
+use waypost_core::table::{CellRange, Table};
 use waypost_core::{
     Action, Check, Deadline, Element, Error, ErrorCode, Hints, HitTest, Performed, Point, Probe,
     Reading, Result, Scope, States, TreeEngine,
@@ -110,6 +113,23 @@ impl TreeEngine for Atspi {
         deadline: Deadline,
     ) -> Result<Element> {
         self.read_element(scope, element, deadline).await
+    }
+
+    async fn text(&self, scope: &Scope, element: &Element, by: Deadline) -> Option<String> {
+        let text = hypertext::of(&self.object(scope, element, by).await.ok()?.1).await;
+        text.filter(|_| !by.expired())
+    }
+
+    async fn cells(
+        &self,
+        scope: &Scope,
+        table: &Element,
+        range: Option<&CellRange>,
+        deadline: Deadline,
+    ) -> Result<Option<Table>> {
+        let (app, object) = self.object(scope, table, deadline).await?;
+        let Some(grid) = table::Grid::of(&object, app.toolkit).await else { return Ok(None) };
+        Ok(Some(grid.read(range, table.is(States::WEB)).await))
     }
 
     async fn reveal(

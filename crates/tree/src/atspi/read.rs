@@ -88,7 +88,10 @@ impl Atspi {
         let owned = |app: Arc<App>| Some((app.root(deadline).with_handle(handle)?, app));
         let (object, app) = apps.into_iter().find_map(owned).ok_or_else(gone)?;
         match address {
-            Some(address) => Ok((app, documents::cell(&object, address).await.ok_or_else(gone)?)),
+            Some(address) => {
+                let cell = documents::cell(&object, app.toolkit, address).await;
+                Ok((app, cell.ok_or_else(gone)?))
+            }
             None => Ok((app, object)),
         }
     }

@@ -102,7 +102,7 @@ async fn move_sheet_bar(bar: &Object, wanted: f64) -> Option<bool> {
 
 /// Scrolls Calc's sheet, whose bars count rows and columns, to the cell at `address`.
 async fn scroll_sheet(cell: &Object, elements: &[Element], index: usize, address: &str) -> bool {
-    let Some((column, row)) = crate::grid::position(address) else { return false };
+    let Some((column, row)) = waypost_core::table::position(address) else { return false };
     let is_its_bar = |bar: &&Element| {
         bar.role == Role::ScrollBar
             && ancestors(elements, index).take(3).any(|above| bar.parent == Some(above))

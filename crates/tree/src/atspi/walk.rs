@@ -207,11 +207,7 @@ impl Walk<'_> {
         Box::pin(async move {
             let mut facts = self.facts(&object).await?;
             if self.is_full()
-                || !self
-                    .seen
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .insert(object.handle())
+                || !self.seen.lock().unwrap_or_else(PoisonError::into_inner).insert(object.handle())
             {
                 return None;
             }

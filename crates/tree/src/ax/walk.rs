@@ -9,8 +9,8 @@ use waypost_core::{
 use super::describe::{ATTRIBUTES, Attributes, childless, elements};
 use super::seam::{Accessibility, Value, code};
 use super::{Ax, Known, handles};
-use crate::grid;
 use crate::owner::{MAX_DEPTH, MAX_NODES};
+use waypost_core::table;
 
 /// The most rows of a table that are read besides those in view.
 const MAX_ROWS: usize = 200;
@@ -237,7 +237,7 @@ impl<A: Accessibility> Ax<A> {
         address: &str,
         by: Deadline,
     ) -> Option<A::Element> {
-        let (column, row) = grid::position(address)?;
+        let (column, row) = table::position(address)?;
         let position = Value::List([column, row].map(|at| Value::Number(at.into())).into());
         let cell = self.ask(by, |it| it.parameterized(table, "AXCellForColumnAndRow", &position));
         elements(&cell.ok()?).pop()

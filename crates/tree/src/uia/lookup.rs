@@ -10,8 +10,8 @@ use waypost_core::{
 use super::describe::{Cached, Setting};
 use super::seam::{Answer, Automation, Property, TreeScope, code};
 use super::{Known, Uia, failure};
-use crate::grid;
 use crate::owner::stale;
+use waypost_core::table;
 
 /// The most containers, and the most texts, that one reading asks about.
 const MAX_SEARCHED: usize = 8;
@@ -52,9 +52,9 @@ impl<A: Automation> Uia<A> {
         address: &str,
         by: Deadline,
     ) -> Option<(A::Element, i32, i32)> {
-        let (column, row) = grid::position(address)?;
+        let (column, row) = table::position(address)?;
         let cell = self.cell(table, row, column, by).ok()?;
-        let says = |cell| grid::position(&Cached(&self.system, cell).text(Property::AutomationId));
+        let says = |cell| table::position(&Cached(&self.system, cell).text(Property::AutomationId));
         // A sheet may count its headers as cells. Where a cell gives its own address, that decides.
         match says(&cell) {
             Some(own) if own != (column, row) => {
