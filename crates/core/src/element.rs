@@ -111,6 +111,9 @@ pub struct Element {
 }
 
 impl Element {
+    /// The attribute that holds the label beside a field whose name is another.
+    pub const CAPTION: &str = "caption";
+
     /// A visible, enabled element with nothing else known.
     pub fn new(source: Engine, role: Role, name: impl Into<String>, bounds: Rect) -> Self {
         Self { source, role, name: name.into(), bounds, ..Self::default() }

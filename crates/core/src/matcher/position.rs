@@ -8,10 +8,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::spatial::{self, Block, Extent};
 use super::{Hit, MatchInput, Quality, choose};
 use crate::selector::{Expr, Side};
-use crate::{Rect, Result, ancestors};
+use crate::{Rect, Result, Role, ancestors};
 
 /// Distances closer than this are a tie, and boxes may overlap by as much.
 const SLACK: i64 = 2;
+
+/// The most namesakes among which a field's caption is looked for.
+const MOST_CAPTIONS: usize = 64;
 
 fn diagonal(across: i64, down: i64) -> i64 {
     (across.max(0) as f64).hypot(down.max(0) as f64) as i64
@@ -85,7 +88,16 @@ impl MatchInput<'_> {
         }
         let tiers = self.tiers(hits)?;
         let (mut chosen, mut seen) = (Vec::new(), HashSet::new());
-        for anchor in self.best(self.eval(first_anchor, &everything)?) {
+        let named = self.eval(first_anchor, &everything)?;
+        let captions = self.contenders(named.clone());
+        let mut anchors = self.best(named);
+        let fields = anchors.iter().take(MOST_CAPTIONS);
+        let captions = fields.filter_map(|it| self.caption_of(it, &captions, &tiers, side));
+        let captions: Vec<_> = captions.cloned().collect();
+        if !captions.is_empty() {
+            anchors = captions;
+        }
+        for anchor in anchors {
             self.check_deadline()?;
             for hit in self.nth_nearest(&tiers, side, &anchor, nth.unwrap_or(0)) {
                 if seen.insert((hit.index, hit.part)) {
@@ -96,6 +108,27 @@ impl MatchInput<'_> {
             }
         }
         Ok(chosen)
+    }
+
+    /// The caption from which `field` itself is the nearest hit. A field has its caption's name, and
+    /// `role:textbox rightof:(Name)` means that field, not the next.
+    fn caption_of<'c>(
+        &self,
+        field: &Hit,
+        captions: &'c [Hit],
+        tiers: &[Tier],
+        side: Side,
+    ) -> Option<&'c Hit> {
+        let role = |hit: &Hit| self.elements[hit.index].role;
+        let leads_to_field = |caption: &&Hit| {
+            role(caption) == Role::Text
+                && self
+                    .nth_nearest(tiers, side, caption, 0)
+                    .iter()
+                    .any(|it| it.index == field.index)
+        };
+        let is_field = role(field).takes_value() && !field.role_confirmed;
+        captions.iter().take(if is_field { MOST_CAPTIONS } else { 0 }).find(leads_to_field)
     }
 
     /// Unless another term names it, a painted word is not a field, and a container is no target.

@@ -99,7 +99,9 @@ impl MatchInput<'_> {
         if is_icon_for(element, wanted) {
             return vec![hit(Quality::Partial)];
         }
-        if text::bare(&name) == text::bare(wanted) || has_value(element, wanted) {
+        let is_said = |said: &str| text::bare(said) == text::bare(wanted);
+        let caption = element.attribute(Element::CAPTION).map(text::fold);
+        if is_said(&name) || caption.is_some_and(|it| is_said(&it)) || has_value(element, wanted) {
             return vec![hit(Quality::Nearly)];
         }
         let spans: Vec<_> = text::word_spans(&name, wanted)
@@ -190,9 +192,22 @@ impl MatchInput<'_> {
                 self.each(among, |index, _| self.text_hits(index, &wanted))
             }
             Term::Exact(wanted) => holding(named, &|_, element| element.name.trim() == wanted),
-            Term::Pattern(pattern) => holding(named, &|_, element| {
-                !element.name.is_empty() && pattern.is_match(&element.name)
-            }),
+            Term::Pattern(pattern) => {
+                let by_name = holding(named.clone(), &|_, element| {
+                    !element.name.is_empty() && pattern.is_match(&element.name)
+                })?;
+                if !by_name.is_empty() {
+                    return Ok(by_name);
+                }
+                // A terminal's line can be waited for, but its place is not known to click it.
+                holding(
+                    Hit { quality: Quality::Partial, other_command: true, ..named },
+                    &|_, it| {
+                        let mut lines = it.value.iter().flat_map(|text| text.lines());
+                        it.role == Role::Terminal && lines.any(|line| pattern.is_match(line))
+                    },
+                )
+            }
             // A dialog that is looked at by itself is the window.
             Term::Role(Role::Window, _)
                 if self.elements.iter().all(|it| it.role != Role::Window) =>
