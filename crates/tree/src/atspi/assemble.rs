@@ -43,7 +43,7 @@ fn names_by_handle(node: &Node, names: &mut HashMap<String, String>) {
 }
 
 /// Sets the name and value: the toolkit's name, else a label, the text, or the tooltip.
-fn name(element: &mut Element, node: &Node, labels: &HashMap<String, String>) {
+fn name(element: &mut Element, node: &Node, toolkit: Toolkit, labels: &HashMap<String, String>) {
     let label =
         node.label.as_ref().and_then(|handle| labels.get(handle)).filter(|label| !label.is_empty());
     // Each child of a web node stands in its text as U+FFFC.
@@ -54,7 +54,9 @@ fn name(element: &mut Element, node: &Node, labels: &HashMap<String, String>) {
     } else if element.role.takes_value()
         || matches!(element.role, Role::Terminal | Role::ProgressBar)
     {
-        let chosen = element.role == Role::Combobox && !element.is(States::WEB);
+        let chosen = element.role == Role::Combobox
+            && !element.is(States::WEB)
+            && toolkit != Toolkit::Office;
         element.value = text.or_else(|| chosen.then(|| own.clone()));
         element.name = label.unwrap_or(own).clone();
     } else {
@@ -138,6 +140,48 @@ impl Assembly<'_> {
         }
     }
 
+    /// Whether the toolkit says that `node`, at `whole`, shows where the user cannot see it.
+    fn is_phantom(&self, node: &Node, role: Role, whole: Rect, context: &Context) -> bool {
+        let parent = context.parent.map(|at| &self.elements[at]);
+        // LibreOffice 7 has a second menu bar of no height, and Qt 5 shows a closed drop-down list.
+        let is_collapsed = whole.is_empty()
+            && matches!(role, Role::MenuBar | Role::List | Role::Menu)
+            && node.facts.role != Native::Menu;
+        // An embedded page does not know that its tab is not the chosen one.
+        let is_in_other_tab = node.children.iter().any(|it| it.object.is_guest())
+            && parent.is_some_and(|it| it.role == Role::Tab && !it.is(States::SELECTED));
+        // What a canvas holds for screen readers has no place, so Chromium puts it in the corner.
+        let is_fallback = context.inherited.contains(States::WEB)
+            && parent.is_some_and(|it| it.native_role == Native::Canvas.name())
+            && node.extents.is_some_and(|it| (it.x, it.y) == (context.outer.x, context.outer.y));
+        is_collapsed || is_in_other_tab || is_fallback
+    }
+
+    /// `OFFSCREEN` if `node` can be scrolled to, `HIDDEN` if not, and neither if it shows.
+    fn visibility(&self, node: &Node, role: Role, whole: Rect, context: &Context) -> States {
+        let is_clipped = whole.intersection(context.clip).is_none();
+        let is_phantom = self.is_phantom(node, role, whole, context);
+        if context.inherited.contains(States::HIDDEN) || is_phantom {
+            return States::HIDDEN;
+        } else if node.showing && (whole.is_empty() || !is_clipped) {
+            return States::empty();
+        }
+        // A tab holds its page, which shows only while the tab is chosen.
+        let is_shut = context.parent.is_some_and(|parent| {
+            matches!(self.elements[parent].role, Role::Tab | Role::MenuItem | Role::Combobox)
+        });
+        // Qt calls the rows that are out of view invisible.
+        let is_qt_row = self.toolkit == Toolkit::Qt && matches!(role, Role::Cell | Role::ListItem);
+        // Any element of a page may scroll, and does not say so.
+        let is_scrolled_away = is_clipped || context.inherited.contains(States::WEB);
+        let is_reachable = context.scrolls
+            && (node.facts.states.has(atspi::State::Visible) || is_qt_row)
+            && !is_shut
+            && (matches!(self.toolkit, Toolkit::Atk | Toolkit::Office) || !whole.is_empty())
+            && (node.showing || is_scrolled_away);
+        if is_reachable || node.unlisted.is_some() { States::OFFSCREEN } else { States::HIDDEN }
+    }
+
     fn add(&mut self, node: &Node, mut context: Context, labels: &HashMap<String, String>) {
         self.place(node, &mut context);
         let iframe =
@@ -145,32 +189,8 @@ impl Assembly<'_> {
         let role = if iframe { Role::Group } else { node.facts.role() };
         let whole = context.placement.apply(node.extents.unwrap_or_default());
         let visible = whole.intersection(context.clip);
-        // LibreOffice 7 has a second menu bar of no height, and Qt 5 shows a closed drop-down list.
-        let collapsed = whole.is_empty()
-            && matches!(role, Role::MenuBar | Role::List | Role::Menu)
-            && node.facts.role != Native::Menu;
-        // A tab holds its page, which shows only while the tab is chosen.
-        let shut = context.parent.is_some_and(|parent| {
-            matches!(self.elements[parent].role, Role::Tab | Role::MenuItem | Role::Combobox)
-        });
-        let mut states = node.facts.states() | context.inherited;
-        if collapsed || !node.showing || !whole.is_empty() && visible.is_none() {
-            let reachable = context.scrolls
-                && !collapsed
-                && node.facts.states.has(atspi::State::Visible)
-                && !shut
-                && (matches!(self.toolkit, Toolkit::Atk | Toolkit::Office) || !whole.is_empty());
-            states |= if reachable && (node.showing || visible.is_none())
-                || node.unlisted.is_some() && !context.inherited.contains(States::HIDDEN)
-            {
-                States::OFFSCREEN
-            } else {
-                States::HIDDEN
-            };
-        }
-        if states.contains(States::HIDDEN) {
-            states.remove(States::OFFSCREEN);
-        }
+        let mut states =
+            node.facts.states() | context.inherited | self.visibility(node, role, whole, &context);
         if states.intersects(States::HIDDEN | States::OFFSCREEN)
             && !self.keep_hidden
             && node.satisfied_probes.is_empty()
@@ -199,7 +219,7 @@ impl Assembly<'_> {
         element.window = Some(context.window);
         element.handle = node.unlisted.clone().unwrap_or_else(|| node.object.handle());
         element.satisfied_probes.clone_from(&node.satisfied_probes);
-        name(&mut element, node, labels);
+        name(&mut element, node, self.toolkit, labels);
         let index = self.elements.len();
         let text_ranges = node.text_ranges.iter().filter(|_| element.holds_text());
         let text_ranges: Vec<_> = text_ranges

@@ -30,6 +30,20 @@ fn below<'a>(node: &'a mut Node, path: &str) -> Option<&'a mut Node> {
 }
 
 impl Walk<'_> {
+    /// The node for a cell that `table` does not list, and that is found again by its address.
+    pub(super) async fn unlisted_cell(
+        &self,
+        table: &Node,
+        cell: Object,
+        address: &str,
+    ) -> Option<Node> {
+        let hints = Hints { hidden: true, ..Hints::default() };
+        let walk =
+            Walk { hints: &hints, cache: Default::default(), seen: Default::default(), ..*self };
+        let unlisted = Some(format!("{}{CELL}{address}", table.object.handle()));
+        Some(Node { unlisted, ..walk.node(cell, 0).await? })
+    }
+
     /// Marks the cells of `table` that `cell:` terms name, and adds those that it does not list.
     pub(super) async fn add_cells(&self, table: &mut Node) {
         for probe in &self.hints.probes {
@@ -39,18 +53,10 @@ impl Walk<'_> {
                 listed.satisfied_probes.push(probe.clone());
                 continue;
             }
-            let hints = Hints { hidden: true, ..Hints::default() };
-            let walk = Walk {
-                toolkit: self.toolkit,
-                hints: &hints,
-                cache: Default::default(),
-                seen: Default::default(),
-            };
-            let Some(mut node) = walk.node(object, 0).await else { continue };
+            let Some(mut node) = self.unlisted_cell(table, object, address).await else { continue };
             // LibreOffice 7 names a cell after its address, and keeps its content as text.
             node.value = node.object.text(MAX_TEXT).await.or(node.value);
             node.satisfied_probes.push(probe.clone());
-            node.unlisted = Some(format!("{}{CELL}{address}", table.object.handle()));
             table.children.push(node);
         }
     }

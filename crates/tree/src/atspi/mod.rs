@@ -21,12 +21,16 @@ mod patience;
 mod placement;
 mod read;
 mod renderer;
+mod rows;
 mod sandbox;
 mod scroll;
+mod swing;
 mod table;
+mod trail;
 mod wake;
 mod walk;
 mod web;
+mod webkit;
 
 use async_trait::async_trait;
 use futures_util::future::join_all;

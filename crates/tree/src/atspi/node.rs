@@ -20,6 +20,10 @@ impl StateBits {
         self.0 & state as u64 != 0
     }
 
+    pub(super) fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
     pub(super) fn insert(&mut self, state: State) {
         self.0 |= state as u64;
     }

@@ -3,37 +3,51 @@
 use atspi::Role as Native;
 
 use super::node::Node;
+use super::walk::label_of;
 
-/// The text of the field in a row that holds just a field and the button of its list.
-fn entry_text(row: &Node) -> Option<String> {
-    match &row.children[..] {
-        [field, button]
-            if field.facts.role == Native::Text && button.facts.role == Native::ToggleButton =>
-        {
+/// A drop-down box is a nameless row of a field, a box that is never shown, and a button. The field
+/// shows only if the box takes any text. Otherwise no part says what is chosen.
+async fn mend_row(row: &mut Node) -> Option<()> {
+    let shown: Vec<_> = row.children.iter().filter(|it| it.showing).collect();
+    let text = match shown[..] {
+        [.., button] if button.facts.role != Native::ToggleButton => return None,
+        [field, _] if field.facts.role == Native::Text => {
             Some(field.value.clone().unwrap_or_default())
         }
-        _ => None,
+        [_] => None,
+        _ => return None,
+    };
+    let unseen =
+        row.object.follow(&row.object.call("Accessible.GetChildAtIndex", &1).await.ok()?)?;
+    if unseen.call("Accessible.GetRole", &()).await == Ok(Native::ComboBox as u32) {
+        row.label = label_of(&unseen).await;
+    } else if text.is_none() {
+        return None;
     }
+    row.children.retain(|it| it.showing && text.is_some());
+    (row.facts.role, row.value) = (Native::ComboBox, text);
+    Some(())
 }
 
 /// Takes the role from the box that lies alone at the bottom of a chain of plain containers.
-fn take_box(node: &mut Node) -> Option<String> {
+fn take_box(node: &mut Node) -> Option<Option<String>> {
     let [only] = &mut node.children[..] else { return None };
     if only.facts.role == Native::ComboBox && only.facts.name.is_empty() {
         only.facts.role = Native::Filler;
-        return only.value.take();
+        return Some(only.value.take());
     }
     matches!(only.facts.role, Native::Panel | Native::Filler).then(|| take_box(only))?
 }
 
-/// An editable drop-down box, such as Font Name, is a nameless row deep inside a named panel.
-pub(super) fn mend(node: &mut Node) {
-    let text = match node.facts.role {
-        Native::Filler => entry_text(node),
-        Native::Panel if !node.facts.name.is_empty() => take_box(node),
-        _ => None,
-    };
-    if text.is_some() {
-        (node.facts.role, node.value) = (Native::ComboBox, text);
+pub(super) async fn mend(node: &mut Node) {
+    match node.facts.role {
+        Native::Filler => _ = mend_row(node).await,
+        // In a toolbar the row is deep inside a panel that has its name, such as Font Name.
+        Native::Panel if !node.facts.name.is_empty() => {
+            if let Some(text) = take_box(node) {
+                (node.facts.role, node.value) = (Native::ComboBox, text);
+            }
+        }
+        _ => {}
     }
 }

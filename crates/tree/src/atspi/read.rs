@@ -3,31 +3,49 @@
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use waypost_core::{Deadline, Element, Hints, Probe, Reading, Result, Role, Scope, States};
+use waypost_core::{
+    Deadline, Element, Hints, Probe, Reading, Rect, Result, Role, Scope, States, Window,
+    WindowKind, ancestors,
+};
 
 use super::assemble::Assembly;
 use super::bus::{self, App, Found};
 use super::cache::Cache;
 use super::link::Fault;
 use super::object::Object;
+use super::trail::Trail;
 use super::walk::{Walk, object_attributes, range};
-use super::{Atspi, MAX_TEXT, absence, documents, frames, gone, sandbox, silent, split, wake, web};
+use super::{
+    Atspi, MAX_TEXT, absence, browsers, documents, frames, gone, sandbox, silent, split, wake, web,
+};
 
 /// One reading of the windows of `scope` that `app` shows.
-async fn read_app(app: &App, scope: &Scope, hints: &Hints, deadline: Deadline) -> Result<Reading> {
+async fn read_app(
+    app: &App,
+    scope: &Scope,
+    hints: &Hints,
+    trail: &Trail,
+    deadline: Deadline,
+) -> Result<Reading> {
     let root = app.root(deadline);
     let (cache, tops) = tokio::join!(
-        async { if app.has_safe_cache { Cache::fetch(&root).await } else { Cache::default() } },
+        async {
+            if app.has_safe_cache && trail.is_empty() {
+                Cache::fetch(&root).await
+            } else {
+                Cache::default()
+            }
+        },
         root.children()
     );
     let tops = match tops {
         Err(Fault::Silent) => return Err(silent()),
         tops => tops.unwrap_or_default(),
     };
-    let walk = Walk { toolkit: app.toolkit, hints, cache, seen: Default::default() };
+    let area = scope.windows.iter().fold(Rect::default(), |all, it| all.union(it.bounds));
+    let walk = Walk { toolkit: app.toolkit, area, hints, cache, seen: Default::default(), trail };
     let tops = join_all(tops.into_iter().map(async |top| {
-        let (facts, extents) =
-            tokio::join!(walk.facts(&top), top.extents(app.toolkit.coordinates()));
+        let (facts, extents) = tokio::join!(walk.facts(&top), walk.extents(&top, 0));
         Some((top, facts.filter(|facts| facts.states.has(atspi::State::Showing))?.name, extents?))
     }));
     let tops: Vec<_> = tops.await.into_iter().flatten().collect();
@@ -43,12 +61,19 @@ async fn read_app(app: &App, scope: &Scope, hints: &Hints, deadline: Deadline) -
         .count()
         == 1;
     let is_unpaired = pairs.iter().all(|pair| pair.1.id != scope.window.id);
-    let is_lagging = lagging && is_unpaired && !scope.window.hidden;
-    reading.loading = app.patience.with_frame(is_lagging.then_some(&scope.window));
+    let moved = Some(&scope.window).filter(|it| lagging && is_unpaired && !it.hidden);
+    // A dialog may be on the screen a moment before it is in the tree.
+    let is_new = |it: &&Window| {
+        it.kind == WindowKind::Dialog && !is_unpaired && pairs.iter().all(|pair| pair.1.id != it.id)
+    };
+    let is_own = |it: &&Window| it.pid == scope.window.pid;
+    reading.loading =
+        app.patience.with_frame(moved.or(scope.windows.iter().filter(is_own).find(is_new)));
     if is_unpaired {
         reading.notes.push(frames::why_unpaired(&frames, &scope.window, app.toolkit));
     }
-    for &(index, window, placement) in &pairs {
+    let is_on_trail = |index: usize| trail.is_empty() || trail.after(&tops[index].0).is_some();
+    for &(index, window, placement) in pairs.iter().filter(|pair| is_on_trail(pair.0)) {
         if let Some(node) = walk.node(tops[index].0.clone(), 0).await {
             let elements = &mut reading.elements;
             Assembly {
@@ -96,26 +121,38 @@ impl Atspi {
         }
     }
 
-    /// A new reading, and the index of `element` in it. Its bounds and visibility depend on all
-    /// its ancestors, so it cannot be read alone.
+    /// A new reading, and the index of `element` in it.
     pub(super) async fn locate(
         app: &App,
         scope: &Scope,
         element: &Element,
         deadline: Deadline,
     ) -> Result<(Vec<Element>, usize)> {
-        for hidden in [false, true]
-            .into_iter()
-            .skip(usize::from(!element.is_showing() && split(element).1.is_none()))
+        let (handle, address) = split(element);
+        let probe = address.map(|address| Probe::Cell(address.into()));
+        for hidden in
+            [false, true].into_iter().skip(usize::from(!element.is_showing() && probe.is_none()))
         {
-            let probes =
-                split(element).1.map(|address| Probe::Cell(address.into())).into_iter().collect();
-            let elements =
-                read_app(app, scope, &Hints { hidden, probes, ..Hints::default() }, deadline)
-                    .await?
-                    .elements;
+            let probes = probe.iter().cloned().collect();
+            let elements = read_app(
+                app,
+                scope,
+                &Hints { hidden, probes, ..Hints::default() },
+                &Trail::default(),
+                deadline,
+            )
+            .await?
+            .elements;
             deadline.check("reading the element again")?;
-            if let Some(index) = elements.iter().position(|other| other.handle == element.handle) {
+            // A cell that was known only by its address is listed once it is in view.
+            let is_it = |&at: &usize| match &probe {
+                None => elements[at].handle == handle,
+                Some(probe) => {
+                    elements[at].satisfied_probes.contains(probe)
+                        && ancestors(&elements, at).any(|above| elements[above].handle == handle)
+                }
+            };
+            if let Some(index) = (0..elements.len()).find(is_it) {
                 return Ok((elements, index));
             }
         }
@@ -132,7 +169,8 @@ impl Atspi {
         let Found { apps, refusal } = self.bus.find(pid, deadline).await?;
         let mut readings = Vec::new();
         for app in &apps {
-            let read = || read_app(app, scope, hints, deadline);
+            let whole = Trail::default();
+            let read = || read_app(app, scope, hints, &whole, deadline);
             let first = read().await?;
             if app.is_proxied && !sandbox::shows(&first, scope) {
                 continue;
@@ -152,6 +190,25 @@ impl Atspi {
         }
     }
 
+    /// `element` as it is now, from a reading of little more than its ancestors, which its bounds and
+    /// visibility depend on. Not every toolkit's parents lead back to a window, so this may miss it.
+    async fn read_alone(
+        app: &App,
+        scope: &Scope,
+        element: &Element,
+        object: &Object,
+    ) -> Option<Element> {
+        let trail = Trail::to(object.clone()).await;
+        (!trail.is_empty() && split(element).1.is_none()).then_some(())?;
+        let hints = Hints { hidden: !element.is_showing(), ..Hints::default() };
+        let reading = read_app(app, scope, &hints, &trail, object.deadline).await.ok()?;
+        let found = reading.elements.into_iter().find(|it| it.handle == element.handle)?;
+        // A field's label may be elsewhere.
+        let is_labelled = found.role.takes_value() && !found.is(States::WEB);
+        let name = if is_labelled { element.name.clone() } else { found.name.clone() };
+        (!reading.truncated).then_some(Element { name, ..found })
+    }
+
     pub(super) async fn read_element(
         &self,
         scope: &Scope,
@@ -159,8 +216,13 @@ impl Atspi {
         deadline: Deadline,
     ) -> Result<Element> {
         let (app, object) = self.object(scope, element, deadline).await?;
-        let (mut elements, index) = Self::locate(&app, scope, element, deadline).await?;
-        let mut fresh = elements.swap_remove(index);
+        let mut fresh = match Self::read_alone(&app, scope, element, &object).await {
+            Some(fresh) => fresh,
+            None => {
+                let (mut elements, index) = Self::locate(&app, scope, element, deadline).await?;
+                elements.swap_remove(index)
+            }
+        };
         if matches!(fresh.role, Role::Textbox | Role::Terminal | Role::Text)
             && !fresh.is(States::PASSWORD)
         {
@@ -175,6 +237,11 @@ impl Atspi {
         }
         if matches!(fresh.role, Role::Slider | Role::SpinButton | Role::ProgressBar) {
             fresh.attributes.extend(range::limits(&object).await);
+            if let Some(most) = browsers::greatest_of_segment(app.toolkit, &fresh) {
+                fresh
+                    .attributes
+                    .extend([("min".into(), "0".into()), ("max".into(), most.to_string())]);
+            }
         }
         Ok(fresh)
     }

@@ -82,6 +82,39 @@ async fn move_bar(object: &Object, elements: &[Element], index: usize) -> Option
     None
 }
 
+/// Moves the upright bar beside a table to the share of its length at which a cell's row is.
+async fn move_bar_to_row(cell: &Object, elements: &[Element], index: usize) -> Option<()> {
+    let is_table = |&at: &usize| matches!(elements[at].role, Role::Table | Role::Tree);
+    let table = ancestors(elements, index).take(2).find(is_table)?;
+    let holder = cell.at(path_of(&elements[table]));
+    let row = match super::split(&elements[index]).1 {
+        Some(address) => waypost_core::table::position(address)?.1,
+        None => {
+            let own = elements[index].parent.filter(|&at| at != table).unwrap_or(index);
+            let own = cell.at(path_of(&elements[own]));
+            let place: i32 = own.call("Accessible.GetIndexInParent", &()).await.ok()?;
+            holder
+                .call::<i32, _>("Table.GetRowAtIndex", &place)
+                .await
+                .ok()
+                .filter(|&row| row >= 0)?
+        }
+    };
+    let rows: i32 = holder.get("Table.NRows").await.ok()?;
+    let is_its_bar = |bar: &&Element| {
+        bar.role == Role::ScrollBar
+            && bar.bounds.height > bar.bounds.width
+            && ancestors(elements, table).take(2).any(|above| bar.parent == Some(above))
+    };
+    let bar = cell.at(path_of(elements.iter().find(is_its_bar)?));
+    let (now, end) =
+        tokio::join!(bar.get::<f64>("Value.CurrentValue"), bar.get::<f64>("Value.MaximumValue"));
+    let (now, end) = (now.ok()?, end.ok()?);
+    let place = (end * f64::from(row) / f64::from((rows - 1).max(1))).round();
+    bar.set("Value.CurrentValue", place).await.ok()?;
+    (bar.get::<f64>("Value.CurrentValue").await.ok()? != now).then_some(())
+}
+
 /// Moves a bar of a sheet to a row or a column, and says whether it moved. LibreOffice 7.4 takes
 /// any value for 0, so the bar goes there by its own actions: pages first, then lines.
 async fn move_sheet_bar(bar: &Object, wanted: f64) -> Option<bool> {
@@ -144,9 +177,15 @@ pub(super) async fn into_view(
         if toolkit == Toolkit::Office {
             return scroll_sheet(object, elements, index, address).await;
         }
+        if move_bar_to_row(object, elements, index).await.is_some() {
+            return true;
+        }
         // A table that makes its cells on demand follows its cursor.
-        return !super::actions::has_state(object, State::Selected).await
+        return toolkit != Toolkit::Qt
+            && !super::actions::has_state(object, State::Selected).await
             && super::documents::select_child(object).await == Performed::Done;
     }
-    move_bar(object, elements, index).await == Some(true)
+    // GTK 3 gives a row no place while it is out of view.
+    elements[index].bounds.is_empty() && move_bar_to_row(object, elements, index).await.is_some()
+        || move_bar(object, elements, index).await == Some(true)
 }

@@ -67,6 +67,19 @@ impl<'a> Grid<'a> {
         cell_at(self.table, (row < self.rows).then_some(row)?, column).await
     }
 
+    pub(super) fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub(super) fn is_sheet(&self) -> bool {
+        self.rows >= SHEET_ROWS
+    }
+
+    /// The rows below the headers, as far as there is time and room to read them.
+    pub(super) async fn body(&self) -> Vec<Vec<String>> {
+        self.block(0..self.width() as i32, 0..self.rows).await
+    }
+
     /// The rows of a block, as far as there is time to read them.
     async fn block(&self, columns: Range<i32>, rows: Range<i32>) -> Vec<Vec<String>> {
         let text = async |column, row| match self.cell(column, row).await {
@@ -87,12 +100,16 @@ impl<'a> Grid<'a> {
         read
     }
 
-    async fn headers(&self) -> Vec<String> {
+    pub(super) async fn header_cells(&self) -> Vec<Option<Object>> {
         let header = async |&column: &i32| {
-            let header = self.table.call("Table.GetColumnHeader", &column).await.ok()?;
-            self.table.follow(&header)?.get::<String>("Accessible.Name").await.ok()
+            self.table.follow(&self.table.call("Table.GetColumnHeader", &column).await.ok()?)
         };
-        let headers = join_all(self.columns.iter().map(header)).await;
+        join_all(self.columns.iter().map(header)).await
+    }
+
+    async fn headers(&self) -> Vec<String> {
+        let name = async |cell: Option<Object>| cell?.get::<String>("Accessible.Name").await.ok();
+        let headers = join_all(self.header_cells().await.into_iter().map(name)).await;
         headers.into_iter().map(Option::unwrap_or_default).collect()
     }
 
@@ -125,7 +142,7 @@ impl<'a> Grid<'a> {
     }
 
     pub(super) async fn read(&self, range: Option<&CellRange>, is_in_page: bool) -> Table {
-        if range.is_none() && self.rows >= SHEET_ROWS && self.headers_are_letters().await {
+        if range.is_none() && self.is_sheet() && self.headers_are_letters().await {
             return self.used_part().await;
         }
         let all = CellRange { columns: 0..self.columns.len() as i32, rows: 0..self.rows };

@@ -4,6 +4,7 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use atspi::Role as Native;
 use waypost_core::{Deadline, Element, Reading, Result, Role, States};
 
 use super::bus::{App, Toolkit};
@@ -85,7 +86,15 @@ where
             reading.notes.push("woke the tree".into());
         }
     }
-    let Some(page) = pages(&reading).next().map(|page| root.at(super::path_of(page))) else {
+    // Firefox lists the frame for a page a moment before the page.
+    let is_frame = |it: &Element| it.is_showing() && it.native_role == Native::InternalFrame.name();
+    if app.toolkit == Toolkit::Gecko
+        && pages(&reading).next().is_none()
+        && reading.elements.iter().any(is_frame)
+    {
+        reading = settle(&read, async || (), deadline.share(50)).await?;
+    }
+    let Some(page) = pages(&reading).next().and_then(|page| root.with_handle(&page.handle)) else {
         return Ok(reading);
     };
     // Chromium puts a tree that nobody reads back to sleep.

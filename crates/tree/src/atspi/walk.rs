@@ -7,30 +7,36 @@ use std::sync::{Mutex, PoisonError};
 
 use atspi::{Role as Native, State};
 use futures_util::future::{BoxFuture, join_all};
-use waypost_core::{Hints, Role};
+use waypost_core::{Hints, Rect, Role};
 
 use super::bus::Toolkit;
 use super::cache::Cache;
 use super::node::{Facts, Node, StateBits, native_role};
 use super::object::{Object, Reference};
-use super::{browsers, gtk4, office};
+use super::trail::Trail;
+use super::{browsers, gtk4, office, swing, webkit};
 
 /// The most nodes, and the deepest nesting, that one reading takes.
 const MAX_NODES: usize = 50_000;
-const MAX_DEPTH: usize = 128;
+pub(super) const MAX_DEPTH: usize = 128;
 /// A view that makes its children on demand is not listed beyond this: Calc's sheet claims
 /// 2,147,483,647, and hangs when asked for them.
 const MAX_MANAGED_CHILDREN: i32 = 1_000;
 /// The characters of a value that a reading holds.
 const VALUE_PREVIEW: i32 = 500;
+/// The same for a terminal, whose newest lines come last.
+const TERMINAL_SCREEN: i32 = 20_000;
 const LABELLED_BY: u32 = 2;
 
 pub(super) struct Walk<'a> {
     pub(super) toolkit: Toolkit,
+    /// The part of the screen that the windows take.
+    pub(super) area: Rect,
     pub(super) hints: &'a Hints,
     pub(super) cache: Cache,
     /// Guards against cycles, and against a menu that shows up below its bar and as a window.
     pub(super) seen: Mutex<HashSet<String>>,
+    pub(super) trail: &'a Trail,
 }
 
 /// The text that a field shows, if it has any of its own.
@@ -51,16 +57,29 @@ pub(super) async fn object_attributes(object: &Object) -> BTreeMap<String, Strin
         .collect()
 }
 
+pub(super) async fn first_child(object: &Object) -> Option<Object> {
+    object.follow(&object.call("Accessible.GetChildAtIndex", &0).await.ok()?)
+}
+
+/// The handle of the label that the toolkit says is `object`'s.
+pub(super) async fn label_of(object: &Object) -> Option<String> {
+    let relations: Vec<(u32, Vec<Reference>)> =
+        object.call("Accessible.GetRelationSet", &()).await.ok()?;
+    let (_, labels) = relations.into_iter().find(|(kind, _)| *kind == LABELLED_BY)?;
+    Some(object.follow(labels.first()?)?.handle())
+}
+
+async fn selected_name(holder: &Object) -> Option<String> {
+    let chosen = holder.call::<Reference, _>("Selection.GetSelectedChild", &0).await.ok()?;
+    holder.follow(&chosen)?.get("Accessible.Name").await.ok()
+}
+
 /// The name of the chosen option of a `<select>`, whose only child is its list.
 async fn chosen_option(select: &Object) -> Option<String> {
-    let list = select.follow(&select.call("Accessible.GetChildAtIndex", &0).await.ok()?)?;
-    for holder in [&list, select] {
-        let chosen = holder.call::<Reference, _>("Selection.GetSelectedChild", &0).await;
-        if let Some(option) = chosen.ok().and_then(|it| holder.follow(&it)) {
-            return option.get("Accessible.Name").await.ok();
-        }
+    match selected_name(&first_child(select).await?).await {
+        None => selected_name(select).await,
+        name => name,
     }
-    None
 }
 
 impl Walk<'_> {
@@ -79,11 +98,21 @@ impl Walk<'_> {
         let wanted = |states: StateBits| {
             !states.has(State::Defunct) && (self.hints.hidden || self.is_showing(states))
         };
-        if let Some(facts) = self.cache.facts(object) {
+        let is_sure = |it: &&Facts| {
+            !it.states.is_empty() && !browsers::may_be_wrapper(self.toolkit, it.states)
+        };
+        if let Some(facts) = self.cache.facts(object).filter(is_sure) {
             return wanted(facts.states).then(|| facts.clone());
         }
-        let states =
+        let mut states =
             StateBits::new(&object.call::<Vec<u32>, _>("Accessible.GetState", &()).await.ok()?);
+        if webkit::is_wrapper(object, states).await
+            || browsers::may_be_wrapper(self.toolkit, states)
+                && browsers::wraps_shown(object, self.area).await
+        {
+            states.insert(State::Visible);
+            states.insert(State::Showing);
+        }
         if !wanted(states) {
             return None;
         }
@@ -109,6 +138,15 @@ impl Walk<'_> {
         })
     }
 
+    /// Where the toolkit says that `object` is. Swing's bridge misplaces a window, but not the root
+    /// pane that fills it.
+    pub(super) async fn extents(&self, object: &Object, depth: usize) -> Option<Rect> {
+        if self.toolkit == Toolkit::Swing && depth == 0 {
+            return first_child(object).await?.extents(self.toolkit.coordinates()).await;
+        }
+        object.extents(self.toolkit.coordinates()).await
+    }
+
     /// The children of `object`; `None` when there are too many or too deep to read.
     async fn children(&self, object: &Object, facts: &Facts, depth: usize) -> Option<Vec<Node>> {
         let count = match facts.child_count {
@@ -116,18 +154,24 @@ impl Walk<'_> {
             None => object.get("Accessible.ChildCount").await.unwrap_or(0),
         };
         let managed = facts.states.has(State::ManagesDescendants);
-        if count == 0 {
+        if count == 0 || self.toolkit == Toolkit::Swing && swing::is_open_menu(facts) {
             return Some(Vec::new());
+        } else if let Some(next) = self.trail.after(object).filter(|_| depth < MAX_DEPTH) {
+            return Some(self.node(next.clone(), depth + 1).await.into_iter().collect());
         } else if count < 0
             || depth >= MAX_DEPTH
             || count > if managed { MAX_MANAGED_CHILDREN } else { MAX_NODES as i32 }
         {
             return None;
         }
-        let objects = match self.cache.children(object, count) {
+        let mut objects = match self.cache.children(object, count) {
             Some(objects) => objects,
             None => object.children().await.ok()?,
         };
+        // ATK names a child in another process only when it is asked for that one.
+        if objects.is_empty() && count == 1 {
+            objects.extend(first_child(object).await);
+        }
         Some(
             join_all(objects.into_iter().map(|child| self.node(child, depth + 1)))
                 .await
@@ -146,13 +190,18 @@ impl Walk<'_> {
             Role::Slider | Role::SpinButton | Role::ProgressBar => {
                 Box::pin(range::shown_value(object, facts, self.toolkit)).await
             }
-            Role::Combobox if matches!(self.toolkit, Toolkit::Chromium | Toolkit::Gecko) => {
+            Role::Combobox if browsers::is_page(self.toolkit, object) => {
                 match shown_text(object).await {
                     None if !facts.states.has(State::Editable) => chosen_option(object).await,
                     text => text.or(Some(String::new())),
                 }
             }
-            Role::Textbox | Role::Terminal => object.text(VALUE_PREVIEW).await,
+            // Its name is its choice too, unless the app has given it one.
+            Role::Combobox if matches!(self.toolkit, Toolkit::Atk | Toolkit::Swing) => {
+                selected_name(object).await.filter(|name| !name.is_empty())
+            }
+            Role::Textbox => object.text(VALUE_PREVIEW).await,
+            Role::Terminal => object.text(TERMINAL_SCREEN).await,
             Role::Text | Role::Heading | Role::Cell | Role::ListItem if unnamed_text => {
                 object.text(VALUE_PREVIEW).await
             }
@@ -171,10 +220,7 @@ impl Walk<'_> {
         {
             return None;
         }
-        let relations: Vec<(u32, Vec<Reference>)> =
-            object.call("Accessible.GetRelationSet", &()).await.ok()?;
-        let (_, labels) = relations.into_iter().find(|(kind, _)| *kind == LABELLED_BY)?;
-        Some(object.follow(labels.first()?)?.handle())
+        label_of(object).await
     }
 
     async fn attributes(&self, object: &Object, facts: &Facts) -> BTreeMap<String, String> {
@@ -214,14 +260,17 @@ impl Walk<'_> {
             if self.toolkit == Toolkit::Gtk4 {
                 gtk4::drop_type_name(&mut facts);
             }
-            browsers::mend_facts(self.toolkit, &mut facts);
+            browsers::mend_facts(self.toolkit, &object, &mut facts);
             // An icon button's tooltip is the only name that it has.
             if facts.name.is_empty() && facts.description.is_none() && facts.role().is_control() {
                 facts.description = object.get("Accessible.Description").await.ok();
             }
+            // GTK 3 calls every cell of a table showing, and gives those out of view no place.
+            let is_cell = facts.role == Native::TableCell
+                && matches!(self.toolkit, Toolkit::Atk | Toolkit::Office);
             let place_and_children = async {
-                let extents = object.extents(self.toolkit.coordinates());
-                if self.toolkit != Toolkit::Gtk4 || self.hints.hidden {
+                let extents = self.extents(&object, depth);
+                if self.toolkit != Toolkit::Gtk4 && !is_cell || self.hints.hidden {
                     return tokio::join!(extents, self.children(&object, &facts, depth));
                 }
                 // GTK 4.8 calls a page that was never shown VISIBLE; only its empty extents tell.
@@ -236,7 +285,9 @@ impl Walk<'_> {
                 self.label(&object, &facts),
                 self.attributes(&object, &facts),
             );
-            let (showing, truncated) = (self.is_showing(facts.states), children.is_none());
+            let is_nowhere = is_cell && extents.is_some_and(|it| it.is_empty());
+            let (showing, truncated) =
+                (self.is_showing(facts.states) && !is_nowhere, children.is_none());
             let children = children.unwrap_or_default();
             let mut node = Node {
                 object,
@@ -253,14 +304,21 @@ impl Walk<'_> {
                 text_ranges: Vec::new(),
             };
             if matches!(node.facts.role(), Role::Table | Role::Tree) {
+                if node.truncated && node.showing {
+                    Box::pin(self.add_rows(&mut node, depth)).await;
+                }
                 Box::pin(self.add_cells(&mut node)).await;
             } else if self.hints.text_ranges {
                 node.text_ranges = Box::pin(self.text_ranges(&node)).await;
             }
-            if self.toolkit == Toolkit::Gtk4 {
+            if webkit::owns(&node.object) {
+                Box::pin(webkit::mend(&mut node)).await;
+            } else if self.toolkit == Toolkit::Gtk4 {
                 gtk4::mend(&mut node).await;
-            } else if self.toolkit == Toolkit::Office {
-                office::mend(&mut node);
+            } else if self.toolkit == Toolkit::Office && self.trail.after(&node.object).is_none() {
+                Box::pin(office::mend(&mut node)).await;
+            } else if self.toolkit == Toolkit::Swing {
+                swing::mend(&mut node);
             }
             Some(node)
         })

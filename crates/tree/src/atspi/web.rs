@@ -91,8 +91,9 @@ fn wraps_around(elements: &[Element], index: usize, hit: usize) -> bool {
         && is_within(elements, index, hit)
 }
 
-/// What Firefox has at `point`. It gives only the child that holds the point, so go on down.
-async fn gecko_hit(document: &Object, point: Point) -> Option<Object> {
+/// What Firefox or WebKit has at `point`. Firefox gives only the child that holds the point, so go
+/// on down.
+async fn deepest_hit(document: &Object, point: Point) -> Option<Object> {
     let mut found = document.hit(point, SCREEN).await.ok()??;
     for _ in 0..DEPTH_LIMIT {
         match found.hit(point, SCREEN).await {
@@ -141,10 +142,12 @@ pub(super) async fn hit_test(
     let Some(top) = document.filter(|&at| elements[at].window == own.window) else {
         return Ok(HitTest::Unknown);
     };
-    let document = app.root(deadline).at(path_of(&elements[top]));
+    let Some(document) = app.root(deadline).with_handle(&elements[top].handle) else {
+        return Ok(HitTest::Unknown);
+    };
     let found = match app.toolkit {
         Toolkit::Chromium => renderer::hit(&document, point).await.or(Some(document)),
-        _ => gecko_hit(&document, point).await,
+        _ => deepest_hit(&document, point).await,
     };
     deadline.check("asking the page what lies over the element")?;
     let Some(found) = found else { return Ok(HitTest::Unknown) };
