@@ -11,7 +11,7 @@ use super::pipeline::{Ready, ready};
 use super::pointer::{Place, ensure_point_is_free, ready_at_point};
 use super::prove::{self, Baseline, Watch};
 use super::recheck::if_still_ready;
-use crate::locate::{self, LookOptions, Query};
+use crate::locate::{self, Look, LookOptions, Query};
 use crate::runtime::{Call, FRAME, HeldButton, InputGuard};
 use crate::types::{Failure, Reply, Result};
 use crate::wait::{Control, Needs};
@@ -59,6 +59,12 @@ fn apart(failure: Failure) -> Failure {
     }
     let message = format!("the two ends of the drag are not in view together: {}", failure.message);
     Failure { message, ..failure }
+}
+
+/// Where the look's one match shows.
+fn place_of_match(look: &Look) -> Option<Rect> {
+    let [hit] = &look.hits[..] else { return None };
+    Some(look.scene.element_of(hit)).filter(Element::is_showing).map(|it| it.bounds)
 }
 
 /// The start with the pointer on it, and the end.
@@ -165,8 +171,15 @@ impl<'a> Carrying<'a> {
     }
 
     /// Follows `end` if it has moved during the drag, and fails if the drop would go elsewhere. A
-    /// list that makes room moves its rows too, but puts no other in the place.
-    async fn keep_on(&mut self, query: &Query, start: &Element, end: &Control) -> Result<()> {
+    /// list that makes room moves its rows too, but puts no other in the place. `at_rest` is where
+    /// the end was before the pointer came to the start, and may return to as that leaves.
+    async fn keep_on(
+        &mut self,
+        query: &Query,
+        start: &Element,
+        end: &Control,
+        at_rest: Option<Rect>,
+    ) -> Result<()> {
         let call = self.call;
         let was_elsewhere = |now: &Element, at: Point| {
             let namesakes = || end.scene().elements().iter().filter(|it| it.name == now.name);
@@ -179,16 +192,13 @@ impl<'a> Carrying<'a> {
         let (first, mut why) = (self.at, "kept moving");
         for _ in 0..ROUNDS {
             // An app may answer nothing while it drags.
-            let options =
-                LookOptions { deadline: call.deadline.share(40), ..LookOptions::of(call) };
+            let deadline = call.deadline.share(40);
+            let options = LookOptions { deadline, may_raise: false, ..LookOptions::of(call) };
             let look = locate::search(call, query, options).await.ok();
             let shown = look.iter().flat_map(|it| it.scene.elements()).filter(|it| it.is_showing());
             let mut under = shown.filter(|it| it.bounds.contains(self.at));
             let is_taken = under.any(|it| was_elsewhere(it, first));
-            let now = look.as_ref().and_then(|look| match &look.hits[..] {
-                [hit] => Some(look.scene.element_of(hit)).filter(|it| it.is_showing()),
-                _ => None,
-            });
+            let now = look.as_ref().and_then(place_of_match);
             let top = call.screen.window_at(self.at).await?;
             // What is being dragged may be a window of its own, under the pointer.
             let top = top.filter(|it| matches!(it.kind, WindowKind::Normal | WindowKind::Dialog));
@@ -196,11 +206,13 @@ impl<'a> Carrying<'a> {
                 why = "was covered by a window";
                 break;
             }
-            let has_shifted = is_taken || top.is_some_and(|it| it.bounds != end.window().bounds);
+            let has_shifted = is_taken
+                || now.is_some() && now == at_rest
+                || top.is_some_and(|it| it.bounds != end.window().bounds);
             match now {
-                Some(now) if now.bounds.contains(self.at) => return Ok(()),
+                Some(now) if now.contains(self.at) => return Ok(()),
                 _ if !has_shifted => return Ok(()),
-                Some(now) => self.travel(now.bounds.center()).await?,
+                Some(now) => self.travel(now.center()).await?,
                 None => {
                     why = "went away";
                     break;
@@ -232,10 +244,7 @@ impl<'a> Carrying<'a> {
             self.rest(true).await?;
             // A row may have been given another record on the way.
             let look = locate::search(call, query, LookOptions::of(call)).await?;
-            if let [hit] = &look.hits[..]
-                && look.scene.element_of(hit).is_showing()
-                && look.scene.element_of(hit).bounds.contains(self.at)
-            {
+            if place_of_match(&look).is_some_and(|now| now.contains(self.at)) {
                 return Ok(());
             }
         }
@@ -251,6 +260,11 @@ impl<'a> Carrying<'a> {
 
 async fn from_element(transaction: &mut Transaction<'_>, from: &Query, to: &End) -> Result<Reply> {
     let call = transaction.call;
+    let at_rest = match to {
+        End::Element(query) => locate::search(call, query, LookOptions::of(call)).await.ok(),
+        End::Point(_) => None,
+    };
+    let at_rest = at_rest.as_ref().and_then(place_of_match);
     let (start, goal) = both_ends(transaction, from, to).await?;
     let (scope, source) = (&start.control.scene().scope, start.control.element.source);
     let mut carrying = Carrying::press(call, &start.guard, scope, source, start.point).await?;
@@ -265,7 +279,7 @@ async fn from_element(transaction: &mut Transaction<'_>, from: &Query, to: &End)
         Goal::On(point, query, end) => {
             carrying.travel(point).await?;
             carrying.rest(true).await?;
-            carrying.keep_on(query, &start.control.element, &end).await?;
+            carrying.keep_on(query, &start.control.element, &end, at_rest).await?;
         }
         Goal::Beyond(query, end) => {
             carrying.travel_beyond(query, &end).await?;

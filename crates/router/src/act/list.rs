@@ -36,6 +36,8 @@ pub(super) struct Closed {
     /// The handles of the texts that were first taken for the entries of a list with no roles. Later
     /// texts, such as the one that a choice brings up, are no list.
     plain_entries: OnceLock<HashSet<String>>,
+    /// The list's own windows and the handles of its parts, when it was first seen open.
+    first_seen: OnceLock<(Vec<WindowId>, HashSet<String>)>,
 }
 
 /// All that the tree and, for a page, the DOM show; with `hidden`, also what is out of view.
@@ -77,6 +79,7 @@ impl Closed {
             handles: shown().map(|it| it.handle.clone()).collect(),
             places,
             plain_entries: OnceLock::new(),
+            first_seen: OnceLock::new(),
         }))
     }
 
@@ -159,6 +162,34 @@ impl Closed {
         Some(parts.into_iter().filter(is_entry).cloned().collect())
     }
 
+    /// Whether the list is open, and is the one that was first seen. A choice may bring up another
+    /// list or a dialog, which Escape must not be sent to.
+    fn is_open(&self, scene: &Scene) -> bool {
+        if self.entries(scene).is_none() {
+            return false;
+        }
+        let windows = scene.scope.windows.iter().map(|it| it.id);
+        let mut windows = windows.filter(|id| !self.windows.contains(id));
+        let parts = scene.elements().iter().enumerate();
+        let parts = parts.filter(|(at, it)| it.is_showing() && self.holds(scene, *at));
+        let mut parts = parts.map(|(_, it)| &it.handle);
+        let first = || (windows.clone().collect(), parts.clone().cloned().collect());
+        match self.first_seen.get_or_init(first) {
+            (own, handles) if own.is_empty() => parts.any(|it| handles.contains(it)),
+            (own, _) => windows.any(|id| own.contains(&id)),
+        }
+    }
+
+    /// The scene with the list open, if it opens within `patience`.
+    pub(super) async fn opened(
+        &self,
+        call: &Call,
+        control: &Control,
+        patience: Duration,
+    ) -> Option<Scene> {
+        self.watch(call, control, true, patience).await
+    }
+
     /// Waits up to `patience` until the list is open, or closed, and says whether it is open.
     pub(super) async fn wait(
         &self,
@@ -167,12 +198,23 @@ impl Closed {
         open: bool,
         patience: Duration,
     ) -> bool {
+        self.watch(call, control, open, patience).await.is_some()
+    }
+
+    /// Like [`Self::wait`], but gives the last scene if the list is open in it.
+    async fn watch(
+        &self,
+        call: &Call,
+        control: &Control,
+        open: bool,
+        patience: Duration,
+    ) -> Option<Scene> {
         let mut backoff = Backoff::new(call.deadline.share(50).capped(patience));
         loop {
             let look = look_around(call, control, false).await;
-            let is_open = look.is_ok_and(|it| self.entries(&it.scene).is_some());
-            if is_open == open || !backoff.sleep().await {
-                return is_open;
+            let scene = look.ok().map(|it| it.scene).filter(|it| self.is_open(it));
+            if scene.is_some() == open || !backoff.sleep().await {
+                return scene;
             }
         }
     }

@@ -27,6 +27,7 @@ mod pointer;
 mod prepare;
 mod press;
 mod prove;
+mod reach;
 mod recheck;
 mod scroll_until;
 mod set;

@@ -177,7 +177,8 @@ pub(super) async fn pick(
     let query = Query::new(call, Selector::literal(option)).await?;
     let query = query.among(move |scene, index| list.holds(scene, index));
     let finding = async {
-        if closed.wait(call, &owner.control, true, FILLING).await {
+        let open = closed.opened(call, &owner.control, FILLING).await;
+        if open.is_some_and(|scene| !search.find_in(&scene).is_some_and(Element::is_showing)) {
             search.bring_into_view(transaction).await?;
         }
         let (patience, deadline) =

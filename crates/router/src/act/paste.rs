@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tokio::time::Instant;
-use waypost_core::{Chord, Element, Error, Key, Modifiers, Role, Selector, States};
+use waypost_core::{Chord, Element, Error, Key, Modifiers, Role, Selector, States, WindowKind};
 
 use super::Transaction;
 use super::documents::replace_text_range;
@@ -112,6 +112,15 @@ pub(super) async fn paste_at_focus(
     let loan = Loan::of(call, &ready.guard, text).await?;
     let pasted = press_paste(call, ready, keyboard, &loan).await;
     loan.give_back(call).await;
+    // A terminal that asks first fetches the text again on the answer. With the clipboard put back,
+    // it would run whatever the user had copied.
+    if pasted.is_ok() && receivers(ready).any(|it| it.role == Role::Terminal) {
+        let stack = call.screen.windows().await?;
+        if ready.baseline.opened(&stack).any(|it| it.kind == WindowKind::Dialog) {
+            clipboard::set_text(call, &ready.guard, text).await?;
+            call.note("the terminal asks before it pastes, so the text stays on the clipboard");
+        }
+    }
     pasted
 }
 

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use waypost_core::{ErrorCode, Input, Point, Rect, Role, Scope, States, Window, WindowKind};
 
+use super::reach;
 use crate::locate;
 use crate::runtime::{Call, InputGuard};
 use crate::scene::obstacles::{obstacle, spots};
@@ -67,6 +68,7 @@ pub(super) async fn activate(call: &Call, scope: &Scope, window: &Window) -> Res
 
 async fn scroll_into_view(
     call: &Call,
+    guard: &InputGuard,
     mut control: Control,
     needs: Needs,
     was_covered: bool,
@@ -90,6 +92,7 @@ async fn scroll_into_view(
             Err(error) => return Err(control.look.explain(error).into()),
         }
     }
+    control.element = reach::by_wheel(call, guard, &control).await?;
     if !control.element.is_showing() {
         let why = "is not on the screen, and could not be scrolled to";
         return Err(Refusal::of(control, ErrorCode::NotFound, why));
@@ -163,15 +166,14 @@ pub(super) async fn prepare(
         return Ok((control, middle));
     }
     let window = control.window().clone();
-    let control =
-        match scroll_into_view(call, control, needs, std::mem::take(&mut aiming.was_covered)).await
-        {
-            Err(refusal) if refusal.code() == ErrorCode::Covered && pointer == Pointer::InPlace => {
-                aiming.park(call, guard, &window).await?;
-                return Err(refusal);
-            }
-            scrolled => scrolled?,
-        };
+    let was_covered = std::mem::take(&mut aiming.was_covered);
+    let control = match scroll_into_view(call, guard, control, needs, was_covered).await {
+        Err(refusal) if refusal.code() == ErrorCode::Covered && pointer == Pointer::InPlace => {
+            aiming.park(call, guard, &window).await?;
+            return Err(refusal);
+        }
+        scrolled => scrolled?,
+    };
     let point = choose_point(&control, control.element.bounds, aiming);
     if pointer != Pointer::InPlace {
         return Ok((control, point));

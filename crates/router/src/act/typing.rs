@@ -102,6 +102,18 @@ pub(super) async fn type_into(
         return Err(Error::unsupported(format!("{} takes no text", target.control)).into());
     }
     let (ready, witness) = give_focus(transaction, query, target).await?;
+    type_at_focus(call, ready, witness, text, append, closing).await
+}
+
+/// Like [`type_into`], for a control that has just been given the focus.
+pub(super) async fn type_at_focus(
+    call: &Call,
+    ready: Ready,
+    witness: FocusWitness,
+    text: &str,
+    append: bool,
+    closing: &[Key],
+) -> Result<Typed> {
     let (element, look) = (&ready.control.element, &ready.control.look);
     let mut keyboard = keyboard(call, &ready, witness);
     place_caret(call, &ready, &mut keyboard, append).await?;

@@ -187,8 +187,17 @@ pub(crate) async fn read_text(
 /// Reads the tree again with what is out of view, if that could add anything, and says whether it
 /// did. What pixel engines have found is kept.
 pub(super) async fn read_whole_tree(call: &Call, look: &mut Look, hints: &Hints) -> Result<bool> {
-    let scrolls =
-        |it: &Element| matches!(it.role, Role::ScrollBar | Role::ScrollArea | Role::Document);
+    let scrolls = |it: &Element| {
+        matches!(
+            it.role,
+            Role::ScrollBar
+                | Role::ScrollArea
+                | Role::Document
+                | Role::Table
+                | Role::List
+                | Role::Tree
+        )
+    };
     let (scene, options) = (&look.scene, look.options);
     let dom_has_all = look.dom.as_ref().is_some_and(|(_, elements)| !elements.is_empty());
     let was_skipped = scene.tree().is_empty() && !scene.scope.pages.is_empty();

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use waypost_core::{Capture, Element, Engine, Hints, Probe, Rect, text};
+use waypost_core::{Capture, Element, Engine, Hints, Probe, Rect, States, text};
 
 use super::{Look, Query, read_dom};
 use crate::runtime::Call;
@@ -99,7 +99,7 @@ pub(crate) async fn look_again(
         target.source == Engine::Tree || is_relational && target.source != Engine::Dom;
     if rests_on_tree && !old.tree().is_empty() {
         // What has been scrolled into view needs no reading of all that is out of it.
-        look.tree_hints.hidden &= look.shows_hidden;
+        look.tree_hints.hidden &= look.shows_hidden || target.is(States::HAS_FACE);
         let hints = Hints { text_ranges: target.text_range.is_some(), ..look.tree_hints.clone() };
         let reading = call.engines.read_tree(&look.scene.scope, &hints, options.deadline).await?;
         if reading.truncated {

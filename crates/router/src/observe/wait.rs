@@ -37,6 +37,9 @@ impl Waiting<'_> {
             }
             Until::Gone => "is still there".into(),
             _ if look.hits.is_empty() => return Err(not_found(look, selector)),
+            _ if look.hits.iter().all(|hit| hit.doubtful) => {
+                "is a close call: the text cannot be told apart for sure".into()
+            }
             _ => "is there, but not ready".into(),
         };
         let matches: Vec<_> =

@@ -1,6 +1,6 @@
 //! Names the controls that their toolkit left unnamed, as a user would: after a label nearby.
 
-use waypost_core::{Element, Rect, Role, ancestors};
+use waypost_core::{Element, Rect, Role, States, ancestors};
 
 /// How far a label may be to the left of its field, and above it, in label heights.
 const LABEL_REACH: (i32, i32) = (10, 1);
@@ -24,6 +24,14 @@ fn label_of<'a>(field: &Element, labels: &[&'a Element]) -> Option<&'a Element> 
         .map(|(_, label)| label)
 }
 
+/// The control that `elements[label]` is a part of. A tab also holds its whole page, which is not.
+fn owner_of(elements: &[Element], label: usize) -> Option<usize> {
+    let middle = elements[label].bounds.center();
+    let owns =
+        |it: &Element| it.role.is_control() && (it.role != Role::Tab || it.bounds.contains(middle));
+    ancestors(elements, label).find(|&above| owns(&elements[above]))
+}
+
 /// The one field whose nearest label, to its left or above it, is `elements[label]`.
 pub(crate) fn field_of_label(elements: &[Element], label: usize) -> Option<usize> {
     let is_free = |&at: &usize| {
@@ -32,7 +40,7 @@ pub(crate) fn field_of_label(elements: &[Element], label: usize) -> Option<usize
             && it.is_showing()
             && !it.name.is_empty()
             && it.source == elements[label].source
-            && !ancestors(elements, at).any(|above| elements[above].role.is_control())
+            && owner_of(elements, at).is_none()
     };
     let labels: Vec<_> = (0..elements.len()).filter(is_free).map(|at| &elements[at]).collect();
     let is_its = |&at: &usize| {
@@ -50,9 +58,7 @@ pub(crate) fn name_controls(elements: &mut [Element]) {
     let is_label = |element: &Element| element.role == Role::Text && !element.name.is_empty();
     let mut inner: Vec<Vec<usize>> = vec![Vec::new(); elements.len()];
     for index in (0..elements.len()).filter(|&index| is_label(&elements[index])) {
-        if let Some(control) =
-            ancestors(elements, index).find(|&above| elements[above].role.is_control())
-        {
+        if let Some(control) = owner_of(elements, index) {
             inner[control].push(index);
         }
     }
@@ -70,8 +76,10 @@ pub(crate) fn name_controls(elements: &mut [Element]) {
         .filter(|element| element.role.takes_value() && element.is_showing())
         .collect();
     let mut names = Vec::new();
+    // A native field may be named after its tooltip or its choice, where the user reads a label.
+    let is_native_field = |it: &Element| it.role.takes_value() && !it.is(States::WEB);
     for (index, element) in
-        elements.iter().enumerate().filter(|(_, element)| element.name.is_empty())
+        elements.iter().enumerate().filter(|(_, it)| it.name.is_empty() || is_native_field(it))
     {
         let label = match inner[index][..] {
             _ if element.role.takes_value() => label_of(element, &labels).filter(|label| {
@@ -91,6 +99,11 @@ pub(crate) fn name_controls(elements: &mut [Element]) {
         names.extend(label.map(|label| (index, label.name.clone())));
     }
     for (index, name) in names {
-        elements[index].name = name;
+        let element = &mut elements[index];
+        if element.name.is_empty() {
+            element.name = name;
+        } else if name != element.name && name.trim_end().ends_with(':') {
+            element.attributes.insert(Element::CAPTION.into(), name);
+        }
     }
 }

@@ -28,14 +28,24 @@ impl Scene {
             && !self.dom_holes.iter().any(|frame| frame.contains(centre))
     }
 
-    /// Whether it is a part of a page's drop-down list or menu. A dialog's own are often drawn
-    /// outside it, at the end of the page, and only a hit test can tell whether they are on top.
-    fn is_in_popup(&self, index: usize) -> bool {
+    /// Whether it is a part of a page's drop-down list or menu that may belong to the dialog at
+    /// `dialog`. Those are often drawn outside it: they come later in the page, or hold the focus.
+    fn is_in_popup_of(&self, index: usize, dialog: usize) -> bool {
         let is_popup = |it: &Element| {
             let role = role::squash(&it.native_role);
             it.is(States::WEB) && (it.role == Role::Menu || role == "listbox" || role == "option")
         };
-        is_popup(&self.elements[index]) || self.ancestors(index).any(is_popup)
+        let lineage = std::iter::once(index).chain(ancestors(&self.elements, index));
+        let Some(popup) = lineage.filter(|&at| is_popup(&self.elements[at])).last() else {
+            return false;
+        };
+        let holds = |at: usize| at == popup || ancestors(&self.elements, at).any(|it| it == popup);
+        index > dialog
+            || self
+                .elements
+                .iter()
+                .rposition(|it| it.is(States::FOCUSED) && it.role != Role::Document)
+                .is_some_and(holds)
     }
 
     pub(super) fn update_layers(&mut self) {
@@ -60,7 +70,7 @@ impl Scene {
                     && dialog.is(States::WEB) == element.is(States::WEB)
                     && index != at
                     && !ancestors(&self.elements, index).any(|above| above == at)
-                    && !(index > at && self.is_in_popup(index))
+                    && !self.is_in_popup_of(index, at)
             });
             if !element.is_showing() && !element.is(States::OFFSCREEN) {
                 Layer::Hidden

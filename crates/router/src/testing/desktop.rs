@@ -125,7 +125,9 @@ impl Desktop for Connection {
         match *input {
             Input::Move(to) => world.move_pointer(to),
             Input::Click { at, .. } => world.click(at),
-            Input::Press(at) => world.carried = Some(world.key_at(at)),
+            Input::Press(at) => {
+                (world.carried, world.pressed_at) = (Some(world.key_at(at)), world.calls);
+            }
             Input::DragTo(to) => world.move_pointer(to),
             Input::Release(at) => {
                 let from = world.carried.take().unwrap_or_default();

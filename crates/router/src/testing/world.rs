@@ -50,6 +50,8 @@ pub(super) struct World {
     pub(super) pointer: Point,
     /// The key of what the held button went down on.
     pub(super) carried: Option<String>,
+    /// The number of the call that last pressed the button to hold it.
+    pub(super) pressed_at: usize,
     /// How far the app's window is scrolled.
     pub(super) scroll: i32,
     pub(super) log: Vec<String>,
@@ -86,6 +88,7 @@ impl World {
             focus: None,
             pointer: Point::new(0, 0),
             carried: None,
+            pressed_at: 0,
             scroll: 0,
             log: Vec::new(),
             has_tree: true,

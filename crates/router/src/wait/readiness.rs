@@ -143,7 +143,10 @@ pub(crate) fn ensure_ready(
     settling: &mut Settling,
 ) -> Result<Control, Refusal> {
     let control = ensure_usable(ensure_meant(control, needs)?, needs)?;
-    let is_partial = control.hit.quality == Quality::Partial;
+    // Words that are to be selected are meant to be a part of their text.
+    let is_meant_in_part =
+        needs.text_ranges == TextRanges::Always && control.element.text_range.is_some();
+    let is_partial = control.hit.quality == Quality::Partial && !is_meant_in_part;
     let scene = control.scene();
     if scene.loading && (is_partial || scene.truncated || control.element.source.reads_pixels()) {
         Err(Refusal::of(control, ErrorCode::Timeout, "matches, but the window is still loading"))

@@ -1,6 +1,6 @@
 //! Turns a look's matches into one control, or into the reason why there is none.
 
-use waypost_core::matcher::Quality;
+use waypost_core::matcher::{Hit, Quality};
 use waypost_core::{Element, Engine, ErrorCode, Hints, Rect, Role, Selector, WindowKind, text};
 
 use super::{Control, Refusal};
@@ -102,6 +102,35 @@ async fn with_painted_field(call: &Call, mut control: Control) -> Result<Control
     Ok(control)
 }
 
+/// Among painted namesakes, keeps those that label a field. A column's heading has a box below it
+/// too, but no colon.
+async fn keep_labels_of_fields(call: &Call, look: &mut Look, as_field: bool) -> Result<()> {
+    let is_label = |hit: &Hit| {
+        let element = &look.scene.elements()[hit.index];
+        element.source.reads_pixels()
+            && !element.role.takes_value()
+            && (as_field || hit.labels_field)
+    };
+    if look.hits.len() < 2 || !look.hits.iter().all(is_label) {
+        return Ok(());
+    }
+    let capture = locate::capture(call, look).await?;
+    let has_field = |hit: &&Hit| {
+        let label = look.scene.element_of(hit);
+        let window = look.scene.window(label.window).bounds;
+        painted_field::of_label(&capture, label.bounds, window).is_some()
+    };
+    let mut labels: Vec<_> = look.hits.iter().filter(has_field).cloned().collect();
+    let has_colon = |hit: &Hit| look.scene.elements()[hit.index].name.ends_with(':');
+    if labels.iter().any(has_colon) {
+        labels.retain(has_colon);
+    }
+    if !labels.is_empty() {
+        look.hits = labels;
+    }
+    Ok(())
+}
+
 /// The look's one match. With `as_field`, a painted label stands for the field that it belongs to.
 pub(crate) async fn require_unique(
     call: &Call,
@@ -109,6 +138,7 @@ pub(crate) async fn require_unique(
     selector: &Selector,
     as_field: bool,
 ) -> Result<Control, Refusal> {
+    keep_labels_of_fields(call, &mut look, as_field).await.map_err(|it| look.explain(it))?;
     let (doubts, source) = (close_calls(&look, selector), selector.source());
     let mut rivals: Vec<_> =
         look.hits.iter().take(CANDIDATES).map(|hit| look.scene.element_of(hit)).collect();

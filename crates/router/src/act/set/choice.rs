@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use waypost_core::{Element, Error, ErrorCode, Rect, Role, States, faces, text};
+use waypost_core::{Element, Error, ErrorCode, Hints, Rect, Role, States, faces, text};
 
 use super::means::aria;
 use super::{Setting, Step, proof};
@@ -12,6 +12,7 @@ use crate::act::list::{self, Closed};
 use crate::act::pipeline::{Ready, ready};
 use crate::act::typing::{Typed, drop_completion, type_into};
 use crate::act::{option, prove};
+use crate::locate;
 use crate::runtime::Call;
 use crate::types::{Effect, Failure, Reply, Result};
 use crate::wait::{Control, Needs};
@@ -39,6 +40,21 @@ async fn shows_option(call: &Call, control: &Control, option: &str) -> bool {
     elements.iter().any(shows)
 }
 
+/// Whether the box's pixels say `option`, where its engine cannot say what is chosen.
+async fn paints_option(call: &Call, control: &Control, option: &str) -> bool {
+    let Ok(mut look) = list::look_around(call, control, false).await else { return false };
+    let (face, hints) =
+        (control.element.bounds, Hints { texts: vec![option.into()], ..Hints::default() });
+    let says_it = |it: &Element| {
+        it.source.reads_pixels()
+            && !it.doubtful
+            && face.contains(it.bounds.center())
+            && text::fold(&it.name) == text::fold(option)
+    };
+    locate::read_text(call, &mut look, &[face], &hints).await.is_ok()
+        && look.scene.elements().iter().any(says_it)
+}
+
 impl Setting<'_, '_> {
     /// The answer once `option` has been clicked in the control's list.
     async fn prove_choice(&self, target: Ready, option: &str) -> Result<Step> {
@@ -50,8 +66,14 @@ impl Setting<'_, '_> {
         };
         let scope = &control.scene().scope;
         let now = prove::read_back(call, scope, &control.element, |_| true).await;
-        if now.as_ref().is_some_and(says_it) || shows_option(call, control, option).await {
+        let is_mute = now.as_ref().is_some_and(|it| it.value.is_none() && !it.is(States::WEB));
+        if now.as_ref().is_some_and(says_it)
+            || is_mute && paints_option(call, control, option).await
+            || shows_option(call, control, option).await
+        {
             return Ok(Step::Proved(target.reply(call, Effect::Confirmed).await));
+        } else if is_mute {
+            return Ok(Step::Sent(target));
         }
         // The list has vouched for the option, and the box may word it otherwise.
         let is_other =
@@ -83,7 +105,7 @@ impl Setting<'_, '_> {
     /// Closes the control's list if it is open: a list is told from the rest by its appearing.
     async fn note_closed(&mut self, target: &Ready) -> Result<std::sync::Arc<Closed>> {
         let (call, control) = (self.transaction.call, &target.control);
-        if control.refreshed(call).await.is_some_and(|now| now.is(States::EXPANDED)) {
+        if self.before.is(States::EXPANDED) {
             list::escape(call, target).await?;
             let is_closed = |now: &Element| !now.is(States::EXPANDED);
             prove::read_back_soon(call, &control.scene().scope, &control.element, is_closed).await;

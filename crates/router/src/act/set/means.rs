@@ -4,7 +4,7 @@ use std::fmt;
 
 use waypost_core::{Element, Error, ErrorCode, Key, Role, States, WindowKind};
 
-use super::{number, segments, toggle};
+use super::{number, toggle};
 use crate::types::{Failure, Result};
 use crate::wait::Control;
 
@@ -93,7 +93,12 @@ fn of_editable(control: &Control, now: &Element, value: &str) -> Result<Vec<Mean
 }
 
 /// The means for `control`, which is `now` as its engine has just described it.
-pub(super) fn of(control: &Control, now: &Element, value: &str) -> Result<Vec<Means>> {
+pub(super) fn of(
+    control: &Control,
+    now: &Element,
+    has_segments: bool,
+    value: &str,
+) -> Result<Vec<Means>> {
     let is_in_page = now.is(States::WEB);
     // A drop-down made of plain elements declares nothing, so only the caller says that it is one.
     let may_be_plain_box = is_in_page
@@ -101,8 +106,8 @@ pub(super) fn of(control: &Control, now: &Element, value: &str) -> Result<Vec<Me
         && toggle::state(value).is_none();
     Ok(match now.role {
         Role::Cell => vec![Means::Own, Means::Cell],
-        Role::Textbox if segments::count(control) > 1 => vec![Means::Own, Means::Segments],
-        _ if segments::count(control) > 1 => vec![Means::Segments],
+        Role::Textbox if has_segments => vec![Means::Own, Means::Segments],
+        _ if has_segments => vec![Means::Segments],
         Role::Slider if number::shows_its_number(now) => vec![Means::Own, Means::Arrows],
         Role::Slider => vec![Means::Arrows],
         _ if now.is(States::EDITABLE) => of_editable(control, now, value)?,

@@ -100,7 +100,8 @@ impl Setting<'_, '_> {
 
     async fn run(&mut self, mut target: Ready, value: &str) -> Result<Reply> {
         let (call, before) = (self.transaction.call, self.before.clone());
-        let all_means = means::of(&target.control, &before, value)?;
+        let has_segments = segments::has_several(call, &target.control).await?;
+        let all_means = means::of(&target.control, &before, has_segments, value)?;
         number::ensure_in_range(&before, value)?;
         let is_held = before.value.as_deref().is_some_and(|old| proof::holds(&before, old, value));
         if is_held && all_means.iter().all(|it| it.trusts_shown_value()) {

@@ -1,12 +1,14 @@
 //! `set` where only pixels show the control.
 
-use waypost_core::{Error, Role};
+use waypost_core::{Error, Role, WindowKind};
 
 use super::toggle;
-use crate::act::Transaction;
+use crate::act::focus::give_focus;
+use crate::act::list::Closed;
 use crate::act::pipeline::Ready;
 use crate::act::prove::{self, Watch};
-use crate::act::typing::{Typed, type_into};
+use crate::act::typing::{Typed, type_at_focus};
+use crate::act::{Transaction, option};
 use crate::locate::Query;
 use crate::types::{Effect, Reply, Result};
 
@@ -28,8 +30,15 @@ pub(super) async fn set(
         );
         return Err(Error::unsupported(why).into());
     }
-    let Typed { ready, baseline } =
-        type_into(transaction, query, target, value, false, &[]).await?;
+    let closed = Closed::note(call, control, false).await?;
+    let (ready, witness) = give_focus(transaction, query, target).await?;
+    // A drop-down box looks like a field until it is clicked.
+    let stack = call.screen.windows().await?;
+    if ready.baseline.opened(&stack).any(|it| it.kind == WindowKind::Menu) {
+        option::pick(transaction, &ready, &closed, value).await?;
+        return Ok(ready.reply(call, Effect::Changed).await);
+    }
+    let Typed { ready, baseline } = type_at_focus(call, ready, witness, value, false, &[]).await?;
     match prove::effect(call, &ready.guard, &baseline, Watch::KEYS).await {
         Effect::NoneSeen if !value.is_empty() => {
             Err(Error::failed(format!("{} did not show the text", ready.control)).into())

@@ -2,7 +2,7 @@
 //! their order on the screen does not matter.
 
 use futures_util::future::join_all;
-use waypost_core::{Action, Chord, Element, Error, Key, Performed, Role, ancestors};
+use waypost_core::{Action, Chord, Element, Engine, Error, Key, Performed, Role, ancestors};
 
 use super::date::{self, Part};
 use super::{Setting, Step, number};
@@ -29,9 +29,19 @@ fn inside(scene: &Scene, field: usize) -> impl Iterator<Item = &Element> {
     elements.iter().enumerate().filter(is_its).map(|(_, it)| it)
 }
 
-/// How many segments the control has.
-pub(super) fn count(control: &Control) -> usize {
-    inside(control.scene(), control.hit.index).count()
+fn count(scene: &Scene, field: usize) -> usize {
+    inside(scene, field).count()
+}
+
+/// Whether the control is a row of segments. A narrow reading of the DOM leaves them out.
+pub(super) async fn has_several(call: &Call, control: &Control) -> Result<bool> {
+    let element = &control.element;
+    if element.source != Engine::Dom || element.role != Role::Group {
+        return Ok(count(control.scene(), control.hit.index) > 1);
+    }
+    let scene = list::look_around(call, control, false).await?.scene;
+    let field = scene.elements().iter().position(|it| it.handle == element.handle);
+    Ok(field.is_some_and(|at| count(&scene, at) > 1))
 }
 
 /// The number that a segment for `part` holds, if it is filled in.

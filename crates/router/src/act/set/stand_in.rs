@@ -81,7 +81,7 @@ pub(super) async fn field_for(
     value: &str,
 ) -> Result<Option<Field>> {
     let (element, elements) = (&control.element, control.scene().elements());
-    if element.is(States::EDITABLE) || segments::count(control) > 1 {
+    if element.is(States::EDITABLE) || segments::has_several(call, control).await? {
         return Ok(None);
     } else if matches!(element.role, Role::Combobox | Role::SpinButton) {
         // With a field inside, it takes any text.
