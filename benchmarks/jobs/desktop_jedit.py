@@ -6,6 +6,8 @@ from pathlib import Path
 from desktop_stage import App, Facts, desktop_job
 
 CONFIG = "host = alpha\nport = 8080\nbackup_host = alpha\n# Alpha is the old name.\n"
+LIBRARIES = ":".join(map(str, Path("/usr/lib").glob("*/jni")))
+BRIDGE = f"-Xbootclasspath/a:/usr/share/java/java-atk-wrapper.jar -Djava.library.path={LIBRARIES}"
 SETTINGS = {
     # Java publishes a tree only when the user asks for its bridge.
     ".accessibility.properties": "assistive_technologies=org.GNOME.Accessibility.AtkWrapper\n",
@@ -16,8 +18,8 @@ SETTINGS = {
 def prepare(folder: Path) -> Sequence[object]:
     (folder / "server.conf").write_text(CONFIG)
     # Java takes the home folder from the account, not from HOME.
-    home = f"JAVA_TOOL_OPTIONS=-Duser.home={folder.parent}"
-    return ["env", home, "jedit", "-noserver", "-nosplash", folder / "server.conf"]
+    options = f"JAVA_TOOL_OPTIONS=-Duser.home={folder.parent} {BRIDGE}"
+    return ["env", options, "jedit", "-noserver", "-nosplash", folder / "server.conf"]
 
 
 def facts(folder: Path) -> Facts:

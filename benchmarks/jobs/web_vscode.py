@@ -128,7 +128,6 @@ def replace_in_file(page: Page) -> None:
 
 def replace_in_project(page: Page) -> None:
     page.get_by_role("tab", name="Search").click()
-    page.get_by_role("button", name="Toggle Replace").click()
     page.get_by_placeholder("Search").fill("Acme")
     page.get_by_placeholder("Replace").fill("Borealis")
     page.get_by_text("2 results in 2 files").wait_for()

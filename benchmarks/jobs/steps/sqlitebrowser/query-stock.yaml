@@ -7,6 +7,6 @@ steps:
         SELECT item, crates
           FROM stock
          WHERE shelf = 'loft';
-  - click: role:button name:Execute all
+  - click: role:button name:Execute SQL
   - read: {selector: "role:table", table: true}
     save_as: loft

@@ -3,5 +3,5 @@ steps:
   - click: {selector: budget.txt, button: right}
   - click: role:menuitem name:Properties...
   - click: role:tab name:Permissions
-  - set: {selector: "role:combobox name:Others", value: None}
+  - set: {selector: "role:combobox below:(Others)", value: None}
   - click: role:button name:Close

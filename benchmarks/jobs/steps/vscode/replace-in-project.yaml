@@ -1,7 +1,6 @@
 # Replace a company's name in every file.
 steps:
   - click: role:tab name:Search (Ctrl+Shift+F)
-  - click: Toggle Replace
   - type: {selector: "role:textbox name:Type Search Term", text: Acme}
   - type: {selector: "role:textbox name:Type replace term", text: Borealis}
     expect: [2 results in 2 files]
