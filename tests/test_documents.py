@@ -21,6 +21,9 @@ def test_calc_cells_are_set_read_and_selected(launch, tmp_path):
     for address, value in values.items():
         assert ok("read", f"cell:{address.lower()}", *calc.target)["text"] == value
 
+    table = ok("read", "cell:B2:D3", *calc.target)["rows"]
+    assert table == [["Total due", "", ""], ["Total", "20", "42"]]
+
     chosen = "document.CurrentSelection.AbsoluteName"
     reference = ok("find", "cell:AF900", *calc.target)["element"]["ref"]
     assert ok("select", f"@{reference}", *calc.target)["effect"] == "confirmed"
