@@ -152,7 +152,7 @@ JOBS = [
     edit(
         WRITER,
         "insert-table",
-        {"table Yields": [["Fruit", "North", "South"], ["Pear", "poor", "fair"]]},
+        {"table Yields": [["Fruit", "North", "South"], ["Pear", "Poor", "Fair"]]},
     ),
     edit(
         WRITER,

@@ -7,5 +7,5 @@ steps:
   - set: {selector: Columns, value: 3}
   - set: {selector: "role:spinbutton name:Rows", value: 2}
   - click: role:button name:Insert
-  - type: {selector: "role:window", text: "Fruit\tNorth\tSouth\tPear\tpoor\tfair"}
+  - type: {selector: "role:window", text: "Fruit\tNorth\tSouth\tPear\tPoor\tFair"}
   - press: ctrl+s
