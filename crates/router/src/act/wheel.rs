@@ -18,7 +18,7 @@ const STEP_SHARE: usize = 66;
 const PATIENCE: Duration = Duration::from_millis(1200);
 /// How long a change that is no measurable move must last. The glow at a list's end does not.
 const LASTING: Duration = Duration::from_millis(300);
-/// After this many such changes in a row, the view is watched for what changes by itself.
+/// After every so many such changes in a row, the view is watched for what changes by itself.
 const DOUBTFUL_STEPS: u32 = 3;
 
 /// What came of one turn of the wheel.
@@ -78,10 +78,11 @@ impl<'a> Wheel<'a> {
         !Tiles::differing(one, other).without(&self.restless).is_empty()
     }
 
-    /// Learns where a clock or an animation is, which would pass for scrolling.
+    /// Learns where a clock or an animation is now, which would pass for scrolling.
     async fn learn_restless(&mut self) -> Result<()> {
         let (screen, patience) = (&self.call.screen, self.call.deadline.share(50).capped(PATIENCE));
         let first = screen.capture(self.area).await?;
+        self.restless = Tiles::default();
         while !patience.expired() {
             tokio::time::sleep(4 * FRAME).await;
             let changed = Tiles::differing(&first, &screen.capture(self.area).await?);
@@ -141,7 +142,7 @@ impl<'a> Wheel<'a> {
             }
             Motion::Unmeasured => {
                 (self.unmeasured, self.turned) = (self.unmeasured + 1, self.turned + step);
-                if self.unmeasured == DOUBTFUL_STEPS {
+                if self.unmeasured.is_multiple_of(DOUBTFUL_STEPS) {
                     self.learn_restless().await?;
                 }
             }
