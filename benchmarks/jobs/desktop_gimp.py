@@ -1,6 +1,8 @@
 """Jobs in GIMP, which has no tree and is read from its pixels, judged by the saved image."""
 
+import io
 import math
+import struct
 import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -24,12 +26,30 @@ def colour(path: Path, across: float) -> tuple[int, ...]:
     return tuple(map(int, output("convert", path, "-format", channels, "info:").split()))
 
 
+def layers(path: Path) -> list[str]:
+    """Each layer's name and size, from the bottom up. ImageMagick cannot read this XCF version."""
+    file = io.BytesIO(path.read_bytes())
+
+    def read(form: str) -> tuple[int, ...]:
+        return struct.unpack(f">{form}", file.read(struct.calcsize(f">{form}")))
+
+    # After the header come properties up to one of type 0, and then the layers' offsets up to a 0.
+    file.seek(30)
+    while (entry := read("II"))[0]:
+        file.seek(entry[1], io.SEEK_CUR)
+    found = []
+    for offset in reversed(list(iter(lambda: read("Q")[0], 0))):
+        file.seek(offset)
+        width, height, _, length = read("IIII")
+        found.append(f"{file.read(length - 1).decode()} {width}x{height}")
+    return found
+
+
 def facts(folder: Path) -> Facts:
     found = name_facts(folder)
     for path in folder.iterdir():
         if path.suffix == ".xcf":
-            layers = output("identify", "-format", "%l %wx%h\n", path)
-            found[f"{path.name} layers"] = layers.splitlines()
+            found[f"{path.name} layers"] = layers(path)
             continue
         found[f"{path.name} size"] = output("identify", "-format", "%wx%h", path)
         found[f"{path.name} colours"] = [colour(path, 0.25), colour(path, 0.75)]
