@@ -90,8 +90,8 @@ pub(crate) fn name_controls(elements: &mut [Element]) {
                     element.bounds.x - 2,
                     label.bounds.bottom(),
                 );
-                element.is_showing()
-                    && fields.iter().all(|other| other.bounds.intersection(between).is_none())
+                let mut beside = fields.iter().filter(|other| other.window == element.window);
+                element.is_showing() && beside.all(|it| it.bounds.intersection(between).is_none())
             }),
             [only] if !matches!(element.role, Role::Cell | Role::ListItem) => Some(&elements[only]),
             _ => None,
@@ -105,5 +105,27 @@ pub(crate) fn name_controls(elements: &mut [Element]) {
         } else if name != element.name && name.trim_end().ends_with(':') {
             element.attributes.insert(Element::CAPTION.into(), name);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use waypost_core::Engine;
+
+    use super::*;
+
+    #[test]
+    fn a_field_of_a_window_behind_does_not_part_a_label_from_its_own() {
+        let element = |role, name, bounds, window| Element {
+            window: Some(window),
+            ..Element::new(Engine::Tree, role, name, bounds)
+        };
+        let mut elements = [
+            element(Role::Textbox, "Search", Rect::new(0, 0, 400, 20), 1),
+            element(Role::Text, "Currency:", Rect::new(0, 0, 80, 20), 2),
+            element(Role::Combobox, "Euro", Rect::new(100, 0, 80, 20), 2),
+        ];
+        name_controls(&mut elements);
+        assert_eq!(elements[2].attribute(Element::CAPTION), Some("Currency:"));
     }
 }
