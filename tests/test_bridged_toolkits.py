@@ -27,6 +27,8 @@ def test_swing_is_operated_through_its_tree(launch):
     ]:
         assert ok(*step, *app.target)["element"]["source"] == "tree"
         app.expect(event)
+    missing = refused("not_found", "set", "role:combobox", "Yen", *app.target, timeout="20s")
+    assert '"Euro", "Pound", "Krona"' in missing["message"]
     ok("click", "Books", *app.target)
     ok("click", "Export", *app.target)
     app.expect("chose Export")

@@ -1,7 +1,7 @@
 """One call lands in each toolkit, judged by what the app says happened."""
 
 import pytest
-from harness import ok, xdotool
+from harness import FIXTURES, SYSTEM_PYTHON, ok, xdotool
 
 DARK = {"GTK_THEME": "Adwaita:dark"}
 DOUBLE = {"GDK_SCALE": "2", "QT_SCALE_FACTOR": "2"}
@@ -155,3 +155,10 @@ def test_the_other_pointer_actions(fixture_app):
     app.expect("scrolled")
     ok("set", "Copies", "7", *app.target)
     app.expect("copies=7")
+
+
+def test_an_expander_is_clicked_on_its_title_and_not_on_what_it_holds(launch):
+    app = launch([SYSTEM_PYTHON, FIXTURES / "expander.py", "Expander"], "Expander")
+    for name, event in [("More", "True"), ("Purge", "purged"), ("More", "False")]:
+        ok("click", name, *app.target)
+        app.expect(event)

@@ -10,6 +10,7 @@ mod direct;
 mod documents;
 mod focus;
 mod frames;
+mod gtk3;
 mod gtk4;
 mod hypertext;
 mod link;

@@ -42,6 +42,11 @@ pub(super) fn mend(node: &mut Node) {
         }
         // Swing lists the topmost layer first, and every other toolkit last.
         (layers, _) if node.facts.role == Native::LayeredPane => layers.reverse(),
+        // A list's entries are the labels that paint them.
+        (entries, _) if node.facts.role == Native::List => {
+            let labels = entries.iter_mut().filter(|it| it.facts.role == Native::Label);
+            labels.for_each(|it| it.facts.role = Native::ListItem);
+        }
         _ => {}
     }
 }

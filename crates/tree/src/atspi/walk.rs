@@ -14,7 +14,7 @@ use super::cache::Cache;
 use super::node::{Facts, Node, StateBits, native_role};
 use super::object::{Object, Reference};
 use super::trail::Trail;
-use super::{browsers, gtk4, office, swing, webkit};
+use super::{browsers, gtk3, gtk4, office, swing, webkit};
 
 /// The most nodes, and the deepest nesting, that one reading takes.
 const MAX_NODES: usize = 50_000;
@@ -319,6 +319,8 @@ impl Walk<'_> {
                 Box::pin(office::mend(&mut node)).await;
             } else if self.toolkit == Toolkit::Swing {
                 swing::mend(&mut node);
+            } else if self.toolkit == Toolkit::Atk {
+                gtk3::mend(&mut node);
             }
             Some(node)
         })
