@@ -55,7 +55,7 @@ class Goal:
 
 def title_of(page: str) -> str:
     """The title that a page's source gives to `show`."""
-    return str(re.findall(r'^show\("(.+?)"', (SOURCES / f"{page}.jsx").read_text(), re.M)[0])
+    return str(re.findall(r'^show\(\s*"(.+?)"', (SOURCES / f"{page}.jsx").read_text(), re.M)[0])
 
 
 def page_job(

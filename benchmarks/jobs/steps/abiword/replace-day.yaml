@@ -2,7 +2,7 @@
 steps:
   - click: role:menuitem name:Edit
   - click: role:menuitem name:Replace...
-  - type: {selector: "role:textbox name:Search for", text: Monday}
+  - type: {selector: "role:textbox name:Find what", text: Monday}
   - type: {selector: "role:textbox name:Replace with", text: Friday}
   - click: role:button name:Replace All
   - click: role:button name:OK

@@ -3,6 +3,6 @@ steps:
   - click: role:menuitem name:Format
   - click: role:menuitem name:Sheet
   - click: role:menuitem name:Rename...
-  - type: {selector: "role:dialog >> role:textbox", text: Autumn}
+  - type: {selector: "role:textbox name:New Name", text: Autumn}
   - click: role:button name:OK
   - press: ctrl+s

@@ -2,6 +2,6 @@
 steps:
   - click: role:menuitem name:Utilities
   - click: role:menuitem name:Buffer Options...
-  - set: {selector: "role:combobox name:Line separator", value: 'Windows (\r\n)'}
+  - set: {selector: "role:combobox name:Line separator", value: 'DOS/Windows (\r\n)'}
   - click: role:button name:OK
   - press: ctrl+s

@@ -15,7 +15,7 @@ function Loans() {
   const [loans, setLoans] = useState(LOANS);
   useReport(Object.fromEntries(loans.map((it) => [it.borrower, it.status])));
   const close = (loan) =>
-    setLoans(loans.map((it) => (it === loan ? { ...it, status: "Returned" } : it)));
+    setLoans(loans.map((it) => (it.key === loan.key ? { ...it, status: "Returned" } : it)));
   const columns = [
     { title: "Borrower", dataIndex: "borrower" },
     {
