@@ -21,6 +21,8 @@ def test_each_control_comes_to_hold_its_value(page):
         ("Port", "Split", "port.textContent", "Split"),
         ("Pick a deck", "Lower", "deck.textContent", "Lower"),
         ("Ship", "Aurora", "window.picked", "Aurora"),
+        ("Cabin", "Suite", "cabin.value", "Suite"),
+        ("Sitting", "Late", "sitting.textContent", "Late"),
         ("Surname", "Nansen", "window.committed", "Nansen"),
         ("Remark", "if late:\n    wait", "remark.innerText", "if late:\n    wait"),
     ]:

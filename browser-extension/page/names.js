@@ -84,7 +84,8 @@ function givenName(element, pass) {
   const spoken = (/** @type {Element | null} */ source) =>
     source ? statedName(source) || contentOf(source) : "";
   const ids = element.getAttribute("aria-labelledby")?.trim().split(/\s+/) ?? [];
-  const captioned = ["fieldset", "figure", "table"].includes(element.localName);
+  // A hidden fieldset only draws a frame around a field, with a gap as wide as the field's label.
+  const captioned = element.matches("fieldset:not([aria-hidden=true]),figure,table");
   return (
     tidy(ids.map((id) => spoken(rootOf(element).getElementById(id))).join(" ")) ||
     tidy(statedName(element)) ||

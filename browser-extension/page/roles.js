@@ -143,7 +143,8 @@ function fieldValue(element, role) {
 /** @param {Element} element @param {string} role */
 function isEditable(element, role) {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
-    return FIELDS.has(role) && role !== "slider" && !element.readOnly;
+    const isReadOnly = element.readOnly || element.getAttribute("aria-readonly") === "true";
+    return FIELDS.has(role) && role !== "slider" && !isReadOnly;
   }
   // Monaco takes its text through an edit context, and has no editable element.
   return isEditor(element) || Boolean(Reflect.get(element, "editContext"));

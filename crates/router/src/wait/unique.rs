@@ -131,6 +131,19 @@ async fn keep_labels_of_fields(call: &Call, look: &mut Look, as_field: bool) -> 
     Ok(())
 }
 
+/// Whether a match has moved between the reading of its tree and now. The pixels may then have shown
+/// it a second time, in its new place.
+async fn may_be_seen_twice(call: &Call, look: &Look) -> bool {
+    let [one, other] = &look.hits[..] else { return false };
+    let mut pair = [one, other].map(|hit| &look.scene.elements()[hit.index]);
+    pair.sort_by_key(|it| it.source.reads_pixels());
+    let [node, painted] = pair;
+    let owner = call.engines.owner_of_node(node).filter(|_| painted.source.reads_pixels());
+    let Some(owner) = owner else { return false };
+    let now = owner.refresh(&look.scene.scope, node, call.deadline).await;
+    now.is_ok_and(|now| now.bounds != node.bounds && now.bounds.contains(painted.bounds.center()))
+}
+
 /// The look's one match. With `as_field`, a painted label stands for the field that it belongs to.
 pub(crate) async fn require_unique(
     call: &Call,
@@ -158,9 +171,11 @@ pub(crate) async fn require_unique(
             let message = format!(
                 "`{source}` matches {count} elements; use a candidate's ref, or add role:, nth: or rightof:"
             );
-            let whole_may_come = look.scene.loading || several[0].quality == Quality::Partial;
+            let may_settle = look.scene.loading
+                || several[0].quality == Quality::Partial
+                || may_be_seen_twice(call, &look).await;
             let refusal = Refusal::new(ErrorCode::Ambiguous, message, look, rivals).about(source);
-            return Err(if whole_may_come { refusal } else { refusal.for_good() });
+            return Err(if may_settle { refusal } else { refusal.for_good() });
         }
     };
     let control = Control::new(look, hit);

@@ -31,13 +31,27 @@ async fn shows_option(call: &Call, control: &Control, option: &str) -> bool {
     let frames = frames.filter(|_| control.element.is(States::WEB)).map(|at| elements[at].bounds);
     let face = own.map_or(control.element.bounds, |at| elements[at].bounds);
     let face = frames.fold(face, Rect::union).grow(4);
-    let shows = |it: &Element| {
-        it.is_showing()
-            && !matches!(it.role, Role::ListItem | Role::MenuItem)
-            && face.contains(it.bounds.center())
-            && text::fold(&it.name) == option
-    };
-    elements.iter().any(shows)
+    elements.iter().any(|it| says_in(it, &option, face))
+}
+
+/// Whether `element` shows the folded `option` within `area`, and is no entry of a list.
+fn says_in(element: &Element, option: &str, area: Rect) -> bool {
+    element.is_showing()
+        && !matches!(element.role, Role::ListItem | Role::MenuItem)
+        && area.contains(element.bounds.center())
+        && text::fold(&element.name) == option
+}
+
+/// Whether `option` has appeared where the box's field was, and so pushed that aside. This tells a
+/// chip in a tree that leaves out the frame around the chips and the field.
+async fn has_gained_chip(call: &Call, control: &Control, option: &str) -> bool {
+    let (was, option) = (control.element.bounds, text::fold(option));
+    let Ok(look) = list::look_around(call, control, false).await else { return false };
+    let elements = look.scene.elements();
+    elements.iter().find(|it| it.handle == control.element.handle).is_some_and(|now| {
+        let freed = Rect::from_edges(was.x, was.y, now.bounds.x, was.bottom());
+        elements.iter().any(|it| says_in(it, &option, freed))
+    })
 }
 
 /// Whether the box's pixels say `option`, where its engine cannot say what is chosen.
@@ -70,6 +84,7 @@ impl Setting<'_, '_> {
         if now.as_ref().is_some_and(says_it)
             || is_mute && paints_option(call, control, option).await
             || shows_option(call, control, option).await
+            || has_gained_chip(call, control, option).await
         {
             return Ok(Step::Proved(target.reply(call, Effect::Confirmed).await));
         } else if is_mute {

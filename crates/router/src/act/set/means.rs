@@ -60,7 +60,7 @@ pub(super) fn aria<'a>(element: &'a Element, name: &str) -> Option<&'a str> {
 }
 
 /// Whether it says that it opens a list of choices.
-fn opens_list(element: &Element) -> bool {
+pub(super) fn opens_list(element: &Element) -> bool {
     element.role == Role::Combobox || aria(element, "haspopup").is_some_and(|it| it != "grid")
 }
 

@@ -33,13 +33,14 @@ fn count(scene: &Scene, field: usize) -> usize {
     inside(scene, field).count()
 }
 
-/// Whether the control is a row of segments. A narrow reading of the DOM leaves them out.
+/// Whether the control is a row of segments. A narrow reading of the DOM leaves them out, and an
+/// empty field may hide them until it has the focus.
 pub(super) async fn has_several(call: &Call, control: &Control) -> Result<bool> {
     let element = &control.element;
     if element.source != Engine::Dom || element.role != Role::Group {
         return Ok(count(control.scene(), control.hit.index) > 1);
     }
-    let scene = list::look_around(call, control, false).await?.scene;
+    let scene = list::look_around(call, control, true).await?.scene;
     let field = scene.elements().iter().position(|it| it.handle == element.handle);
     Ok(field.is_some_and(|at| count(&scene, at) > 1))
 }
@@ -130,7 +131,8 @@ impl Setting<'_, '_> {
     pub(super) async fn fill_segments(&mut self, target: Ready, value: &str) -> Result<Step> {
         let (call, control) = (self.transaction.call, &target.control);
         // The look that found the field may have left out some of what is inside it.
-        let scene = list::look_around(call, control, false).await?.scene;
+        let is_dom = control.element.source == Engine::Dom;
+        let scene = list::look_around(call, control, is_dom).await?.scene;
         let field = scene.elements().iter().position(|it| it.handle == control.element.handle);
         let segments: Vec<_> =
             field.into_iter().flat_map(|at| inside(&scene, at)).cloned().collect();

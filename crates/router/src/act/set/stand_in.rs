@@ -2,6 +2,7 @@
 
 use waypost_core::{Element, Error, Role, States, ancestors, role, text};
 
+use super::means::opens_list;
 use super::segments;
 use crate::act::list::look_around;
 use crate::runtime::Call;
@@ -51,7 +52,16 @@ fn labelled_by(elements: &[Element], label: usize) -> Option<usize> {
     let holder = holders.find(|&at| !fields_in(elements, at).is_empty());
     holder
         .or(namesakes.first().copied().filter(|_| namesakes.len() == 1))
+        .or_else(|| list_button_after(elements, label))
         .or_else(|| field_of_label(elements, label))
+}
+
+/// The button after a label that opens a list, and is named after the label and its choice.
+fn list_button_after(elements: &[Element], label: usize) -> Option<usize> {
+    let next = (label + 1..elements.len()).find(|&at| elements[at].role.is_control())?;
+    let (button, name) = (&elements[next], text::fold(&elements[label].name));
+    let is_named = text::word_spans(&text::fold(&button.name), &name).any(|it| it.start == 0);
+    (is_named && opens_list(button) && !button.is(States::HIDDEN)).then_some(next)
 }
 
 /// What setting the group at `index` to `value` means.
@@ -101,7 +111,7 @@ pub(super) async fn field_for(
     let index =
         if element.role == Role::Group { Some(index) } else { labelled_by(elements, index) };
     let field = match index {
-        Some(at) if is_settable(&elements[at]) => {
+        Some(at) if is_settable(&elements[at]) || elements[at].role == Role::Button => {
             Some(Field { element: elements[at].clone(), is_choice: false })
         }
         Some(at) => in_group(elements, at, value)?,

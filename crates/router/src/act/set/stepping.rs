@@ -32,6 +32,18 @@ impl Stepper<'_> {
     /// Presses `key` so many times, and says whether the control then shows something else.
     async fn press(&mut self, key: Key, times: usize) -> Result<bool> {
         self.keyboard.repeat(Chord::plain(key), times).await?;
+        let has_moved = self.read_change().await?;
+        // A slow app is still working through a run of keys when its first change shows.
+        for _ in 1..times {
+            if !self.read_change().await? {
+                break;
+            }
+        }
+        Ok(has_moved)
+    }
+
+    /// Waits briefly for the control to show something else, and says whether it does.
+    async fn read_change(&mut self) -> Result<bool> {
         let (control, then) = (&self.ready.control, self.now.value.clone());
         let has_moved = |now: &Element| now.value != then;
         let now =
