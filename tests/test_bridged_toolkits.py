@@ -39,9 +39,12 @@ def test_swing_is_operated_through_its_tree(launch):
 def test_an_embedded_page_is_operated(launch, toolkit, source):
     with Site() as site:
         page, port = site.page("controls"), free_port()
-        command = [SYSTEM_PYTHON, FIXTURES / "web_view.py", "Embedded", toolkit, page.url]
-        debugging = {"QTWEBENGINE_REMOTE_DEBUGGING": f"127.0.0.1:{port}"}
-        target = launch(command, "Embedded", NO_SANDBOX | debugging).target
+        command = [SYSTEM_PYTHON, FIXTURES / "web_view.py", "Controls", toolkit, page.url]
+        access = {
+            "QTWEBENGINE_REMOTE_DEBUGGING": f"127.0.0.1:{port}",
+            "QTWEBENGINE_ENABLE_LINUX_ACCESSIBILITY": "1",
+        }
+        target = launch(command, "Controls", NO_SANDBOX | access).target
         page.wait("document.readyState == 'complete'")
         if source == "dom":
             target = (*target, "--cdp", port)

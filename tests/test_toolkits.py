@@ -157,8 +157,10 @@ def test_the_other_pointer_actions(fixture_app):
     app.expect("copies=7")
 
 
-def test_an_expander_is_clicked_on_its_title_and_not_on_what_it_holds(launch):
-    app = launch([SYSTEM_PYTHON, FIXTURES / "expander.py", "Expander"], "Expander")
-    for name, event in [("More", "True"), ("Purge", "purged"), ("More", "False")]:
+def test_set_does_not_submit_a_form_and_an_expander_is_clicked_on_its_title(launch):
+    app = launch([SYSTEM_PYTHON, FIXTURES / "form.py", "Form"], "Form")
+    ok("set", "role:textbox", "ada", *app.target)
+    for name, event in [("More", "True"), ("Purge", "Purge ada"), ("More", "False")]:
         ok("click", name, *app.target)
         app.expect(event)
+    assert "OK ada" not in app.events()

@@ -11,6 +11,9 @@ use crate::wait::{Backoff, Control};
 
 /// How long a dialog gets to close after one of the buttons below.
 const CLOSING: Duration = Duration::from_millis(1500);
+/// The names of the button that backs out of a form, folded. Panels and tabs have a Close too.
+const CANCELLING: &[&str] =
+    &["cancel", "abbrechen", "annuler", "cancelar", "annulla", "отмена", "取消"];
 /// The names of buttons that always end their dialog, folded. Others, such as Apply, may not.
 const DISMISSING: &[&str] = &[
     "ok",
@@ -46,6 +49,20 @@ const DISMISSING: &[&str] = &[
     "确定",
     "取消",
 ];
+
+/// Whether the control is in a dialog, or in a form that stands in for one, where Enter would press
+/// the default button.
+pub(super) fn is_in_form(control: &Control) -> bool {
+    let is_form_button = |it: &Element| {
+        let name = text::fold(&it.name);
+        it.role == Role::Button
+            && it.is_showing()
+            && it.window == control.element.window
+            && CANCELLING.contains(&text::bare(&name))
+    };
+    control.window().kind != WindowKind::Normal
+        || control.scene().elements().iter().any(is_form_button)
+}
 
 /// The dialog that holds a button.
 enum Dialog<'a> {

@@ -29,6 +29,7 @@ fn spawn(open: &Open) -> Result<Child> {
         command.args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         // Chromium and Qt publish a tree then, even where accessibility is switched off.
         command.env("ACCESSIBILITY_ENABLED", "1").env("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1");
+        command.env("QTWEBENGINE_ENABLE_LINUX_ACCESSIBILITY", "1");
         // It must outlive a Ctrl+C that is meant for its starter.
         #[cfg(unix)]
         command.process_group(0);

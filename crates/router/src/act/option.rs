@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use waypost_core::{Element, Error, ErrorCode, Input, Rect, Role, Selector, States, text};
+use waypost_core::{Element, Engine, Error, ErrorCode, Input, Rect, Role, Selector, States, text};
 
 use super::click::commit_click;
 use super::focus::keyboard;
@@ -140,7 +140,16 @@ impl Search<'_> {
             return Ok(());
         }
         // A virtual list has a few rows beyond its view, and makes the rest as it scrolls.
-        if entries.iter().any(|it| !it.is_showing()) {
+        // Qt's pages call such rows hidden.
+        let is_said_hidden = |(at, it): (usize, &Element)| {
+            it.source == Engine::Tree
+                && is_item(it)
+                && !it.is_showing()
+                && self.closed.holds(&scene, at)
+        };
+        if entries.iter().any(|it| !it.is_showing())
+            || scene.elements().iter().enumerate().any(is_said_hidden)
+        {
             self.wheel(entries).await?;
         }
         Ok(())

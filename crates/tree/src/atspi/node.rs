@@ -27,6 +27,10 @@ impl StateBits {
     pub(super) fn insert(&mut self, state: State) {
         self.0 |= state as u64;
     }
+
+    pub(super) fn remove(&mut self, state: State) {
+        self.0 &= !(state as u64);
+    }
 }
 
 /// The role that at-spi2-core 2.56 added for a switch, which the `atspi` crate does not know.

@@ -9,7 +9,7 @@ use waypost_core::{
 };
 
 use super::assemble::Assembly;
-use super::bus::{self, App, Found};
+use super::bus::{self, App, Found, Toolkit};
 use super::cache::Cache;
 use super::link::Fault;
 use super::object::Object;
@@ -100,6 +100,17 @@ async fn read_app(
     Ok(reading)
 }
 
+/// The one cell of its column with the name of `cell`. A Qt tree makes its cells anew for each reading.
+fn remade_cell(elements: &[Element], cell: &Element) -> Option<usize> {
+    let is_alike = |&at: &usize| {
+        let it = &elements[at];
+        it.role == Role::Cell
+            && (it.role, &it.name, it.bounds.x) == (cell.role, &cell.name, cell.bounds.x)
+    };
+    let mut alike = (0..elements.len()).filter(is_alike);
+    alike.next().filter(|_| alike.next().is_none())
+}
+
 impl Atspi {
     /// The app that `element` belongs to, and its object.
     pub(super) async fn object(
@@ -152,7 +163,11 @@ impl Atspi {
                         && ancestors(&elements, at).any(|above| elements[above].handle == handle)
                 }
             };
-            if let Some(index) = (0..elements.len()).find(is_it) {
+            let index = (0..elements.len()).find(is_it);
+            let is_remade = app.toolkit == Toolkit::Qt && probe.is_none() && hidden;
+            if let Some(index) =
+                index.or_else(|| remade_cell(&elements, element).filter(|_| is_remade))
+            {
                 return Ok((elements, index));
             }
         }

@@ -6,6 +6,7 @@ use atspi::{Role as Native, State};
 use super::actions::has_state;
 use super::node::{Node, StateBits, native_role};
 use super::object::Object;
+use super::walk::object_attributes;
 
 /// Whether `object` may be a part of a page. The few other guests, such as a panel's applets, come
 /// to no harm by being taken for one.
@@ -53,6 +54,13 @@ async fn place_view(view: &mut Node) -> Option<()> {
 pub(super) async fn mend(node: &mut Node) {
     match (node.facts.role, &node.children[..]) {
         (Native::ScrollPane, _) => _ = place_view(node).await,
+        // Every ARIA drop-down is said to take text, even one that is a plain element.
+        (Native::ComboBox, _) => {
+            let attributes = object_attributes(&node.object).await;
+            if attributes.get("tag").is_some_and(|tag| tag != "input" && tag != "textarea") {
+                node.facts.states.remove(State::Editable);
+            }
+        }
         (Native::Filler, [view]) if view.facts.role == Native::ScrollPane => {
             node.extents = view.extents;
         }

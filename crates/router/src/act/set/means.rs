@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use waypost_core::{Element, Error, ErrorCode, Key, Role, States, WindowKind};
+use waypost_core::{Element, Error, ErrorCode, Key, Role, States};
 
 use super::{number, toggle};
+use crate::act::dialog::is_in_form;
 use crate::types::{Failure, Result};
 use crate::wait::Control;
 
@@ -74,12 +75,10 @@ fn of_editable(control: &Control, now: &Element, value: &str) -> Result<Vec<Mean
             Error::invalid(format!("{control} holds one line, and the text has several")).into()
         );
     }
-    // Such a field's text is only a draft until it is committed. In a dialog, Enter would press the
+    // Such a field's text is only a draft until it is committed. In a form, Enter would press the
     // default button, so the field is left instead. Delete drops what the field has offered to add.
-    let commit: &[Key] = match control.window().kind {
-        WindowKind::Normal => &[Key::Delete, Key::Enter],
-        _ => &[Key::Delete, Key::Tab],
-    };
+    let commit: &[Key] =
+        if is_in_form(control) { &[Key::Delete, Key::Tab] } else { &[Key::Delete, Key::Enter] };
     // Typed, these would send a message or leave the field.
     let needs_paste = value.contains(['\n', '\t']);
     Ok(match now.role {

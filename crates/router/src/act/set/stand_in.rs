@@ -6,7 +6,7 @@ use super::means::opens_list;
 use super::segments;
 use crate::act::list::look_around;
 use crate::runtime::Call;
-use crate::scene::field_of_label;
+use crate::scene::{Scene, field_of_label};
 use crate::types::Result;
 use crate::wait::Control;
 
@@ -52,16 +52,20 @@ fn labelled_by(elements: &[Element], label: usize) -> Option<usize> {
     let holder = holders.find(|&at| !fields_in(elements, at).is_empty());
     holder
         .or(namesakes.first().copied().filter(|_| namesakes.len() == 1))
-        .or_else(|| list_button_after(elements, label))
         .or_else(|| field_of_label(elements, label))
 }
 
 /// The button after a label that opens a list, and is named after the label and its choice.
-fn list_button_after(elements: &[Element], label: usize) -> Option<usize> {
-    let next = (label + 1..elements.len()).find(|&at| elements[at].role.is_control())?;
-    let (button, name) = (&elements[next], text::fold(&elements[label].name));
-    let is_named = text::word_spans(&text::fold(&button.name), &name).any(|it| it.start == 0);
-    (is_named && opens_list(button) && !button.is(States::HIDDEN)).then_some(next)
+async fn list_button_after(call: &Call, scene: &Scene, label: usize) -> Option<Element> {
+    let (label, later) = scene.elements()[label..].split_first()?;
+    let next = later.iter().find(|it| it.role.is_control() && !it.is(States::HIDDEN))?;
+    let (name, start) = (text::fold(&next.name), text::fold(&label.name));
+    if next.role != Role::Button || !text::word_spans(&name, &start).any(|it| it.start == 0) {
+        return None;
+    }
+    // Only a reading of the one element has its attributes.
+    let now = call.engines.owner_of_node(next)?.refresh(&scene.scope, next, call.deadline).await;
+    now.is_ok_and(|it| opens_list(&it)).then(|| next.clone())
 }
 
 /// What setting the group at `index` to `value` means.
@@ -108,10 +112,13 @@ pub(super) async fn field_for(
     let Some(index) = elements.iter().position(|it| it.handle == element.handle) else {
         return Ok(None);
     };
+    if let Some(element) = list_button_after(call, &scene, index).await {
+        return Ok(Some(Field { element, is_choice: false }));
+    }
     let index =
         if element.role == Role::Group { Some(index) } else { labelled_by(elements, index) };
     let field = match index {
-        Some(at) if is_settable(&elements[at]) || elements[at].role == Role::Button => {
+        Some(at) if is_settable(&elements[at]) => {
             Some(Field { element: elements[at].clone(), is_choice: false })
         }
         Some(at) => in_group(elements, at, value)?,
