@@ -52,7 +52,7 @@ def test_an_embedded_page_is_operated(launch, toolkit, source):
         for name, value, state, held in [
             ("Surname", "Nansen", "window.committed", "Nansen"),
             ("Meal", "Soup", "soup.checked", True),
-            ("Port", "Split", "port.textContent", "Split"),
+            ("Port", "Dover", "port.textContent", "Dover"),
         ]:
             assert ok("set", name, value, "--via", source, *target)["effect"] == "confirmed", name
             assert page.ask(state) == held, name

@@ -24,7 +24,7 @@ def prepare(folder: Path) -> Sequence[object]:
 
 def facts(folder: Path) -> Facts:
     exported = run_cli("export", "--quiet", "--format=csv", str(folder / "vault.kdbx"))
-    entries = csv.DictReader(exported.splitlines())
+    entries = csv.DictReader(exported.splitlines(keepends=True))
     return {it["Title"]: (it["Username"], it["Password"], it["Notes"]) for it in entries}
 
 
@@ -32,6 +32,8 @@ KEEPASSXC = App("keepassxc", prepare, "vault.kdbx", facts, SETTINGS)
 
 JOBS = [
     desktop_job(
-        KEEPASSXC, "add-entry", {"Library": ("reader-17", "shelf 9 lamp", "Card 4471\nRenew in May")}
+        KEEPASSXC,
+        "add-entry",
+        {"Library": ("reader-17", "shelf 9 lamp", "Card 4471\nRenew in May")},
     ),
 ]

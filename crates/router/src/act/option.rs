@@ -4,7 +4,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use waypost_core::{Element, Engine, Error, ErrorCode, Input, Rect, Role, Selector, States, text};
+use waypost_core::{
+    Chord, Element, Error, ErrorCode, Input, Key, Rect, Role, Selector, States, WindowKind, text,
+};
 
 use super::click::commit_click;
 use super::focus::keyboard;
@@ -83,6 +85,26 @@ impl Search<'_> {
         Ok(now.is_some_and(|it| it.is_showing()))
     }
 
+    /// Chooses an entry of a browser's own popup by typing its name, and says whether that worked.
+    /// The tree of such a popup does not follow its scrolling, but tells which entry is current.
+    async fn choose_by_keys(&self) -> Result<bool> {
+        let (scene, _) = self.look().await?;
+        let has_popup = scene.scope.windows.iter().any(|it| it.kind == WindowKind::Menu);
+        let is_native = |it: &&Element| {
+            has_popup && it.role == Role::MenuItem && it.is(States::WEB) && !it.is(States::DISABLED)
+        };
+        let Some(entry) = self.find_in(&scene).filter(is_native) else { return Ok(false) };
+        let mut keyboard = keyboard(self.call, self.owner, FocusWitness::None);
+        keyboard.release();
+        keyboard.text(entry.name.trim(), false).await?;
+        let is_current = |it: &Element| it.is(States::FOCUSED | States::SELECTED);
+        let now = prove::read_back(self.call, &scene.scope, entry, is_current).await;
+        if !now.is_some_and(|it| is_current(&it)) {
+            return Ok(false);
+        }
+        keyboard.chord(Chord::plain(Key::Enter)).await.map(|()| true)
+    }
+
     /// Turns the wheel to one end of the list and then to the other, until the option shows.
     async fn wheel(&self, mut entries: Vec<Element>) -> Result<()> {
         let (call, scope) = (self.call, &self.owner.control.scene().scope);
@@ -140,16 +162,7 @@ impl Search<'_> {
             return Ok(());
         }
         // A virtual list has a few rows beyond its view, and makes the rest as it scrolls.
-        // Qt's pages call such rows hidden.
-        let is_said_hidden = |(at, it): (usize, &Element)| {
-            it.source == Engine::Tree
-                && is_item(it)
-                && !it.is_showing()
-                && self.closed.holds(&scene, at)
-        };
-        if entries.iter().any(|it| !it.is_showing())
-            || scene.elements().iter().enumerate().any(is_said_hidden)
-        {
+        if entries.iter().any(|it| !it.is_showing()) {
             self.wheel(entries).await?;
         }
         Ok(())
@@ -188,15 +201,20 @@ pub(super) async fn pick(
     let finding = async {
         let open = closed.opened(call, &owner.control, FILLING).await;
         if open.is_some_and(|scene| !search.find_in(&scene).is_some_and(Element::is_showing)) {
+            if search.choose_by_keys().await? {
+                return Ok(None);
+            }
             search.bring_into_view(transaction).await?;
         }
         let (patience, deadline) =
             (call.deadline.share(40).capped(FILLING), call.deadline.share(80));
-        ready_by(transaction, &query, Needs::OPTION, patience, deadline).await
+        ready_by(transaction, &query, Needs::OPTION, patience, deadline).await.map(Some)
     };
     let failure = match Box::pin(finding).await {
         Ok(item) => {
-            commit_click(call, &item).await?;
+            if let Some(item) = item {
+                commit_click(call, &item).await?;
+            }
             closed.close(call, owner, CLOSING).await;
             return Ok(());
         }

@@ -1,11 +1,13 @@
 //! What a one-line field needs once its text is in: no completion added, and a reason to commit.
 
-use waypost_core::{Action, Role, States};
+use waypost_core::{Action, Chord, Engine, Key, Role, States};
 
 use super::Setting;
 use super::means::aria;
-use crate::act::focus::ask_for_focus;
+use crate::act::focus::{ask_for_focus, has_focus, keyboard};
+use crate::act::keyboard::FocusWitness;
 use crate::act::pipeline::Ready;
+use crate::act::prove;
 use crate::act::typing::drop_completion;
 use crate::types::Result;
 
@@ -42,8 +44,19 @@ impl Setting<'_, '_> {
         let is_plain = before.role == Role::Textbox && !before.is(States::FOCUSED) && !suggests;
         let is_number = before.role == Role::SpinButton && before.is(States::WEB);
         if before.is(States::EDITABLE) && (is_plain || is_number) && self.leave(ready).await? {
+            // Some pages cannot take the focus from their field, except by a key.
+            let call = self.transaction.call;
+            let is_tree = before.is(States::WEB) && before.source == Engine::Tree;
+            if is_tree
+                && !before.is(States::MULTILINE)
+                && matches!(has_focus(call, ready).await, Ok(Some(true)))
+            {
+                let witness = FocusWitness::Engine(ready.control.element.clone().into());
+                keyboard(call, ready, witness).chord(Chord::plain(Key::Tab)).await?;
+                prove::wait_for_app(call, &ready.control.scene().scope).await;
+            }
             // Leaving may have made the app draw it anew, which the proof will show.
-            let _ = ask_for_focus(self.transaction.call, ready).await;
+            let _ = ask_for_focus(call, ready).await;
         }
         Ok(())
     }
