@@ -1,4 +1,4 @@
-"""Toolkits whose tree comes through a bridge or from another process: Swing and embedded browsers."""
+"""Toolkits whose tree comes through a bridge or another process: Swing and embedded browsers."""
 
 from pathlib import Path
 

@@ -76,7 +76,8 @@ function optionFor(select, text) {
 
 /** What such an input takes, in words. @param {HTMLInputElement} input */
 function formOf({ type, min, max, step }) {
-  if (type === "range") return `a number from ${min || 0} to ${max || 100} in steps of ${step || 1}`;
+  if (type === "range")
+    return `a number from ${min || 0} to ${max || 100} in steps of ${step || 1}`;
   const range = [min && `, from ${min}`, max && `, up to ${max}`].join("");
   return `a value such as ${PICKED[type]}${range}`;
 }
