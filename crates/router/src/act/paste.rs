@@ -158,7 +158,7 @@ pub(crate) async fn paste(
     text: &str,
 ) -> Result<Reply> {
     let call = transaction.call;
-    let query = Query::new(call, selector).await?;
+    let query = Query::new(call, selector).await?.for_field();
     let mut target = ready(transaction, &query, Needs::FILL).await?;
     let element = target.control.element.clone();
     if element.text_range.is_some() {

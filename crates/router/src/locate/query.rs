@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use waypost_core::matcher::{Hit, MatchInput};
 use waypost_core::selector::{Expr, Ref, Term};
-use waypost_core::{Element, Hints, Role, Selector, States};
+use waypost_core::{Element, Hints, Role, Selector, States, WindowKind};
 
 use super::Look;
 use super::cloud::CloudAnswers;
@@ -107,6 +107,19 @@ impl Query {
         !self.remembered.is_empty() || self.selector.expr().walk().iter().any(relates)
     }
 
+    /// A bare `role:window` means wherever the focus is, which a modal dialog has taken.
+    fn follow_focus(&self, look: &mut Look) {
+        let is_bare = matches!(self.selector.expr(), Expr::Term(Term::Role(Role::Window, _)));
+        let dialog = look.scene.blocker().filter(|it| is_bare && it.kind != WindowKind::Menu);
+        let Some(id) = dialog.map(|it| it.id) else { return };
+        let is_root = |it: &Element| it.parent.is_none() && it.window == Some(id);
+        if let (Some(index), [hit]) =
+            (look.scene.elements().iter().position(is_root), &mut look.hits[..])
+        {
+            hit.index = index;
+        }
+    }
+
     /// Matches the look's scene as it is now.
     pub(super) fn run(&self, look: &mut Look) -> Result<()> {
         look.refs = refs::locate(&self.remembered, &look.scene);
@@ -114,6 +127,7 @@ impl Query {
             look.hits = look.match_input().matches(&self.selector)?;
             if self.wants_field {
                 keep_fields(&mut look.hits, &look.scene);
+                self.follow_focus(look);
             }
             return Ok(());
         };

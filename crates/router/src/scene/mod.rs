@@ -122,8 +122,11 @@ impl Scene {
         // A window with no tree can still be named, to type into it or read it.
         for window in &self.scope.windows {
             if self.elements.iter().all(|element| element.window != Some(window.id)) {
-                let role =
-                    if window.kind == WindowKind::Normal { Role::Window } else { Role::Dialog };
+                let role = match window.kind {
+                    WindowKind::Normal => Role::Window,
+                    WindowKind::Tooltip => Role::Tooltip,
+                    _ => Role::Dialog,
+                };
                 self.elements.push(Element {
                     window: Some(window.id),
                     ..Element::new(Engine::Tree, role, &window.title, window.bounds)

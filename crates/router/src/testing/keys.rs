@@ -122,3 +122,16 @@ async fn a_read_that_raises_a_window_gives_the_keyboard_back() {
         [(APP, false), (2, true)]
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_window_stands_for_the_focus_in_its_modal_dialog() {
+    let rig = Rig::new(|world| {
+        form(world);
+        world.open(2, "Rename", WindowKind::Dialog, Rect::new(100, 100, 240, 80));
+        world.windows.iter_mut().for_each(|it| it.modal = it.id == 2);
+        world.add(Role::Textbox, "Name", slot(0, 0)).window = 2;
+        world.focus_on("Name");
+    });
+    let reply = rig.waypost.type_text("role:window", "Ada").await.unwrap();
+    assert_eq!((reply.element.unwrap().name, rig.value("Name")), ("Rename".into(), "Ada".into()));
+}
