@@ -1,7 +1,7 @@
 """One call lands in each toolkit, judged by what the app says happened."""
 
 import pytest
-from harness import FIXTURES, SYSTEM_PYTHON, ok, xdotool
+from harness import FIXTURES, SYSTEM_PYTHON, ok, refused, xdotool
 
 DARK = {"GTK_THEME": "Adwaita:dark"}
 DOUBLE = {"GDK_SCALE": "2", "QT_SCALE_FACTOR": "2"}
@@ -164,3 +164,17 @@ def test_set_does_not_submit_a_form_and_an_expander_is_clicked_on_its_title(laun
         ok("click", name, *app.target)
         app.expect(event)
     assert "OK ada" not in app.events()
+
+
+def test_set_ticks_a_lists_box_and_sends_no_key_to_its_text(launch):
+    app = launch([SYSTEM_PYTHON, FIXTURES / "form.py", "Form"], "Form")
+    refused("disabled", "set", "Spelling", "", *app.target)
+    assert ok("set", "role:cell leftof:(Spelling)", "true", *app.target)["effect"] == "confirmed"
+    app.expect("on")
+
+
+def test_a_tooltip_is_read(launch):
+    app = launch([SYSTEM_PYTHON, FIXTURES / "form.py", "Form"], "Form")
+    ok("hover", "OK", *app.target)
+    ok("wait", "role:tooltip", *app.target)
+    assert ok("read", "role:tooltip", *app.target)["text"] == "Keep these changes"

@@ -122,14 +122,15 @@ impl Scene {
         // A window with no tree can still be named, to type into it or read it.
         for window in &self.scope.windows {
             if self.elements.iter().all(|element| element.window != Some(window.id)) {
-                let role = match window.kind {
-                    WindowKind::Normal => Role::Window,
-                    WindowKind::Tooltip => Role::Tooltip,
-                    _ => Role::Dialog,
+                let (role, name) = match window.kind {
+                    WindowKind::Normal => (Role::Window, window.title.as_str()),
+                    // Its title is its app's name, and not what it says.
+                    WindowKind::Tooltip => (Role::Tooltip, ""),
+                    _ => (Role::Dialog, window.title.as_str()),
                 };
                 self.elements.push(Element {
                     window: Some(window.id),
-                    ..Element::new(Engine::Tree, role, &window.title, window.bounds)
+                    ..Element::new(Engine::Tree, role, name, window.bounds)
                 });
             }
         }

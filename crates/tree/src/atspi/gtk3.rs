@@ -1,12 +1,26 @@
 //! What GTK 3 reports in a way that would mislead a click.
 
 use atspi::{Role as Native, State};
+use waypost_core::{Element, Role, States};
 
 use super::node::Node;
+use super::object::Object;
 
 /// The least room that an expander's arrow, and each letter of its title, take up.
 const ARROW: i32 = 16;
 const LETTER: i32 = 5;
+
+/// The attribute that tells what a cell of a tree view takes in place of text. Only its actions do.
+pub(super) async fn kind_of_cell(object: &Object, cell: &Element) -> Option<&'static str> {
+    if cell.role != Role::Cell || cell.is(States::EDITABLE) {
+        return None;
+    }
+    match object.call::<String, _>("Action.GetName", &0).await.ok()?.as_str() {
+        "toggle" => Some("checkable"),
+        "expand or contract" => Some("readonly"),
+        _ => None,
+    }
+}
 
 /// An expander's place is its whole row and all that it has opened, but only its title takes clicks.
 pub(super) fn mend(node: &mut Node) {

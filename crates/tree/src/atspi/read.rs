@@ -16,7 +16,8 @@ use super::object::Object;
 use super::trail::Trail;
 use super::walk::{Walk, object_attributes, range};
 use super::{
-    Atspi, MAX_TEXT, absence, browsers, documents, frames, gone, sandbox, silent, split, wake, web,
+    Atspi, MAX_TEXT, absence, browsers, documents, frames, gone, gtk3, sandbox, silent, split,
+    wake, web,
 };
 
 /// One reading of the windows of `scope` that `app` shows.
@@ -249,6 +250,11 @@ impl Atspi {
         }
         if fresh.is(States::WEB) {
             fresh.attributes.extend(object_attributes(&object).await);
+        }
+        if app.toolkit == Toolkit::Atk
+            && let Some(kind) = gtk3::kind_of_cell(&object, &fresh).await
+        {
+            fresh.attributes.insert(kind.into(), "true".into());
         }
         if matches!(fresh.role, Role::Slider | Role::SpinButton | Role::ProgressBar) {
             fresh.attributes.extend(range::limits(&object).await);

@@ -104,6 +104,8 @@ pub(super) fn of(
         && matches!(now.role, Role::Text | Role::Group)
         && toggle::state(value).is_none();
     Ok(match now.role {
+        // Keys would go to its list, where Delete and Enter act on the row.
+        Role::Cell if aria(now, "readonly").is_some() => Vec::new(),
         Role::Cell => vec![Means::Own, Means::Cell],
         Role::Textbox if has_segments => vec![Means::Own, Means::Segments],
         _ if has_segments => vec![Means::Segments],
@@ -125,7 +127,7 @@ pub(super) fn of(
 
 /// The failure for a control that no means could set.
 pub(super) fn none_for(control: &Control, now: &Element) -> Failure {
-    if now.role == Role::Textbox && !now.is(States::EDITABLE) {
+    if now.role == Role::Cell || now.role == Role::Textbox && !now.is(States::EDITABLE) {
         return Failure::new(ErrorCode::Disabled, format!("{control} is read-only"));
     }
     Error::unsupported(format!("{control} has no value that can be set")).into()

@@ -2,6 +2,7 @@
 
 use waypost_core::{Element, Error, Role, States, role};
 
+use super::means::aria;
 use super::proof::SECOND_THOUGHTS;
 use crate::act::click::commit_click;
 use crate::act::pipeline::Ready;
@@ -18,12 +19,13 @@ pub(super) fn state(value: &str) -> Option<bool> {
     }
 }
 
-/// Whether it is a menu's entry with a check mark, and `value` a state for it.
+/// Whether it is a cell or a menu's entry with a check mark, and `value` a state for it.
 pub(super) fn is_item(element: &Element, value: &str) -> bool {
     let native = role::squash(&element.native_role);
-    element.role == Role::MenuItem
-        && (native.contains("check") || native.contains("radio"))
-        && state(value).is_some()
+    let is_entry =
+        element.role == Role::MenuItem && (native.contains("check") || native.contains("radio"));
+    is_entry && state(value).is_some()
+        || element.role == Role::Cell && aria(element, "checkable").is_some()
 }
 
 pub(super) async fn set(call: &Call, ready: &Ready, value: &str) -> Result<Reply> {
