@@ -84,6 +84,20 @@ fn dialog(closes: bool) -> Rig {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_passing_menu_does_not_make_twins_of_a_dialogs_button_and_its_windows() {
+    let rig = Rig::new(|world| {
+        world.add(Role::Button, "Save", slot(0, 0));
+        world.open(2, "Save as", WindowKind::Dialog, Rect::new(100, 100, 240, 80));
+        world.windows[0].modal = true;
+        world.add(Role::Button, "Save", slot(0, 0)).window = 2;
+        world.open(3, "Suggestions", WindowKind::Menu, Rect::new(100, 190, 240, 30));
+        world.after(300, |world| world.windows.retain(|it| it.id != 3));
+    });
+    let clicked = rig.waypost.click("Save").await.unwrap().element.unwrap();
+    assert!(Rect::new(100, 100, 240, 80).contains(clicked.point));
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_dialogs_button_is_proved_by_the_dialog_closing() {
     assert_eq!(dialog(true).waypost.click("OK").await.unwrap().effect, Some(Effect::Confirmed));
     let deaf = dialog(false);

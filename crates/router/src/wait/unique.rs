@@ -1,6 +1,6 @@
 //! Turns a look's matches into one control, or into the reason why there is none.
 
-use waypost_core::matcher::{Hit, Quality};
+use waypost_core::matcher::{Hit, Layer, Quality};
 use waypost_core::{Element, Engine, ErrorCode, Hints, Rect, Role, Selector, WindowKind, text};
 
 use super::{Control, Refusal};
@@ -171,7 +171,9 @@ pub(crate) async fn require_unique(
             let message = format!(
                 "`{source}` matches {count} elements; use a candidate's ref, or add role:, nth: or rightof:"
             );
+            // A field's suggestions block a dialog and its window alike, and close a moment later.
             let may_settle = look.scene.loading
+                || look.scene.layer(several[0].index) == Layer::Blocked
                 || several[0].quality == Quality::Partial
                 || may_be_seen_twice(call, &look).await;
             let refusal = Refusal::new(ErrorCode::Ambiguous, message, look, rivals).about(source);
