@@ -15,8 +15,12 @@ def edit(page: Page, product: str, column: int, text: str) -> None:
     """The canvas holds a table for screen readers. Its cells have no place, but take the focus."""
     row = page.get_by_role("row", include_hidden=True).filter(has_text=product)
     cell = row.get_by_role("gridcell", include_hidden=True).nth(column)
-    cell.focus()
     selected = page.get_by_role("gridcell", include_hidden=True, selected=True)
+    # The grid selects a cell of its own choice when it first gets the focus.
+    cell.wait_for(state="attached")
+    page.get_by_test_id("data-grid-canvas").focus()
+    selected.wait_for(state="attached")
+    cell.focus()
     cell.and_(selected).wait_for(state="attached")
     page.keyboard.press("Enter")
     editor = page.locator("#portal").get_by_role("textbox")

@@ -130,7 +130,7 @@ def replace_in_project(page: Page) -> None:
     page.get_by_role("tab", name="Search").click()
     page.get_by_placeholder("Search").fill("Acme")
     page.get_by_placeholder("Replace").fill("Borealis")
-    page.get_by_text("2 results in 2 files").wait_for()
+    page.get_by_text("2 results in 2 files").first.wait_for()
     page.get_by_role("button", name="Replace All").first.click()
     page.get_by_role("dialog").get_by_role("button", name="Replace").click()
 

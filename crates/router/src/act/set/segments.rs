@@ -149,7 +149,11 @@ impl Setting<'_, '_> {
                 format!("{control} cannot hold {value:?}: it takes a value such as {example}");
             return Err(Error::invalid(why).into());
         };
-        if fill(call, &target, &before, &parts, &numbers).await? {
+        // A busy browser may lose a digit while it moves on to the next segment by itself.
+        let again = async {
+            fill(call, &target, &read(call, &target, &segments).await?, &parts, &numbers).await
+        };
+        if fill(call, &target, &before, &parts, &numbers).await? || Box::pin(again).await? {
             self.leave(&target).await?;
             return Ok(Step::Proved(target.reply(call, Effect::Confirmed).await));
         }
