@@ -14,40 +14,33 @@ const CLOSING: Duration = Duration::from_millis(1500);
 /// The names of the button that backs out of a form, folded. Panels and tabs have a Close too.
 const CANCELLING: &[&str] =
     &["cancel", "abbrechen", "annuler", "cancelar", "annulla", "отмена", "取消"];
-/// The names of buttons that always end their dialog, folded. Others, such as Apply, may not.
+/// The names of other buttons that always end their dialog, folded. Apply may not.
 const DISMISSING: &[&str] = &[
     "ok",
-    "cancel",
     "yes",
     "no",
     "close",
     "done",
     "dismiss",
     "finish",
-    "abbrechen",
     "ja",
     "nein",
     "schliessen",
-    "annuler",
     "oui",
     "non",
     "fermer",
     "aceptar",
-    "cancelar",
     "si",
     "cerrar",
     "sim",
     "nao",
     "fechar",
-    "annulla",
     "chiudi",
     "ок",
-    "отмена",
     "да",
     "нет",
     "закрыть",
     "确定",
-    "取消",
 ];
 
 /// Whether the control is in a dialog, or in a form that stands in for one, where Enter would press
@@ -89,7 +82,8 @@ fn dialog_of(control: &Control) -> Option<Dialog<'_>> {
 pub(super) async fn prove(call: &Call, ready: &Ready, effect: Effect) -> Result<Effect> {
     let control = &ready.control;
     let Some(dialog) = dialog_of(control) else { return Ok(effect) };
-    let dismisses = DISMISSING.contains(&text::bare(&text::fold(&control.element.name)));
+    let name = text::fold(&control.element.name);
+    let dismisses = CANCELLING.iter().chain(DISMISSING).any(|it| *it == text::bare(&name));
     let mut backoff = Backoff::new(call.deadline.share(80).capped(CLOSING));
     loop {
         let Ok(stack) = call.screen.windows().await else { return Ok(effect) };

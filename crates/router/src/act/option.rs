@@ -85,15 +85,18 @@ impl Search<'_> {
         Ok(now.is_some_and(|it| it.is_showing()))
     }
 
-    /// Chooses an entry of a browser's own popup by typing its name, and says whether that worked.
-    /// The tree of such a popup does not follow its scrolling, but tells which entry is current.
-    async fn choose_by_keys(&self) -> Result<bool> {
-        let (scene, _) = self.look().await?;
+    /// The option, if it is an entry of a browser's own popup.
+    fn find_in_popup<'a>(&self, scene: &'a Scene) -> Option<&'a Element> {
         let has_popup = scene.scope.windows.iter().any(|it| it.kind == WindowKind::Menu);
         let is_native = |it: &&Element| {
             has_popup && it.role == Role::MenuItem && it.is(States::WEB) && !it.is(States::DISABLED)
         };
-        let Some(entry) = self.find_in(&scene).filter(is_native) else { return Ok(false) };
+        self.find_in(scene).filter(is_native)
+    }
+
+    /// Chooses an entry of a browser's own popup by typing its name, and says whether that worked.
+    /// The tree of such a popup does not follow its scrolling, but tells which entry is current.
+    async fn choose_by_keys(&self, scene: &Scene, entry: &Element) -> Result<bool> {
         let mut keyboard = keyboard(self.call, self.owner, FocusWitness::None);
         keyboard.release();
         keyboard.text(entry.name.trim(), false).await?;
@@ -141,8 +144,12 @@ impl Search<'_> {
         Ok(())
     }
 
-    async fn bring_into_view(&self, transaction: &mut Transaction<'_>) -> Result<()> {
-        let (scene, entries) = self.look().await?;
+    async fn bring_into_view(
+        &self,
+        transaction: &mut Transaction<'_>,
+        scene: Scene,
+        entries: Vec<Element>,
+    ) -> Result<()> {
         let entry = self.find_in(&scene);
         if let Some(entry) = entry
             && (entry.is_showing() || self.is_revealed(&scene, entry).await)
@@ -201,10 +208,15 @@ pub(super) async fn pick(
     let finding = async {
         let open = closed.opened(call, &owner.control, FILLING).await;
         if open.is_some_and(|scene| !search.find_in(&scene).is_some_and(Element::is_showing)) {
-            if search.choose_by_keys().await? {
-                return Ok(None);
+            let (mut scene, mut entries) = search.look().await?;
+            if let Some(entry) = search.find_in_popup(&scene) {
+                if search.choose_by_keys(&scene, entry).await? {
+                    return Ok(None);
+                }
+                // The keys may have scrolled it.
+                (scene, entries) = search.look().await?;
             }
-            search.bring_into_view(transaction).await?;
+            search.bring_into_view(transaction, scene, entries).await?;
         }
         let (patience, deadline) =
             (call.deadline.share(40).capped(FILLING), call.deadline.share(80));

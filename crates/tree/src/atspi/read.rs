@@ -164,11 +164,11 @@ impl Atspi {
                         && ancestors(&elements, at).any(|above| elements[above].handle == handle)
                 }
             };
-            let index = (0..elements.len()).find(is_it);
-            let is_remade = app.toolkit == Toolkit::Qt && probe.is_none() && hidden;
-            if let Some(index) =
-                index.or_else(|| remade_cell(&elements, element).filter(|_| is_remade))
-            {
+            let mut index = (0..elements.len()).find(is_it);
+            if index.is_none() && app.toolkit == Toolkit::Qt && probe.is_none() && hidden {
+                index = remade_cell(&elements, element);
+            }
+            if let Some(index) = index {
                 return Ok((elements, index));
             }
         }
