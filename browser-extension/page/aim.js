@@ -115,6 +115,7 @@ function reach(element, hit) {
  */
 function aim(request) {
   const element = resolveTarget(request);
+  if (document.hidden) return { cover: "another tab" };
   const [x, y, width, height] = request.box;
   const hit = elementAtMiddle(request.box);
   const middle = reach(element, hit);

@@ -26,6 +26,7 @@ function adoptRoot(root) {
   if (adoptedRoots.has(root.host)) return;
   adoptedRoots.set(root.host, root);
   watchedRoots.add(new WeakRef(root));
+  forgetReadings();
 }
 
 /** @type {Record<string, ((request: any) => unknown) | undefined>} */
@@ -37,15 +38,17 @@ const OPERATIONS = {
   begin_pairing: beginPairing,
   cells: tableCells,
   frame: nextFrame,
+  guard: guardClick,
   has_focus: hasFocus,
   inspect: (target) => ({ ...inspect(target), view: view() }),
   learn: learnFrames,
   needs_roots: needsRoots,
   painted,
   pointer: () => pointer,
-  read: async (query) => ({ ...(await read(query)), view: view() }),
+  read: async (query) => ({ ...(await readKept(query)), view: view() }),
   remember: rememberOrigin,
   scroll: scrollToMiddle,
+  stopped: stoppedClick,
   text: textInside,
 };
 

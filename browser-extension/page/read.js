@@ -88,10 +88,12 @@ function shortlist(entries, text, query, proofs, pass) {
   return chosen;
 }
 
-/** @param {Query} query */
+/** The reading, and the document and shadow roots that it went through. @param {Query} query */
 async function read(query) {
   const woke = await wakeFlutter();
-  if (!document.documentElement) return { doc: DOCUMENT_TOKEN, nodes: [], loading: true };
+  if (!document.documentElement) {
+    return { reading: { doc: DOCUMENT_TOKEN, nodes: [], loading: true, woke }, roots: [] };
+  }
   const pass = newPass();
   const { entries, text, roots } = flatten(query.narrow && query.texts.length > 0);
   const proofs = cssMatches(query.css, roots);
@@ -124,7 +126,7 @@ async function read(query) {
     nodes.push({ ...node, parent: context.parent, proofs: proofs.get(element) });
   }
   const loading = document.readyState === "loading" || (woke && !hasFlutterSemantics());
-  return { doc: DOCUMENT_TOKEN, nodes, loading, truncated, narrowed, woke };
+  return { reading: { doc: DOCUMENT_TOKEN, nodes, loading, truncated, narrowed, woke }, roots };
 }
 
 /** One element as it is now. @param {Target} target */

@@ -38,6 +38,8 @@ interface Query {
   hidden: boolean;
   attributes: boolean;
   limit: number;
+  /** Stays the same while the driver knows of no change. Without one, nothing is kept. */
+  epoch?: string | null;
 }
 
 /** One element of one document. */

@@ -39,6 +39,12 @@ pub(crate) struct Arguments {
     /// The bound on the whole call: 500 (ms), 1.5s, 1m30s [default: 5s]
     #[arg(long, global = true, value_name = "DURATION", value_parser = parse_duration, allow_hyphen_values = true, help_heading = "Call")]
     pub(crate) timeout: Option<Duration>,
+    /// Stop waiting for an element once the window has been quiet this long [default: off]
+    #[arg(long, global = true, value_name = "DURATION", value_parser = parse_duration, allow_hyphen_values = true, help_heading = "Call")]
+    pub(crate) patience: Option<Duration>,
+    /// After an action, also list what it changed
+    #[arg(long, global = true, help_heading = "Call")]
+    pub(crate) changes: bool,
     /// Read pages through this DevTools debugging port on loopback
     #[arg(long, global = true, value_name = "PORT", help_heading = "Call")]
     pub(crate) cdp: Option<u16>,

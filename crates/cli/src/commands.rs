@@ -61,6 +61,7 @@ pub(crate) async fn run(
     }
     let mut settings = Settings::load()?;
     settings.timeout = arguments.timeout.unwrap_or(settings.timeout);
+    settings.patience = arguments.patience.or(settings.patience);
     settings.cdp = arguments.cdp.or(settings.cdp);
     if let Some(via) = arguments.via {
         settings.via = via.0;
@@ -69,6 +70,7 @@ pub(crate) async fn run(
     }
     let timeout = settings.timeout;
     let waypost = Waypost::with_settings(settings.clone()).on(target(arguments.target));
+    let waypost = waypost.changes(arguments.changes);
     let reply = match arguments.command {
         Command::Completions { .. } => return Ok(0),
         Command::Doctor { test_window: true, .. } => return selftest::show_test_window(),

@@ -5,9 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
 
 use crate::{
-    Capture, Check, Chord, Clipboard, Deadline, Error, Monitor, Point, Rect, Result, Window,
+    Capture, Check, Chord, Clipboard, Deadline, Error, Monitor, Point, Rect, Repaints, Result,
+    Signal, Window,
 };
 
 /// A mouse button.
@@ -101,6 +103,13 @@ pub trait Desktop: Send + Sync {
 
     /// What the screen shows in `area`, cut to the screen.
     fn capture(&self, area: Rect) -> Result<Capture>;
+
+    /// What `windows` have drawn after `since`. They are watched from their first mention on, and
+    /// `signal` is raised when they draw or when any window opens, closes or moves. With `None`, the
+    /// system cannot tell, so nothing is kept between readings and waits poll.
+    fn repaints(&self, _windows: &[Window], _since: Instant, _signal: &Signal) -> Option<Repaints> {
+        None
+    }
 
     /// The top-level window that a click at `point` would reach, if any.
     fn window_at(&self, point: Point) -> Result<Option<Window>>;

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::table::{CellRange, Table};
 use crate::{
     Action, Capture, Deadline, Element, Error, HitTest, Page, Performed, Point, Rect, Result,
-    Scope, States,
+    Scope, Signal, States, Subscription,
 };
 
 /// A source of elements.
@@ -191,6 +191,12 @@ pub trait TreeEngine: Send + Sync {
     /// when no page matches the window) with `engine_unavailable`.
     async fn read(&self, scope: &Scope, hints: &Hints, deadline: Deadline) -> Result<Reading>;
 
+    /// Starts to keep one window's reading, and to raise `signal` when its app reports a change. An
+    /// engine that gives `None` is read afresh each time.
+    fn subscribe(self: Arc<Self>, _signal: &Signal) -> Option<Box<dyn Subscription>> {
+        None
+    }
+
     /// Waits until a reading would show all that the app has done so far. It gives false if the
     /// app is still busy at the deadline. Only an engine whose readings can lag needs this.
     async fn catch_up(&self, _scope: &Scope, _deadline: Deadline) -> bool {
@@ -251,6 +257,21 @@ pub trait TreeEngine: Send + Sync {
         _deadline: Deadline,
     ) -> Result<HitTest> {
         Ok(HitTest::Unknown)
+    }
+
+    /// Has the app stop the next click unless that reaches the element, and says whether it will.
+    async fn guard_click(&self, _scope: &Scope, _element: &Element, _by: Deadline) -> bool {
+        false
+    }
+
+    /// Waits for the guarded click. If it was stopped, this gives what it would have reached.
+    async fn stopped_click(
+        &self,
+        _scope: &Scope,
+        _element: &Element,
+        _by: Deadline,
+    ) -> Option<String> {
+        None
     }
 
     /// Whether keys would go to the element, once the app has handled those sent so far. `None`

@@ -14,6 +14,7 @@ pub mod faces;
 mod geometry;
 pub mod grant;
 mod keys;
+mod live;
 pub mod matcher;
 pub mod role;
 pub mod selector;
@@ -34,6 +35,7 @@ pub use engine::{Check, Engine, Hints, Judge, PixelEngine, Probe, Reading, TreeE
 pub use error::{Error, ErrorCode, Result};
 pub use geometry::{Pixels, Point, Rect, Screen};
 pub use keys::{Chord, Key, Modifiers, parse_keys};
+pub use live::{News, Repaint, Repaints, Signal, Subscription};
 pub use role::Role;
 pub use selector::Selector;
 pub use shift::Shift;

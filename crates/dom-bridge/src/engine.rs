@@ -9,22 +9,25 @@ use serde_json::{Value, json};
 use waypost_core::table::{CellRange, MAX_CELLS, Table};
 use waypost_core::{
     Action, Check, Deadline, Desktop, Element, Error, ErrorCode, Hints, HitTest, Performed, Point,
-    Probe, Reading, Result, Scope, States, TreeEngine,
+    Probe, Reading, Result, Scope, Signal, States, Subscription, TreeEngine, Window,
 };
 
 use crate::bridged::Bridged;
 use crate::cdp::{Cdp, endpoint};
-use crate::driver::Driver;
+use crate::driver::{Driver, Tab};
 use crate::page::{Page, is_gone};
 use crate::pairing::Pairing;
 use crate::rpc::{lock, within};
 use crate::script::{self, Evaluation};
+use crate::subscription::KeptPage;
 use crate::viewport::Source;
 use crate::{act, aim, origin, ports, reading, tabs};
 
 const POLL: Duration = Duration::from_millis(50);
 /// How long a browser may lag behind the window system about a title, a move or the focus.
 const LAG: Duration = Duration::from_millis(150);
+/// For how long after a window's tab was found the questions about its elements go to the same one.
+const SAME_TAB: Duration = Duration::from_millis(300);
 pub(crate) const BUSY: &str = "waiting for the page, which is busy or shows a dialog";
 
 /// How to reach pages.
@@ -38,18 +41,28 @@ pub struct Options {
     pub desktop: fn() -> Result<Arc<dyn Desktop>>,
 }
 
+/// The tab that a window was last found to show.
+struct Found {
+    window: Window,
+    driver: Arc<dyn Driver>,
+    tab: Tab,
+    until: Deadline,
+}
+
 /// The DOM engine. It connects to nothing until a call is about a browser's window.
 pub struct Dom {
     options: Options,
     bridge: tokio::sync::Mutex<Option<Arc<Bridged>>>,
     /// The open debugging ports.
     debugged: Mutex<HashMap<u16, Arc<Cdp>>>,
+    found: Mutex<Option<Found>>,
 }
 
 impl Dom {
     /// An engine that reaches pages as `options` say.
     pub fn new(options: Options) -> Self {
-        Self { options, bridge: tokio::sync::Mutex::default(), debugged: Mutex::default() }
+        let (bridge, debugged, found) = Default::default();
+        Self { options, bridge, debugged, found }
     }
 
     /// Runs JavaScript in the page that the scope's window shows.
@@ -112,6 +125,10 @@ impl Dom {
 
     /// The tab that the window shows. `known` is for callers that check the document themselves.
     async fn page<'a>(&self, scope: &'a Scope, known: bool, by: Deadline) -> Result<Page<'a>> {
+        let is_current = |it: &&Found| known && it.window == scope.window && !it.until.expired();
+        if let Some(found) = lock(&self.found).as_ref().filter(is_current) {
+            return Ok(Page { driver: found.driver.clone(), tab: found.tab.clone(), scope });
+        }
         let (driver, extension) = self.driver(scope, by).await?;
         let (patience, lag) = (by.share(60), Deadline::after(LAG));
         loop {
@@ -121,6 +138,9 @@ impl Dom {
                 if extension {
                     tabs::ensure_scriptable(&tab)?;
                 }
+                let (window, until) = (scope.window.clone(), Deadline::after(SAME_TAB));
+                *lock(&self.found) =
+                    Some(Found { window, driver: driver.clone(), tab: tab.clone(), until });
                 return Ok(Page { driver, tab, scope });
             }
             if patience.expired() || !listing.early && (none || lag.expired()) {
@@ -169,6 +189,31 @@ impl Dom {
         within(by, BUSY, work).await
     }
 
+    /// Reads the page, which may give again what it has read in the same `epoch`.
+    pub(crate) async fn read_in(
+        &self,
+        epoch: Option<&str>,
+        scope: &Scope,
+        hints: &Hints,
+        deadline: Deadline,
+    ) -> Result<Reading> {
+        let work = async {
+            let page = self.page(scope, false, deadline).await?;
+            match reading::read(&page, hints, epoch, deadline).await {
+                // The next page is on its way, so absence proves nothing.
+                Err(error) if is_gone(&error) => {
+                    let notes = vec!["the tab closed or navigated while it was read".into()];
+                    Ok(Reading { loading: true, notes, ..Reading::default() })
+                }
+                Err(error) if error.code == ErrorCode::EngineFailed => {
+                    Err(Error::unavailable(format!("the page cannot be read: {error}")))
+                }
+                read => read,
+            }
+        };
+        within(deadline, BUSY, work).await
+    }
+
     async fn status(&self, deadline: Deadline) -> Result<String> {
         if let Some(port) = self.options.cdp_port {
             self.debugging_port(port, None).await?;
@@ -204,21 +249,29 @@ impl TreeEngine for Dom {
     }
 
     async fn read(&self, scope: &Scope, hints: &Hints, deadline: Deadline) -> Result<Reading> {
+        self.read_in(None, scope, hints, deadline).await
+    }
+
+    fn subscribe(self: Arc<Self>, _: &Signal) -> Option<Box<dyn Subscription>> {
+        Some(Box::new(KeptPage::new(self)))
+    }
+
+    async fn guard_click(&self, scope: &Scope, element: &Element, by: Deadline) -> bool {
+        self.ask_about(scope, element, ("guard", json!({})), by).await == Ok(Some(true))
+    }
+
+    async fn stopped_click(
+        &self,
+        scope: &Scope,
+        element: &Element,
+        by: Deadline,
+    ) -> Option<String> {
         let work = async {
-            let page = self.page(scope, false, deadline).await?;
-            match reading::read(&page, hints, deadline).await {
-                // The next page is on its way, so absence proves nothing.
-                Err(error) if is_gone(&error) => {
-                    let notes = vec!["the tab closed or navigated while it was read".into()];
-                    Ok(Reading { loading: true, notes, ..Reading::default() })
-                }
-                Err(error) if error.code == ErrorCode::EngineFailed => {
-                    Err(Error::unavailable(format!("the page cannot be read: {error}")))
-                }
-                read => read,
-            }
+            let page = self.page_again(scope, by).await?;
+            page.ask(page.frame_of(&element.handle).await?.as_deref(), json!({ "op": "stopped" }))
+                .await
         };
-        within(deadline, BUSY, work).await
+        within(by, BUSY, work).await.ok()?
     }
 
     /// The DOM never lags, but a page takes in the pointer's moves only with its next frame.

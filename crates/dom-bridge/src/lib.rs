@@ -26,6 +26,7 @@ mod reading;
 mod rpc;
 mod script;
 mod server;
+mod subscription;
 mod tabs;
 mod viewport;
 mod wire;

@@ -106,6 +106,16 @@ impl Page<'_> {
         }
     }
 
+    /// The frame that holds the element with this handle, even if the element has left it.
+    pub async fn frame_of(&self, handle: &str) -> Result<Option<String>> {
+        match handle.rsplit_once('/').filter(|(iframe, _)| !iframe.is_empty()) {
+            Some((iframe, _)) => {
+                Ok(self.follow(iframe).await?.element.seen.node.inset.and_then(|it| it.frame))
+            }
+            None => Ok(None),
+        }
+    }
+
     /// Finds the element with this handle again.
     pub async fn follow(&self, handle: &str) -> Result<Trail> {
         let mut steps: Vec<Step> = Vec::new();

@@ -39,9 +39,14 @@ struct Reader<'a> {
     introduced: OnceCell<()>,
 }
 
-/// Reads every frame of the page.
-pub async fn read(page: &Page<'_>, hints: &Hints, deadline: Deadline) -> Result<Reading> {
-    let (reading, narrowed) = read_frames(page, hints, deadline).await?;
+/// Reads every frame of the page. A frame may give again what it has read in the same `epoch`.
+pub async fn read(
+    page: &Page<'_>,
+    hints: &Hints,
+    epoch: Option<&str>,
+    deadline: Deadline,
+) -> Result<Reading> {
+    let (reading, narrowed) = read_frames(page, hints, epoch, deadline).await?;
     let mut seen = HashSet::new();
     let mut named = reading.elements.iter().filter(|e| !e.name.is_empty() && !e.role.is_generic());
     if !narrowed || named.all(|element| seen.insert((element.role, &element.name))) {
@@ -49,7 +54,7 @@ pub async fn read(page: &Page<'_>, hints: &Hints, deadline: Deadline) -> Result<
     }
     // A ref tells twins apart by the text around them, which narrowing has left out.
     let wide = Hints { narrow: false, ..hints.clone() };
-    let whole = read_frames(page, &wide, deadline.share(60));
+    let whole = read_frames(page, &wide, epoch, deadline.share(60));
     Ok(match within(deadline.share(60), "reading the whole page", whole).await {
         Ok((whole, _)) if !whole.truncated => whole,
         _ => reading,
@@ -60,6 +65,7 @@ pub async fn read(page: &Page<'_>, hints: &Hints, deadline: Deadline) -> Result<
 async fn read_frames(
     page: &Page<'_>,
     hints: &Hints,
+    epoch: Option<&str>,
     deadline: Deadline,
 ) -> Result<(Reading, bool)> {
     let (probes, css): (Vec<_>, Vec<_>) = (hints.probes.iter())
@@ -67,7 +73,7 @@ async fn read_frames(
         .unzip();
     let query = json!({
         "op": "read", "texts": hints.texts, "narrow": hints.narrow, "css": css,
-        "hidden": hints.hidden, "attributes": hints.attributes, "limit": NODE_LIMIT,
+        "hidden": hints.hidden, "attributes": hints.attributes, "limit": NODE_LIMIT, "epoch": epoch,
     });
     let reader = Reader { page, query, introduced: OnceCell::new() };
     let top = reader.frame(None, 0, deadline).await?;

@@ -5,6 +5,7 @@
 
 mod capture;
 mod clipboard;
+mod damage;
 mod focus;
 mod journal;
 mod keyboard;
@@ -15,12 +16,13 @@ mod pointer;
 mod shared_memory;
 mod windows;
 
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
 
+use tokio::time::Instant;
 use waypost_core::{
     CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, Fill, Input,
-    KeyReservation, Monitor, Overlay, Point, Rect, Result, Window,
+    KeyReservation, Monitor, Overlay, Point, Rect, Repaints, Result, Signal, Window,
 };
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::xproto::{ConnectionExt as _, Screen};
@@ -76,6 +78,8 @@ pub struct X11 {
     atoms: Atoms,
     segment: Mutex<Option<shared_memory::Segment>>,
     ping_pool: liveness::PingPool,
+    /// Started on first use; `None` inside if the server has no DAMAGE extension.
+    damage: OnceLock<Option<damage::DamageLog>>,
     /// The keyboard, while a reservation keeps it set up.
     keyboard: Mutex<Option<keyboard::Keyboard>>,
     /// Held by the thread that undoes a killed process's input.
@@ -118,6 +122,7 @@ impl X11 {
             atoms,
             segment: Mutex::default(),
             ping_pool: Default::default(),
+            damage: OnceLock::new(),
             keyboard: Mutex::default(),
             recovering: Mutex::default(),
             this: this.clone(),
@@ -204,6 +209,11 @@ impl Desktop for X11 {
 
     fn capture(&self, area: Rect) -> Result<Capture> {
         self.capture_area(area)
+    }
+
+    fn repaints(&self, windows: &[Window], since: Instant, signal: &Signal) -> Option<Repaints> {
+        let log = self.damage.get_or_init(|| damage::DamageLog::start(signal.clone()).ok());
+        log.as_ref()?.since(windows, since).ok()
     }
 
     fn window_at(&self, point: Point) -> Result<Option<Window>> {

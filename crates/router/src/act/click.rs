@@ -1,6 +1,8 @@
 //! `click` and `invoke`.
 
-use waypost_core::{Action, Button, Element, Input, Performed, Role, Selector, States};
+use std::time::Duration;
+
+use waypost_core::{Action, Button, Element, ErrorCode, Input, Performed, Role, Selector, States};
 
 use super::pipeline::{Ready, ready};
 use super::pointer::{Place, ready_at_point};
@@ -8,8 +10,13 @@ use super::prove::{self, Watch};
 use super::{Transaction, dialog};
 use crate::locate::{self, LookOptions, Query, TextRanges};
 use crate::runtime::Call;
-use crate::types::{Effect, Reply, Result};
+use crate::types::{Effect, Failure, Reply, Result};
 use crate::wait::{Needs, ensure_meant, ensure_usable, require_unique};
+
+/// How long a page gets to say that it has stopped a click. One that is silent has opened an alert.
+const VERDICT: Duration = Duration::from_millis(400);
+/// How often a click that was stopped is aimed again.
+const MOST_STOPPED: u32 = 4;
 
 /// The state that activating the element turns over, where there is one.
 fn state_to_flip(element: &Element) -> Option<States> {
@@ -41,13 +48,40 @@ async fn prove_activation(call: &Call, ready: &Ready) -> Result<Effect> {
     dialog::prove(call, ready, watch(call, ready).await).await
 }
 
-/// Clicks once with the left button, and waits for nothing.
-pub(super) async fn commit_click(call: &Call, ready: &Ready) -> Result<()> {
-    if ready.perform(call, Action::Click).await? == Performed::Declined {
-        let click = Input::Click { at: ready.point, button: Button::Left, count: 1 };
-        call.screen.send(&ready.guard, click).await?;
+/// Sends the click. If the app has stopped it on its way to another element, this gives the failure
+/// that says so; nothing has happened then.
+async fn send_click(
+    call: &Call,
+    ready: &Ready,
+    button: Button,
+    count: u8,
+) -> Result<Option<Failure>> {
+    let (scope, element) = (&ready.control.scene().scope, &ready.control.element);
+    if (button, count) == (Button::Left, 1)
+        && ready.perform(call, Action::Click).await? != Performed::Declined
+    {
+        return Ok(None);
     }
-    Ok(())
+    let click = call.screen.send(&ready.guard, Input::Click { at: ready.point, button, count });
+    let owner = match call.engines.owner_of_node(element) {
+        Some(owner) if owner.guard_click(scope, element, call.deadline).await => owner,
+        _ => return click.await.map(|()| None),
+    };
+    let verdict = owner.stopped_click(scope, element, call.deadline.capped(VERDICT));
+    let (cover, sent) = tokio::join!(biased; verdict, click);
+    sent?;
+    Ok(cover.map(|cover| {
+        let why = format!(
+            "{} moved as it was clicked; the page kept the click from {cover}",
+            ready.control
+        );
+        Failure::new(ErrorCode::Covered, why)
+    }))
+}
+
+/// Clicks once with the left button, and waits for no effect.
+pub(super) async fn commit_click(call: &Call, ready: &Ready) -> Result<()> {
+    send_click(call, ready, Button::Left, 1).await?.map_or(Ok(()), Err)
 }
 
 /// Clicks once with the left button, and says what came of it.
@@ -70,11 +104,19 @@ pub(crate) async fn click(
             return spot.send(call, Input::Click { at, button, count }, Watch::CLICK).await;
         }
     };
-    let ready = ready(transaction, &query, Needs::CLICK).await?;
+    let mut stopped = 0;
+    let ready = loop {
+        let ready = ready(transaction, &query, Needs::CLICK).await?;
+        match send_click(call, &ready, button, count).await? {
+            None => break ready,
+            Some(failure) if stopped == MOST_STOPPED => return Err(failure),
+            Some(_) => stopped += 1,
+        }
+        call.note("the page shifted and kept a click from another element, so it was aimed again");
+    };
     let effect = if button == Button::Left && count == 1 {
-        click_ready(call, &ready).await?
+        prove_activation(call, &ready).await?
     } else {
-        call.screen.send(&ready.guard, Input::Click { at: ready.point, button, count }).await?;
         watch(call, &ready).await
     };
     Ok(ready.reply(call, effect).await)

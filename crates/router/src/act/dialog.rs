@@ -84,7 +84,7 @@ pub(super) async fn prove(call: &Call, ready: &Ready, effect: Effect) -> Result<
     let Some(dialog) = dialog_of(control) else { return Ok(effect) };
     let name = text::fold(&control.element.name);
     let dismisses = CANCELLING.iter().chain(DISMISSING).any(|it| *it == text::bare(&name));
-    let mut backoff = Backoff::new(call.deadline.share(80).capped(CLOSING));
+    let mut backoff = Backoff::new(call, call.deadline.share(80).capped(CLOSING));
     loop {
         let Ok(stack) = call.screen.windows().await else { return Ok(effect) };
         let mut is_open = stack.iter().any(|it| it.id == control.window().id && !it.hidden);

@@ -52,7 +52,7 @@ async fn click_painted(call: &Call, ready: &Ready) -> Result<Rect> {
     let area = element.bounds.grow(if is_field { RING } else { 2 * element.bounds.height });
     commit_click(call, ready).await?;
     let Some(before) = ready.baseline.picture() else { return Ok(area) };
-    let mut backoff = Backoff::new(call.deadline.share(60).capped(BLINK));
+    let mut backoff = Backoff::new(call, call.deadline.share(60).capped(BLINK));
     while backoff.sleep().await {
         let now = call.screen.capture(before.area).await?;
         if !now.same_within(before, area)
@@ -97,7 +97,7 @@ pub(super) async fn give_focus(
         locate::catch_up(call, element.source, scope, call.deadline).await;
         return Ok((target, FocusWitness::None));
     }
-    let mut backoff = Backoff::new(call.deadline.capped(REPORTING));
+    let mut backoff = Backoff::new(call, call.deadline.capped(REPORTING));
     while has_focus(call, &target).await? == Some(false) {
         if !backoff.sleep().await {
             let why = format!(

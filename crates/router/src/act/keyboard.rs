@@ -96,7 +96,7 @@ impl<'a> Keyboard<'a> {
     }
 
     async fn ensure_window_has_focus(&self) -> Result<()> {
-        let mut backoff = Backoff::new(self.call.deadline.capped(HANDOVER));
+        let mut backoff = Backoff::new(self.call, self.call.deadline.capped(HANDOVER));
         loop {
             match self.holder_in(&self.call.screen.windows().await?) {
                 Ok(()) => return Ok(()),
@@ -169,7 +169,7 @@ impl<'a> Keyboard<'a> {
 
     /// Fails if the window has changed since `before`, and the painted field has not.
     async fn ensure_echoed(&mut self, field: Rect, before: &Capture) -> Result<()> {
-        let mut backoff = Backoff::new(self.call.deadline.share(50).capped(ECHO));
+        let mut backoff = Backoff::new(self.call, self.call.deadline.share(50).capped(ECHO));
         loop {
             let now = self.call.screen.capture(before.area).await?;
             if !now.same_within(before, field) {

@@ -209,7 +209,7 @@ impl Closed {
         open: bool,
         patience: Duration,
     ) -> Option<Scene> {
-        let mut backoff = Backoff::new(call.deadline.share(50).capped(patience));
+        let mut backoff = Backoff::new(call, call.deadline.share(50).capped(patience));
         loop {
             let look = look_around(call, control, false).await;
             let scene = look.ok().map(|it| it.scene).filter(|it| self.is_open(it));

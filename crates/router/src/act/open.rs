@@ -68,7 +68,8 @@ async fn start(call: &Call, open: &Open) -> Result<Window> {
     drop(guard);
     let pid = child.id();
     let program = Path::new(&open.program).file_stem().unwrap_or_default().to_string_lossy();
-    let (own_only, mut backoff) = (Deadline::after(OWN_WINDOW_TIME), Backoff::new(call.deadline));
+    let (own_only, mut backoff) =
+        (Deadline::after(OWN_WINDOW_TIME), Backoff::new(call, call.deadline));
     while backoff.sleep().await {
         let ended = child.try_wait().ok().flatten();
         if let Some(status) = ended.filter(|status| !status.success() && !cfg!(windows)) {

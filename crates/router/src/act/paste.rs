@@ -70,7 +70,7 @@ async fn press_paste(
         return Ok(effect);
     }
     locate::catch_up(call, control.element.source, scope, call.deadline).await;
-    let mut backoff = Backoff::new(call.deadline.share(80).capped(EXCHANGE));
+    let mut backoff = Backoff::new(call, call.deadline.share(80).capped(EXCHANGE));
     while loan.times_fetched() == fetched_before {
         if !backoff.sleep().await {
             let why =
@@ -80,7 +80,7 @@ async fn press_paste(
     }
     let (mut fetched, mut since) = (loan.times_fetched(), Instant::now());
     let effect = prove::effect(call, &ready.guard, &baseline, Watch::KEYS).await;
-    let mut backoff = Backoff::new(call.deadline.share(50).capped(EXCHANGE));
+    let mut backoff = Backoff::new(call, call.deadline.share(50).capped(EXCHANGE));
     loop {
         if loan.times_fetched() != fetched {
             (fetched, since) = (loan.times_fetched(), Instant::now());
@@ -138,7 +138,7 @@ pub(super) async fn copy_at_focus(
     let copying = async {
         keyboard.chord(shortcut(ready, 'c')).await?;
         prove::wait_for_app(call, &ready.control.scene().scope).await;
-        let mut backoff = Backoff::new(call.deadline.share(60).capped(EXCHANGE));
+        let mut backoff = Backoff::new(call, call.deadline.share(60).capped(EXCHANGE));
         loop {
             let text = clipboard::text(call, &ready.guard).await?.filter(|it| !it.is_empty());
             if text.is_some() || !backoff.sleep().await {

@@ -82,7 +82,7 @@ impl Pipeline<'_, '_> {
         }
         let control = require_unique(call, look, &self.query.selector, needs.field).await;
         let control = control.inspect_err(|_| self.settling = Settling::default())?;
-        ensure_ready(control, needs, &mut self.settling)
+        ensure_ready(call, control, needs, &mut self.settling).await
     }
 
     async fn run(&mut self) -> Result<Ready, Refusal> {
@@ -136,7 +136,7 @@ pub(super) async fn ready_by(
     let needs = Needs { whole: needs.whole || call.shared.settings.whole_names, ..needs };
     let (settling, aiming) = Default::default();
     let mut pipeline = Pipeline { transaction, query, needs, deadline, settling, aiming };
-    match Box::pin(retry(patience, &mut pipeline)).await {
+    match Box::pin(retry(call, patience, &mut pipeline)).await {
         Ok(ready) => {
             transaction.begin_input(&ready.guard, &ready.control.look);
             Ok(ready)

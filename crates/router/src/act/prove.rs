@@ -11,7 +11,7 @@ use waypost_core::{
 };
 
 use crate::locate::{self, Look};
-use crate::runtime::{Call, FRAME, InputGuard};
+use crate::runtime::{Call, FRAME, InputGuard, Request};
 use crate::scene::evidence::{self, Difference};
 use crate::scene::{extent, name_controls};
 use crate::types::Effect;
@@ -170,8 +170,8 @@ impl Baseline {
 
     async fn read_witness(&self, call: &Call) -> Option<Vec<Element>> {
         let Witness { engine, hints, .. } = self.witness.as_ref()?;
-        let mut reading =
-            call.engines.structured(*engine)?.read(&self.scope, hints, call.deadline).await.ok()?;
+        let request = Request::new(&self.scope, &self.stack, hints, call.deadline);
+        let mut reading = call.read(*engine, request).await.ok()?;
         if *engine == Engine::Tree {
             name_controls(&mut reading.elements);
         }
@@ -311,7 +311,7 @@ impl Observer<'_> {
         let (baseline, screen) = (self.baseline, &self.call.screen);
         tokio::time::sleep(deadline.capped(FADE).remaining()).await;
         let Ok(then) = screen.capture(extent(&baseline.scope)).await else { return false };
-        let mut backoff = Backoff::new(deadline.capped(TICK));
+        let mut backoff = Backoff::new(self.call, deadline.capped(TICK));
         while backoff.sleep().await {
             if let (Ok(now), Ok(stack)) = (screen.capture(then.area).await, screen.windows().await)
                 && !baseline.repainted(&then, &now, &stack, &[]).is_empty()
@@ -343,7 +343,7 @@ pub(super) async fn effect(
     let promptness =
         if witness.is_none() || watch.pressed.is_some() { PROMPT_BY_PIXELS } else { PROMPT };
     let deadline = call.deadline.share(80);
-    let (mut idle_since, mut backoff) = (tokio::time::Instant::now(), Backoff::new(deadline));
+    let (mut idle_since, mut backoff) = (tokio::time::Instant::now(), Backoff::new(call, deadline));
     let mut trusts_slight = true;
     loop {
         let is_prompt = idle_since.elapsed() <= promptness;
@@ -409,7 +409,7 @@ async fn read_back_within(
     while !locate::catch_up(call, element.source, scope, call.deadline).await
         && call.deadline.remaining() > READING_BACK
     {}
-    let mut backoff = Backoff::new(call.deadline.share(80).capped(patience));
+    let mut backoff = Backoff::new(call, call.deadline.share(80).capped(patience));
     loop {
         let now = owner.refresh(scope, element, call.deadline).await.ok()?;
         if expected(&now) || !backoff.sleep().await {

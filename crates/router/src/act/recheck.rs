@@ -6,7 +6,8 @@
 
 use std::sync::Arc;
 
-use waypost_core::{Capture, Error, ErrorCode, HitTest, Point, Rect};
+use tokio::time::Instant;
+use waypost_core::{Capture, Error, ErrorCode, HitTest, Point, Rect, States};
 
 use super::pipeline::Ready;
 use super::prepare::{Aiming, ensure_on_top};
@@ -168,17 +169,27 @@ pub(super) async fn recheck(
     let mut control =
         ensure_usable(find_again(call, query, control, first.as_ref()).await?, needs)?;
     let uses_point = needs.pointer_for(&control.element) != Pointer::Unused;
+    let take_baseline = async |control: &Control| {
+        let (source, hovered) = (control.element.source, control.element.bounds);
+        Baseline::take(call, &control.look, source, first.as_deref(), hovered).await
+    };
+    // A page may shift at any moment, so its hit test is the last slow thing before input.
+    let (began, mut early) = (Instant::now(), None);
+    if uses_point && control.element.is(States::WEB) && call.screen.is_watched().await {
+        early = Some(take_baseline(&control).await);
+    }
     if uses_point {
         control = ensure_uncovered(call, &guard, control, point, aiming).await?;
     }
-    let mut baseline = Baseline::take(
-        call,
-        &control.look,
-        control.element.source,
-        first.as_deref(),
-        control.element.bounds,
-    )
-    .await;
+    let windows = &control.scene().scope.windows;
+    let mut baseline = match early {
+        Some(early)
+            if call.screen.repaints(windows, began).await.is_some_and(|it| it.list.is_empty()) =>
+        {
+            early
+        }
+        _ => take_baseline(&control).await,
+    };
     baseline.ignore_running_numbers(earlier);
     let (bounds, is_painted) =
         (control.scene().element_of(&control.hit).bounds, control.element.source.reads_pixels());

@@ -57,6 +57,7 @@ pub(crate) async fn script(call: &Call, code: &str, args: &Value) -> Result<Scri
     let (scope, _) = call.scope().await?;
     let began = Instant::now();
     let evaluation = call.shared.web.script(&scope, code, args, call.deadline).await;
+    call.shared.watcher.note_sent(true);
     let Evaluation { result, console } =
         evaluation.unwrap_or_else(|error| Evaluation { result: Err(error), console: Vec::new() });
     let mut route = Route::default();

@@ -36,9 +36,10 @@ impl Waypost {
     }
 
     pub(crate) fn with_engines(shared: Shared) -> Self {
-        let (via, timeout) = (shared.settings.via, shared.settings.timeout);
+        let Settings { via, timeout, patience, .. } = shared.settings;
+        let target = Target::new();
         let options =
-            CallOptions { target: Target::new(), via, timeout, changes: false, on_input: None };
+            CallOptions { target, via, timeout, patience, changes: false, on_input: None };
         Self { shared: Arc::new(shared), options }
     }
 
@@ -64,6 +65,13 @@ impl Waypost {
     #[must_use]
     pub fn timeout(&self, timeout: Duration) -> Self {
         self.with(|options| options.timeout = timeout)
+    }
+
+    /// The same router, whose calls stop waiting for an element once the window has been quiet for
+    /// this long, even if the timeout has not run out. `None` waits out the timeout.
+    #[must_use]
+    pub fn patience(&self, patience: impl Into<Option<Duration>>) -> Self {
+        self.with(|options| options.patience = patience.into())
     }
 
     /// The bound on each whole call.

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use tokio::time::Instant;
 use waypost_core::matcher::{Hit, MatchInput};
 use waypost_core::selector::Ref;
-use waypost_core::{Deadline, Element, Engine, Hints, Selector};
+use waypost_core::{Deadline, Element, Engine, Hints, Rect, Selector};
 
 use super::Route;
 use crate::runtime::Call;
@@ -59,6 +60,8 @@ impl LookOptions {
 #[derive(Clone)]
 pub(crate) struct Look {
     pub(crate) options: LookOptions,
+    /// What the window repaints after this may not be in it.
+    pub(crate) began: Instant,
     pub(crate) scene: Scene,
     pub(crate) route: Route,
     /// The selector's matches, in reading order.
@@ -78,12 +81,15 @@ pub(crate) struct Look {
     /// Whether hidden elements have been read, and can match.
     pub(super) shows_hidden: bool,
     pub(super) icons_recognised: bool,
+    /// The place that the app is asked about even if nothing there is known to have changed.
+    pub(super) doubted: Option<Rect>,
 }
 
 impl Look {
     pub(crate) fn new(scene: Scene, options: LookOptions) -> Self {
         Self {
             options,
+            began: Instant::now(),
             scene,
             route: Route::default(),
             hits: Vec::new(),
@@ -95,6 +101,7 @@ impl Look {
             refs: HashMap::new(),
             shows_hidden: false,
             icons_recognised: false,
+            doubted: None,
         }
     }
 

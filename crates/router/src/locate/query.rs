@@ -100,11 +100,17 @@ impl Query {
     }
 
     /// Whether the answer rests on other elements than the one that matches.
-    pub(super) fn is_relational(&self) -> bool {
+    pub(super) fn rests_on_neighbours(&self) -> bool {
         let relates = |expr: &&Expr| {
             matches!(expr, Expr::Beside(..) | Expr::Nth(_) | Expr::Chain(_) | Expr::Has(_))
         };
-        !self.remembered.is_empty() || self.selector.expr().walk().iter().any(relates)
+        self.remembered.values().any(Remembered::has_twins)
+            || self.selector.expr().walk().iter().any(relates)
+    }
+
+    /// Whether the answer needs the other elements at all: a ref is told from any new twin by them.
+    pub(super) fn is_relational(&self) -> bool {
+        !self.remembered.is_empty() || self.rests_on_neighbours()
     }
 
     /// A bare `role:window` means wherever the focus is, which a modal dialog has taken.

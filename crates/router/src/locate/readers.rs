@@ -10,7 +10,7 @@ use super::cloud::CloudAnswers;
 use super::plan::Availability;
 use super::survey::TREE_SHARE;
 use super::{Look, capture, capture_to_upload};
-use crate::runtime::Call;
+use crate::runtime::{Call, Request};
 use crate::types::{Outcome, Result};
 
 /// The most that a page gets when other engines could answer in its place.
@@ -86,16 +86,15 @@ async fn ask_dom(
     hints: &Hints,
     needed: bool,
 ) -> waypost_core::Result<Reading> {
-    let dom = call
-        .engines
-        .dom
-        .as_ref()
-        .ok_or_else(|| Error::unavailable("no browser page is connected"))?;
-    let (scope, deadline) = (&look.scene.scope, look.options.deadline);
+    let read = |deadline| {
+        let mut request = Request::of(&look.scene, hints, deadline);
+        request.doubted.extend(look.doubted);
+        call.read(Engine::Dom, request)
+    };
     if needed {
-        return dom.read(scope, hints, deadline.share(90)).await;
+        return read(look.options.deadline.share(90)).await;
     }
-    let reading = dom.read(scope, hints, deadline.share(50).capped(DOM_TIME)).await;
+    let reading = read(look.options.deadline.share(50).capped(DOM_TIME)).await;
     reading.map_err(|error| {
         if error.code == ErrorCode::Timeout { Error::failed(error.message) } else { error }
     })
@@ -206,8 +205,8 @@ pub(super) async fn read_whole_tree(call: &Call, look: &mut Look, hints: &Hints)
         return Ok(false);
     }
     let (began, whole) = (Instant::now(), Hints { hidden: true, ..hints.clone() });
-    let mut reading =
-        call.engines.read_tree(&scene.scope, &whole, options.deadline.share(TREE_SHARE)).await;
+    let request = Request::of(scene, &whole, options.deadline.share(TREE_SHARE));
+    let mut reading = call.read(Engine::Tree, request).await;
     if let Ok(reading) = &mut reading {
         reading.notes.push("read again, with what is out of view".into());
     }

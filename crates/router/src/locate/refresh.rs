@@ -1,5 +1,6 @@
 //! The second look, just before input. It answers the selector again, but runs only the engines
-//! that the first answer rests on, and reads again only those pixels that have changed.
+//! that the first answer rests on. The app is asked about the element and all that overlaps it. The
+//! rest, and the pixels, are read again only where they have changed.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -7,8 +8,8 @@ use std::sync::Arc;
 use waypost_core::{Capture, Element, Engine, Hints, Probe, Rect, States, text};
 
 use super::{Look, Query, read_dom};
-use crate::runtime::Call;
-use crate::scene::Scene;
+use crate::runtime::{Call, Request};
+use crate::scene::{Scene, extent};
 use crate::types::Result;
 
 /// A highlighted label that can no longer be read is the same one from this likeness.
@@ -94,6 +95,8 @@ pub(crate) async fn look_again(
     look.scene.tree_error.clone_from(&old.tree_error);
     look.tree_hints.clone_from(&earlier.tree_hints);
     look.shows_hidden = earlier.shows_hidden;
+    let is_alone = target.is_showing() && !query.rests_on_neighbours();
+    look.doubted = Some(if is_alone { target.bounds } else { extent(&look.scene.scope) });
 
     let rests_on_tree =
         target.source == Engine::Tree || is_relational && target.source != Engine::Dom;
@@ -101,7 +104,9 @@ pub(crate) async fn look_again(
         // What has been scrolled into view needs no reading of all that is out of it.
         look.tree_hints.hidden &= look.shows_hidden || target.is(States::HAS_FACE);
         let hints = Hints { text_ranges: target.text_range.is_some(), ..look.tree_hints.clone() };
-        let reading = call.engines.read_tree(&look.scene.scope, &hints, options.deadline).await?;
+        let mut request = Request::of(&look.scene, &hints, options.deadline);
+        request.doubted.extend(look.doubted);
+        let reading = call.read(Engine::Tree, request).await?;
         if reading.truncated {
             options.deadline.check("reading the tree again")?;
         }

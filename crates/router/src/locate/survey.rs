@@ -6,7 +6,7 @@ use tokio::time::Instant;
 use waypost_core::{Deadline, Engine, ErrorCode, Hints, Probe, Reading, Scope};
 
 use super::{Look, LookOptions, capture, expose};
-use crate::runtime::Call;
+use crate::runtime::{Call, Request};
 use crate::scene::{Scene, classify};
 use crate::types::{Outcome, Region, Result, Surface};
 
@@ -24,22 +24,30 @@ pub(crate) async fn catch_up(
     scope: &Scope,
     deadline: Deadline,
 ) -> bool {
-    match call.engines.structured(engine) {
-        Some(engine) => engine.catch_up(scope, deadline.share(50).capped(LONGEST_LAG)).await,
-        None => true,
+    let Some(structured) = call.engines.structured(engine) else { return true };
+    let began = Instant::now();
+    let is_current = structured.catch_up(scope, deadline.share(50).capped(LONGEST_LAG)).await;
+    if is_current && engine == Engine::Tree && call.screen.live {
+        call.shared.watcher.note_caught_up(scope, began);
     }
+    is_current
 }
 
-/// The tree of `scope`, no older than the last input that anyone sent to its app.
+/// The tree of the scene's windows, no older than the last input that anyone sent to its app.
 async fn read_tree(
     call: &Call,
-    scope: &Scope,
+    scene: &Scene,
     hints: &Hints,
     deadline: Deadline,
 ) -> waypost_core::Result<Reading> {
+    let scope = &scene.scope;
     let read = async {
-        let is_current = catch_up(call, Engine::Tree, scope, deadline).await;
-        let mut reading = call.engines.read_tree(scope, hints, deadline).await?;
+        let request = Request::of(scene, hints, deadline);
+        let is_current = !call.screen.live
+            || request.doubted.is_empty()
+                && call.shared.watcher.is_caught_up(&call.screen, scope).await
+            || catch_up(call, Engine::Tree, scope, deadline).await;
+        let mut reading = call.read(Engine::Tree, request).await?;
         reading.loading |= !is_current;
         Ok(reading)
     };
@@ -100,7 +108,7 @@ pub(crate) async fn survey(call: &Call, hints: &Hints, options: LookOptions) -> 
         return Ok(look);
     }
     let (began, deadline) = (Instant::now(), options.deadline.share(TREE_SHARE));
-    let reading = match read_tree(call, &look.scene.scope, hints, deadline).await {
+    let reading = match read_tree(call, &look.scene, hints, deadline).await {
         Ok(reading) => {
             look.route.add(Engine::Tree, Outcome::Read, reading.notes.join("; "), began);
             look.answered.push(Engine::Tree);

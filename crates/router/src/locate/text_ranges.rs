@@ -6,7 +6,7 @@ use waypost_core::selector::Term;
 use waypost_core::{Element, Engine, Hints, Role, States};
 
 use super::{Look, Query, TextRanges};
-use crate::runtime::Call;
+use crate::runtime::{Call, Request};
 use crate::types::{Outcome, Result};
 
 fn are_wanted(query: &Query, look: &Look) -> bool {
@@ -44,7 +44,7 @@ pub(super) async fn match_text_ranges(call: &Call, query: &Query, look: &mut Loo
     }
     let (began, deadline) = (Instant::now(), look.options.deadline);
     let hints = Hints { text_ranges: true, ..query.hints.clone() };
-    let reading = call.engines.read_tree(&look.scene.scope, &hints, deadline).await?;
+    let reading = call.read(Engine::Tree, Request::of(&look.scene, &hints, deadline)).await?;
     if reading.truncated {
         deadline.check("searching the text")?;
     }

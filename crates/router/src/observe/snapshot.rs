@@ -17,7 +17,7 @@ use crate::wait::Backoff;
 
 /// A survey of a tree that has finished loading, or of how far it got in half the time.
 async fn survey_loaded(call: &Call, hints: &Hints) -> Result<Look> {
-    let mut backoff = Backoff::new(call.deadline.share(50));
+    let mut backoff = Backoff::new(call, call.deadline.share(50));
     loop {
         let look = locate::survey(call, hints, LookOptions::of(call)).await?;
         if !look.scene.loading || !call.screen.live || !backoff.sleep().await {

@@ -45,12 +45,8 @@ impl Waiting<'_> {
         let matches: Vec<_> =
             look.hits.iter().take(CANDIDATES).map(|hit| scene.element_of(hit)).collect();
         self.last_seen = matches.first().cloned().or(self.last_seen.take());
-        Err(Refusal::new(
-            ErrorCode::Timeout,
-            format!("`{}` {state}", selector.source()),
-            look,
-            matches,
-        ))
+        let message = format!("`{}` {state}", selector.source());
+        Err(Refusal::new(ErrorCode::Timeout, message, look, matches).until_change())
     }
 }
 
@@ -74,11 +70,11 @@ impl Attempt for Waiting<'_> {
 pub(crate) async fn wait(call: &Call, selector: Selector, until: Until) -> Result<Reply> {
     let query = Query::new(call, selector).await?;
     let mut waiting = Waiting { call, query, until, last_seen: None };
-    let look = match retry(call.deadline, &mut waiting).await {
+    let look = match retry(call, call.deadline, &mut waiting).await {
         Ok(Some(look)) => look,
         Ok(None) => return Ok(Reply { notes: call.notes(), ..Reply::default() }),
         Err(refusal) => {
-            let is_unmet = refusal.rests_on_look();
+            let is_unmet = refusal.look().is_some();
             let mut failure = refusal.into_failure(call).await;
             if is_unmet {
                 failure.code = ErrorCode::Timeout;

@@ -81,6 +81,10 @@ impl Remembered {
         }
     }
 
+    pub(crate) fn has_twins(&self) -> bool {
+        self.neighbours.is_some()
+    }
+
     /// The index of the same element in `scene`.
     fn find(&self, scene: &Scene) -> Option<usize> {
         let window = scene.window(self.window);

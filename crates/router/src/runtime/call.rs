@@ -3,17 +3,20 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use waypost_core::{Deadline, Desktop, Engine, Error, Scope, Window};
+use waypost_core::{Deadline, Desktop, Engine, Error, ErrorCode, Reading, Scope, Window};
 
 use super::engines::{Engines, Shared};
 use super::recording::Recorded;
 use super::screen::{InputHook, Screen};
 use super::window_tracker::WindowTracker;
-use super::{blocking, locked};
+use super::{Request, blocking, locked};
 use crate::types::{Result, Target};
 
 /// Engines end by the deadline themselves; this much later the call ends whatever they do.
 const GRACE: Duration = Duration::from_millis(400);
+
+/// A healthy app on a busy machine may take this long to answer.
+const FAIR_TIME: Duration = Duration::from_secs(1);
 
 /// What the caller has chosen for each call of a router.
 #[derive(Clone)]
@@ -21,6 +24,8 @@ pub(crate) struct CallOptions {
     pub(crate) target: Target,
     pub(crate) via: Option<Engine>,
     pub(crate) timeout: Duration,
+    /// A wait gives up once the window has been quiet for this long.
+    pub(crate) patience: Option<Duration>,
     /// Whether an action lists what it changed.
     pub(crate) changes: bool,
     pub(crate) on_input: Option<InputHook>,
@@ -63,6 +68,7 @@ impl Call {
     pub(crate) async fn begin(shared: &Arc<Shared>, options: &CallOptions) -> Result<Self> {
         let deadline = Deadline::after(options.timeout);
         let (shared, options) = (shared.clone(), options.clone());
+        shared.watcher.count_call();
         let connecting = blocking(move || {
             let recorded = replayed(&options.target)?.map(Arc::new);
             let (desktop, notes): (Arc<dyn Desktop>, _) = match &recorded {
@@ -73,6 +79,7 @@ impl Call {
                 desktop,
                 recorded.is_none(),
                 shared.state.clone(),
+                shared.watcher.clone(),
                 options.on_input.clone(),
                 deadline,
             );
@@ -93,6 +100,28 @@ impl Call {
     pub(crate) async fn scope(&self) -> Result<(Scope, Vec<Window>)> {
         let stack = self.screen.windows().await?;
         Ok((self.window.scope(&stack, self.screen.blind_spot())?, stack))
+    }
+
+    /// What the tree or the DOM has now. Silence is blamed on the app only if it had a fair time to answer.
+    pub(crate) async fn read(
+        &self,
+        source: Engine,
+        request: Request<'_>,
+    ) -> waypost_core::Result<Reading> {
+        let engine = match source {
+            Engine::Dom => self.engines.dom.as_ref(),
+            _ => Some(&self.engines.tree),
+        };
+        let engine = engine.ok_or_else(|| Error::unavailable("no browser page is connected"))?;
+        if !self.screen.live {
+            return engine.read(request.scope, request.hints, request.deadline).await;
+        }
+        let had_fair_time = request.deadline.remaining() >= FAIR_TIME;
+        let reading = self.shared.watcher.read(&self.screen, (source, engine), request).await;
+        reading.map_err(|error| {
+            let is_unfair = error.code == ErrorCode::Unresponsive && !had_fair_time;
+            if is_unfair { Error::timeout("reading the tree") } else { error }
+        })
     }
 
     /// Adds to what the reply says that the call did on the side.

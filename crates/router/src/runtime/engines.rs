@@ -1,12 +1,8 @@
 //! Which engines exist, and which of them a call may use.
 
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
-use waypost_core::{
-    Deadline, Desktop, Element, Engine, Error, ErrorCode, Hints, Judge, PixelEngine, Reading,
-    Result, Scope, TreeEngine,
-};
+use waypost_core::{Desktop, Element, Engine, Error, Judge, PixelEngine, Result, TreeEngine};
 use waypost_dom_bridge::{Dom, Options};
 use waypost_vision::Ocr;
 
@@ -14,15 +10,13 @@ use super::locked;
 use super::overlay_slot::OverlaySlot;
 use super::recording::Recorded;
 use super::vision::VisionEngines;
+use super::watcher::Watcher;
 use crate::storage::StateFolder;
 use crate::types::Settings;
 
 /// Why a remote engine did not run.
 pub(crate) const NO_CONSENT: &str =
     "pixels stay on this machine unless WAYPOST_CLOUD=allow is set or --via gemini is given";
-
-/// A healthy app on a busy machine may take this long to answer.
-const FAIR_TIME: Duration = Duration::from_secs(1);
 
 /// The engines of one call.
 pub(crate) struct Engines {
@@ -39,20 +33,6 @@ impl Engines {
     /// Fails for an engine that is `remote`, unless the user has consented.
     pub(crate) fn ensure_allowed(&self, remote: bool) -> Result<()> {
         if remote && !self.consent { Err(Error::unavailable(NO_CONSENT)) } else { Ok(()) }
-    }
-
-    /// Reads the tree. Silence is blamed on the app only if it had a fair time to answer.
-    pub(crate) async fn read_tree(
-        &self,
-        scope: &Scope,
-        hints: &Hints,
-        deadline: Deadline,
-    ) -> Result<Reading> {
-        let had_fair_time = deadline.remaining() >= FAIR_TIME;
-        self.tree.read(scope, hints, deadline).await.map_err(|error| {
-            let is_unfair = error.code == ErrorCode::Unresponsive && !had_fair_time;
-            if is_unfair { Error::timeout("reading the tree") } else { error }
-        })
     }
 
     /// The engine that `source` names, if that is the tree or the DOM.
@@ -96,6 +76,7 @@ pub(crate) struct Shared {
     /// The vision engines again, for what only they do: models, questions and transcripts.
     pub(crate) vision: VisionEngines,
     pub(crate) overlay: OverlaySlot,
+    pub(crate) watcher: Arc<Watcher>,
 }
 
 /// The first reader; `None` stands for PP-OCRv6, which comes from the model store.
@@ -138,6 +119,7 @@ impl Shared {
             web,
             vision,
             overlay: OverlaySlot::default(),
+            watcher: Arc::default(),
             settings,
         }
     }

@@ -12,6 +12,7 @@ mod overlay_slot;
 pub(crate) mod recording;
 mod screen;
 mod vision;
+mod watcher;
 mod window_tracker;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -24,6 +25,7 @@ pub(crate) use held_button::HeldButton;
 pub(crate) use input_lock::InputLock;
 pub(crate) use screen::{FRAME, InputGuard};
 pub(crate) use vision::variable;
+pub(crate) use watcher::Request;
 
 /// Runs blocking `work` off the async threads.
 pub(crate) async fn blocking<T: Send + 'static>(

@@ -4,12 +4,14 @@
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
+use tokio::time::Instant;
 use waypost_core::{
     CancellationToken, Capture, Deadline, Desktop, Error, Input, KeyReservation, Monitor, Point,
-    Rect, Result, Window,
+    Rect, Repaints, Result, Window,
 };
 
 use super::input_lock::InputLock;
+use super::watcher::Watcher;
 use super::{HeldButton, blocking, locked};
 use crate::storage::StateFolder;
 use crate::types;
@@ -28,6 +30,7 @@ pub(crate) struct Screen {
     /// False for an image or a recording, which never change and take no input.
     pub(crate) live: bool,
     state: StateFolder,
+    watcher: Arc<Watcher>,
     on_input: Option<InputHook>,
     token: CancellationToken,
     /// The input lock, while this call holds it.
@@ -47,12 +50,13 @@ impl Screen {
         desktop: Arc<dyn Desktop>,
         live: bool,
         state: StateFolder,
+        watcher: Arc<Watcher>,
         on_input: Option<InputHook>,
         deadline: Deadline,
     ) -> Self {
         let token = CancellationToken::new(deadline);
         let (held, displaced) = Default::default();
-        Self { desktop, live, state, on_input, token, held, displaced }
+        Self { desktop, live, state, watcher, on_input, token, held, displaced }
     }
 
     /// Runs `work` off the async threads. If the call holds the input lock, `work` keeps it until
@@ -86,6 +90,22 @@ impl Screen {
         self.run(move |desktop| desktop.capture(area)).await
     }
 
+    /// What `windows` have drawn after `since`; `None` where that cannot be told.
+    pub(crate) async fn repaints(&self, windows: &[Window], since: Instant) -> Option<Repaints> {
+        let (windows, signal) = (windows.to_vec(), self.watcher.signal.clone());
+        self.run(move |desktop| Ok(desktop.repaints(&windows, since, &signal))).await.ok()?
+    }
+
+    /// All that the log holds of `windows`.
+    pub(crate) async fn all_repaints(&self, windows: &[Window]) -> Option<Repaints> {
+        self.repaints(windows, self.watcher.began).await
+    }
+
+    /// Whether changes on the screen raise the watcher's signal.
+    pub(crate) async fn is_watched(&self) -> bool {
+        self.all_repaints(&[]).await.is_some()
+    }
+
     /// Waits until the window's app has handled the input so far. Fails if it is stopped or hung.
     pub(crate) async fn ping(&self, window: &Window, deadline: Deadline) -> Result<()> {
         let window = window.clone();
@@ -113,11 +133,14 @@ impl Screen {
 
     /// Tells the caller that something is about to be done to the app.
     pub(crate) fn announce(&self) -> types::Result<()> {
+        self.watcher.note_sent(true);
         self.on_input.as_ref().map_or(Ok(()), |on_input| on_input())
     }
 
     pub(crate) async fn send(&self, _: &InputGuard, input: Input) -> types::Result<()> {
-        if !matches!(input, Input::Move(_)) {
+        if matches!(input, Input::Move(_)) {
+            self.watcher.note_sent(false);
+        } else {
             self.announce()?;
         }
         let token = self.token.clone();

@@ -13,7 +13,8 @@ const VERSION: i64 = 1;
 const MAX_SIZE: u64 = 1 << 20;
 
 /// Each setting's name in the file. Its variable is `WAYPOST_` and the name in capitals.
-const NAMES: &[&str] = &["timeout", "via", "ocr", "cloud", "bridge_port", "cdp", "match"];
+const NAMES: &[&str] =
+    &["timeout", "patience", "via", "ocr", "cloud", "bridge_port", "cdp", "match"];
 /// The settings of models and cloud services. Keys are not among them: they come only from the environment.
 const VISION_NAMES: &[&str] = &[
     "models",
@@ -33,6 +34,8 @@ const VISION_NAMES: &[&str] = &[
 pub struct Settings {
     /// The bound on a whole call.
     pub timeout: Duration,
+    /// A call stops waiting for an element once the window has been quiet for this long.
+    pub patience: Option<Duration>,
     /// The only engine to take candidates from; `None` chooses by itself.
     pub via: Option<Engine>,
     /// The OCR reader's name.
@@ -53,6 +56,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             timeout: Duration::from_secs(5),
+            patience: None,
             via: None,
             ocr: "builtin".into(),
             cloud: false,
@@ -127,6 +131,7 @@ impl Settings {
     fn set(&mut self, name: &str, value: &str) -> Result<()> {
         match name {
             "timeout" => self.timeout = parse_duration(value)?,
+            "patience" => self.patience = Some(parse_duration(value)?),
             "via" => self.via = parse_via(value)?,
             "ocr" => self.ocr = value.trim().to_lowercase(),
             "bridge_port" => self.bridge_port = Some(parse_port(value)?),

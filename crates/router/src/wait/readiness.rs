@@ -1,18 +1,11 @@
 //! The table of what each action waits for, and the checks that a look alone can decide.
 
-use std::time::Duration;
-
-use tokio::time::Instant;
 use waypost_core::matcher::{Layer, Quality};
 use waypost_core::{Element, ErrorCode, Role, States, WindowKind};
 
-use super::{Control, Refusal};
+use super::{Control, Refusal, Settling};
 use crate::locate::TextRanges;
-
-/// How long a window must stay the same before a partial match is taken.
-const SETTLING: Duration = Duration::from_millis(300);
-/// How long a partial match waits for a window that never stops changing, such as one with a clock.
-const RESTLESS: Duration = Duration::from_secs(3);
+use crate::runtime::Call;
 
 /// What an action asks of the way from the pointer to its element.
 #[derive(Clone, Copy, PartialEq)]
@@ -84,25 +77,6 @@ impl Needs {
     }
 }
 
-/// Follows whether the window holds still while only a partial match is there: the whole match may
-/// be about to appear.
-#[derive(Default)]
-pub(crate) struct Settling {
-    /// When a partial match was first seen.
-    first: Option<Instant>,
-    /// What the window last showed, and since when.
-    last: Option<(u64, Instant)>,
-}
-
-impl Settling {
-    fn has_settled(&mut self, signature: u64) -> bool {
-        let first = *self.first.get_or_insert_with(Instant::now);
-        self.last.take_if(|(seen, _)| *seen != signature);
-        let (_, since) = self.last.get_or_insert((signature, Instant::now()));
-        since.elapsed() >= SETTLING || first.elapsed() >= RESTLESS
-    }
-}
-
 /// Refuses a control that is disabled, or that a dialog or menu blocks.
 pub(crate) fn ensure_usable(control: Control, needs: Needs) -> Result<Control, Refusal> {
     if needs.enabled && control.element.is(States::DISABLED) {
@@ -117,7 +91,7 @@ pub(crate) fn ensure_usable(control: Control, needs: Needs) -> Result<Control, R
         Some(dialog) => format!("is behind the dialog {:?}", dialog.title),
         None => "is behind a dialog".into(),
     };
-    Err(Refusal::of(control, ErrorCode::Covered, why))
+    Err(Refusal::of(control, ErrorCode::Covered, why).until_change())
 }
 
 /// Refuses a partial match that may be another thing than the one that was meant.
@@ -137,7 +111,8 @@ pub(crate) fn ensure_meant(control: Control, needs: Needs) -> Result<Control, Re
 }
 
 /// Refuses a control that may not be the one that was meant, or that cannot be used yet.
-pub(crate) fn ensure_ready(
+pub(crate) async fn ensure_ready(
+    call: &Call,
     control: Control,
     needs: Needs,
     settling: &mut Settling,
@@ -150,7 +125,7 @@ pub(crate) fn ensure_ready(
     let scene = control.scene();
     if scene.loading && (is_partial || scene.truncated || control.element.source.reads_pixels()) {
         Err(Refusal::of(control, ErrorCode::Timeout, "matches, but the window is still loading"))
-    } else if is_partial && !settling.has_settled(scene.signature()) {
+    } else if is_partial && !settling.has_settled(call, &control.look).await {
         let why = "matches only in part, and the window has not settled";
         Err(Refusal::of(control, ErrorCode::Timeout, why))
     } else {

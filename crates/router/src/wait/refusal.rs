@@ -1,6 +1,7 @@
 //! Why one attempt gave no element, and whether another could.
 
 use std::fmt::Display;
+use std::time::Duration;
 
 use waypost_core::{Element, ErrorCode};
 
@@ -13,7 +14,9 @@ use crate::types::Failure;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Retry {
     Never,
-    /// The app may yet change.
+    /// Only a change in the window would help.
+    OnChange,
+    /// Time alone may help, or a change that brings no signal.
     Later,
     /// The attempt itself changed something, such as the pointer's place.
     AtOnce,
@@ -36,11 +39,13 @@ impl Refusal {
         look: Look,
         candidates: Vec<Element>,
     ) -> Self {
+        let is_unsettled =
+            look.scene.loading || matches!(code, ErrorCode::Timeout | ErrorCode::Covered);
         Self {
             failure: Box::new(look.explain(Failure::new(code, message))),
             cut_short: look.was_cut_short(),
             seen: Some(Box::new((look, candidates))),
-            retry: Retry::Later,
+            retry: if is_unsettled { Retry::Later } else { Retry::OnChange },
         }
     }
 
@@ -61,10 +66,22 @@ impl Refusal {
 
     /// The same refusal, for good unless the window is still loading or moving.
     pub(crate) fn without_patience(self) -> Self {
-        let is_loading = self.seen.as_ref().is_some_and(|seen| seen.0.scene.loading);
+        let is_loading = self.look().is_some_and(|look| look.scene.loading);
         let is_unsettled =
             is_loading || matches!(self.code(), ErrorCode::Timeout | ErrorCode::Covered);
         if is_unsettled { self } else { self.for_good() }
+    }
+
+    /// The same refusal, which stands until the window changes, unless that is still loading.
+    pub(crate) fn until_change(self) -> Self {
+        let is_loading = self.look().is_none_or(|look| look.scene.loading);
+        if is_loading { self } else { Self { retry: Retry::OnChange, ..self } }
+    }
+
+    /// The same refusal, given because the window has been quiet for `patience`.
+    pub(super) fn after_quiet(mut self, patience: Duration) -> Self {
+        self.failure.message += &format!("; the window has been quiet for {patience:?}");
+        self
     }
 
     /// The same refusal, saying that `selector` is the one that is ambiguous.
@@ -73,9 +90,9 @@ impl Refusal {
         self
     }
 
-    /// Whether a look came so far as to judge the selector.
-    pub(crate) fn rests_on_look(&self) -> bool {
-        self.seen.is_some()
+    /// The look that it rests on, if one came so far as to judge the selector.
+    pub(crate) fn look(&self) -> Option<&Look> {
+        self.seen.as_ref().map(|seen| &seen.0)
     }
 
     pub(crate) fn code(&self) -> ErrorCode {

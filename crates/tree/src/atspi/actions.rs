@@ -186,7 +186,7 @@ pub(super) async fn perform(
                 Performed::Declined
             }
             Role::Textbox | Role::Text => {
-                match object.call("EditableText.SetTextContents", text).await {
+                match object.call("EditableText.SetTextContents", &text.clone()).await {
                     Err(Fault::Refused(_)) => Performed::Declined,
                     answer => performed(answer),
                 }

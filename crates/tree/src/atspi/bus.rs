@@ -54,8 +54,11 @@ pub(super) struct App {
     /// Whether it is behind a sandbox's proxy, so that its process is a guess.
     pub(super) is_proxied: bool,
     pub(super) patience: Patience,
+    /// Whether this process has registered for its events.
+    pub(super) sends_events: AtomicBool,
     root: Object,
-    peer: String,
+    pub(super) peer: String,
+    pub(super) bus_address: String,
 }
 
 /// What the bus has for one process.
@@ -124,6 +127,8 @@ impl App {
             dialog: Default::default(),
             is_proxied,
             patience: Patience::default(),
+            sends_events: AtomicBool::new(false),
+            bus_address: bus.address.clone(),
             root: root.through(direct),
             peer,
         }))

@@ -57,6 +57,14 @@ impl Cache {
         cache
     }
 
+    /// Leaves out the objects whose paths are `doubted`, and says whether it had any.
+    pub(super) fn forget(&mut self, doubted: impl Fn(&str) -> bool) -> bool {
+        let size = self.facts.len() + self.children.len();
+        self.facts.retain(|path, _| !doubted(path));
+        self.children.retain(|path, _| !doubted(path));
+        self.facts.len() + self.children.len() < size
+    }
+
     pub(super) fn facts(&self, object: &Object) -> Option<&Facts> {
         self.facts.get(&object.path).filter(|_| !object.is_guest())
     }

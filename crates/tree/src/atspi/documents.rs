@@ -122,7 +122,7 @@ pub(super) async fn replace_text_range(holder: &Object, run: &TextRange, text: &
     }
     // The new text goes in first, so that it takes the old one's formatting and nothing is lost.
     // ATK counts the length in bytes; Qt 5 takes at most that many characters.
-    match holder.call("EditableText.InsertText", &(end, text, text.len() as i32)).await {
+    match holder.call("EditableText.InsertText", &(end, text.to_owned(), text.len() as i32)).await {
         Ok(true) if holder.call("EditableText.DeleteText", &(start, end)).await == Ok(true) => {
             Performed::Done
         }

@@ -68,6 +68,15 @@ impl Link {
         builder: zbus::Result<Builder<'_>>,
         deadline: Deadline,
     ) -> Result<Arc<Self>, Fault> {
+        Self::listening(builder, |_| {}, deadline).await
+    }
+
+    /// A link that hands each signal to `on_signal`, before any reply that came after it.
+    pub(super) async fn listening(
+        builder: zbus::Result<Builder<'_>>,
+        on_signal: impl Fn(&Message) + Send + 'static,
+        deadline: Deadline,
+    ) -> Result<Arc<Self>, Fault> {
         let building = builder?.max_queued(IN_FLIGHT).build();
         let connection = tokio::time::timeout_at(deadline.instant().into(), building)
             .await
@@ -77,6 +86,10 @@ impl Link {
         let callers = waiting.clone();
         let reader = tokio::spawn(async move {
             while let Some(Ok(message)) = messages.next().await {
+                if message.message_type() == Type::Signal {
+                    on_signal(&message);
+                    continue;
+                }
                 let serial = message.header().reply_serial();
                 if let Some(caller) =
                     serial.and_then(|serial| lock(&callers).as_mut()?.remove(&serial))

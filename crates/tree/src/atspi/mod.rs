@@ -8,12 +8,15 @@ mod bus;
 mod cache;
 mod direct;
 mod documents;
+mod doubts;
+mod events;
 mod focus;
 mod frames;
 mod gtk3;
 mod gtk4;
 mod hypertext;
 mod link;
+mod memo;
 mod node;
 mod object;
 mod office;
@@ -25,6 +28,7 @@ mod renderer;
 mod rows;
 mod sandbox;
 mod scroll;
+mod subscription;
 mod swing;
 mod table;
 mod trail;
@@ -33,12 +37,14 @@ mod walk;
 mod web;
 mod webkit;
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use futures_util::future::join_all;
 use waypost_core::table::{CellRange, Table};
 use waypost_core::{
     Action, Check, Deadline, Element, Error, ErrorCode, Hints, HitTest, Performed, Point, Probe,
-    Reading, Result, Scope, States, TreeEngine,
+    Reading, Result, Scope, Signal, States, Subscription, TreeEngine,
 };
 
 use bus::Bus;
@@ -51,6 +57,7 @@ const MAX_TEXT: i32 = 1 << 20;
 #[derive(Default)]
 pub struct Atspi {
     bus: Bus,
+    listener: events::Listener,
 }
 
 fn silent() -> Error {
@@ -90,7 +97,12 @@ impl TreeEngine for Atspi {
     }
 
     async fn read(&self, scope: &Scope, hints: &Hints, deadline: Deadline) -> Result<Reading> {
-        self.read_windows(scope, hints, deadline).await
+        let found = self.bus.find(scope.window.pid.unwrap_or_default(), deadline).await?;
+        Self::read_found(&found, scope, hints, None, deadline).await
+    }
+
+    fn subscribe(self: Arc<Self>, signal: &Signal) -> Option<Box<dyn Subscription>> {
+        Some(Box::new(subscription::KeptTree::new(self, signal.clone())))
     }
 
     async fn catch_up(&self, scope: &Scope, deadline: Deadline) -> bool {

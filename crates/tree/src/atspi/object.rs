@@ -1,5 +1,6 @@
 //! Typed calls on one remote object.
 
+use std::fmt::Debug;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -8,6 +9,7 @@ use waypost_core::{Deadline, Point, Rect};
 use zbus::zvariant::{DynamicType, OwnedObjectPath, OwnedValue, Type, Value};
 
 use super::link::{Fault, Link};
+use super::memo::{Memo, Repeat, Reply};
 
 pub(super) const ROOT: &str = "/org/a11y/atspi/accessible/root";
 const NULL: &str = "/org/a11y/atspi/null";
@@ -24,6 +26,13 @@ pub(super) type Reference = (String, OwnedObjectPath);
 
 /// What stands between an app's bus name and its guest's in a handle.
 const GUEST: char = '>';
+
+/// A call's arguments. They own their text, so that the call can be kept and made again.
+pub(super) trait Body:
+    Serialize + DynamicType + Clone + Debug + Send + Sync + 'static
+{
+}
+impl<B: Serialize + DynamicType + Clone + Debug + Send + Sync + 'static> Body for B {}
 
 /// The ways to one app.
 struct Host {
@@ -42,6 +51,8 @@ pub(super) struct Object {
     peer: Arc<str>,
     pub(super) path: String,
     pub(super) deadline: Deadline,
+    /// Where its answers, and those of the objects that it leads to, are kept.
+    pub(super) memo: Option<Arc<Memo>>,
 }
 
 /// `Text.GetText` stands for `org.a11y.atspi.Text.GetText`; other names are written in full.
@@ -52,7 +63,7 @@ fn in_full(name: &str) -> String {
 impl Object {
     pub(super) fn new(bus: &Arc<Link>, peer: &str, path: &str, deadline: Deadline) -> Self {
         let host = Host { peer: peer.into(), bus: bus.clone(), direct: None };
-        Self { peer: host.peer.clone(), host: host.into(), path: path.into(), deadline }
+        Self { peer: host.peer.clone(), host: host.into(), path: path.into(), deadline, memo: None }
     }
 
     /// The same object, whose app is asked on `direct` if there is one.
@@ -69,7 +80,7 @@ impl Object {
     /// Another object of the same process.
     pub(super) fn at(&self, path: &str) -> Self {
         let (host, peer) = (self.host.clone(), self.peer.clone());
-        Self { host, peer, path: path.into(), deadline: self.deadline }
+        Self { host, peer, path: path.into(), deadline: self.deadline, memo: self.memo.clone() }
     }
 
     /// The object that `reference` names, unless it is null.
@@ -109,37 +120,48 @@ impl Object {
         self.link().is_open()
     }
 
-    pub(super) async fn message<B: Serialize + DynamicType>(
-        &self,
-        method: &str,
-        body: &B,
-    ) -> Result<zbus::Message, Fault> {
+    async fn send(&self, method: &str, body: &impl Body) -> Reply {
         self.link().call(&self.peer, &self.path, &in_full(method), body, self.deadline).await
     }
 
-    pub(super) async fn call<R: DeserializeOwned + Type, B: Serialize + DynamicType>(
+    pub(super) async fn message(&self, method: &'static str, body: &impl Body) -> Reply {
+        let Some(memo) = &self.memo else { return self.send(method, body).await };
+        let (handle, question) = (self.handle(), format!("{method}{body:?}"));
+        if let Some(reply) = memo.recall(&handle, &question) {
+            return reply;
+        }
+        let (reply, body) = (self.send(method, body).await, body.clone());
+        let repeat: Repeat = Arc::new(move |object| {
+            let body = body.clone();
+            Box::pin(async move { object.send(method, &body).await })
+        });
+        memo.keep(handle, question, repeat, &reply);
+        reply
+    }
+
+    pub(super) async fn call<R: DeserializeOwned + Type, B: Body>(
         &self,
-        method: &str,
+        method: &'static str,
         body: &B,
     ) -> Result<R, Fault> {
         Ok(self.message(method, body).await?.body().deserialize()?)
     }
 
     /// Reads a property, written as `Interface.Name`.
-    pub(super) async fn get<R: TryFrom<OwnedValue>>(&self, property: &str) -> Result<R, Fault> {
-        let full = in_full(property);
-        let value: OwnedValue = self
-            .call("org.freedesktop.DBus.Properties.Get", &full.rsplit_once('.').unwrap_or_default())
-            .await?;
+    pub(super) async fn get<R: TryFrom<OwnedValue>>(
+        &self,
+        property: &'static str,
+    ) -> Result<R, Fault> {
+        let (interface, name) = property.rsplit_once('.').unwrap_or_default();
+        let value: OwnedValue =
+            self.call("org.freedesktop.DBus.Properties.Get", &(in_full(interface), name)).await?;
         value.try_into().map_err(|_| Fault::Refused(format!("{property} has an unexpected type")))
     }
 
-    pub(super) async fn set(&self, property: &str, value: f64) -> Result<(), Fault> {
-        let full = in_full(property);
-        let (interface, name) = full.rsplit_once('.').unwrap_or_default();
-        self.message("org.freedesktop.DBus.Properties.Set", &(interface, name, Value::F64(value)))
-            .await
-            .map(drop)
+    pub(super) async fn set(&self, property: &'static str, value: f64) -> Result<(), Fault> {
+        let (interface, name) = property.rsplit_once('.').unwrap_or_default();
+        let request = (in_full(interface), name, Value::F64(value));
+        self.message("org.freedesktop.DBus.Properties.Set", &request).await.map(drop)
     }
 
     pub(super) async fn children(&self) -> Result<Vec<Object>, Fault> {
@@ -153,11 +175,7 @@ impl Object {
     }
 
     /// The rectangle that `method` gives, as for [`Self::extents`].
-    pub(super) async fn rectangle<B: Serialize + DynamicType>(
-        &self,
-        method: &str,
-        body: &B,
-    ) -> Option<Rect> {
+    pub(super) async fn rectangle(&self, method: &'static str, body: &impl Body) -> Option<Rect> {
         let (x, y, width, height): (i32, i32, i32, i32) = self.call(method, body).await.ok()?;
         let sane = [x, y, width, height].iter().all(|value| (-FAR..FAR).contains(value));
         Some(if sane { Rect::new(x, y, width, height) } else { Rect::default() })

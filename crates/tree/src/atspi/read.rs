@@ -12,6 +12,7 @@ use super::assemble::Assembly;
 use super::bus::{self, App, Found, Toolkit};
 use super::cache::Cache;
 use super::link::Fault;
+use super::memo::Memo;
 use super::object::Object;
 use super::trail::Trail;
 use super::walk::{Walk, object_attributes, range};
@@ -26,13 +27,17 @@ async fn read_app(
     scope: &Scope,
     hints: &Hints,
     trail: &Trail,
+    memo: Option<&Arc<Memo>>,
     deadline: Deadline,
 ) -> Result<Reading> {
-    let root = app.root(deadline);
+    let mut root = app.root(deadline);
+    root.memo = memo.cloned();
     let (cache, tops) = tokio::join!(
         async {
-            if app.has_safe_cache && trail.is_empty() {
-                Cache::fetch(&root).await
+            if let Some(kept) = memo.and_then(|memo| memo.take_cache(&root)) {
+                kept
+            } else if app.has_safe_cache && trail.is_empty() {
+                Cache::fetch(&app.root(deadline)).await
             } else {
                 Cache::default()
             }
@@ -90,6 +95,9 @@ async fn read_app(
         return Err(silent());
     }
     reading.truncated = walk.is_full() || deadline.expired();
+    if let Some(memo) = memo {
+        memo.keep_cache(&root, walk.cache);
+    }
     let is_busy = |it: &&Element| it.is(States::BUSY) && it.role == Role::Document;
     let showing = reading.elements.iter().filter(|it| it.is_showing());
     let busy = showing.clone().find(is_busy).map(|page| (page.handle.as_str(), showing.count()));
@@ -151,6 +159,7 @@ impl Atspi {
                 scope,
                 &Hints { hidden, probes, ..Hints::default() },
                 &Trail::default(),
+                None,
                 deadline,
             )
             .await?
@@ -175,23 +184,28 @@ impl Atspi {
         Err(gone())
     }
 
-    pub(super) async fn read_windows(
-        &self,
+    /// Reads the scope's windows from whichever of the apps shows them. What `memo` holds is not asked.
+    pub(super) async fn read_found(
+        Found { apps, refusal }: &Found,
         scope: &Scope,
         hints: &Hints,
+        memo: Option<&Arc<Memo>>,
         deadline: Deadline,
     ) -> Result<Reading> {
         let pid = scope.window.pid.unwrap_or_default();
-        let Found { apps, refusal } = self.bus.find(pid, deadline).await?;
         let mut readings = Vec::new();
-        for app in &apps {
+        for app in apps {
             let whole = Trail::default();
-            let read = || read_app(app, scope, hints, &whole, deadline);
+            let read = || read_app(app, scope, hints, &whole, memo, deadline);
+            let read_afresh = || {
+                memo.iter().for_each(|memo| memo.clear());
+                read()
+            };
             let first = read().await?;
             if app.is_proxied && !sandbox::shows(&first, scope) {
                 continue;
             }
-            let reading = wake::awake(app, first, read, deadline).await?;
+            let reading = wake::awake(app, first, read_afresh, deadline).await?;
             web::remember_documents(app, &reading.elements);
             readings.push(reading);
         }
@@ -201,7 +215,7 @@ impl Atspi {
         let best = readings.into_iter().rev().max_by_key(|it| (it.elements.len(), it.loading));
         match (best, refusal) {
             (Some(reading), _) => Ok(reading),
-            (None, Some(why)) => Ok(absence::refused(&why)),
+            (None, Some(why)) => Ok(absence::refused(why)),
             (None, None) => bus::ensure_switched_on(deadline).await.map(|()| absence::explain(pid)),
         }
     }
@@ -217,7 +231,7 @@ impl Atspi {
         let trail = Trail::to(object.clone()).await;
         (!trail.is_empty() && split(element).1.is_none()).then_some(())?;
         let hints = Hints { hidden: !element.is_showing(), ..Hints::default() };
-        let reading = read_app(app, scope, &hints, &trail, object.deadline).await.ok()?;
+        let reading = read_app(app, scope, &hints, &trail, None, object.deadline).await.ok()?;
         let found = reading.elements.into_iter().find(|it| it.handle == element.handle)?;
         // A field's label may be elsewhere.
         let is_labelled = found.role.takes_value() && !found.is(States::WEB);

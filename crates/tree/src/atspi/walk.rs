@@ -96,6 +96,13 @@ impl Walk<'_> {
     /// The facts of `object`, unless it is gone or hidden and not wanted.
     pub(super) async fn facts(&self, object: &Object) -> Option<Facts> {
         let wanted = |states: StateBits| {
+            let is_scrolled_out = states.has(State::Visible) && !states.has(State::Showing);
+            if let Some(memo) = &object.memo
+                && is_scrolled_out
+                && browsers::is_page(self.toolkit, object)
+            {
+                memo.note_scrolled_out(object);
+            }
             !states.has(State::Defunct) && (self.hints.hidden || self.is_showing(states))
         };
         let is_sure = |it: &&Facts| {
