@@ -9,6 +9,7 @@ mod cache;
 mod cached_reader;
 mod crop;
 mod lattice;
+mod network;
 mod overlap;
 mod phrase;
 mod scan;
