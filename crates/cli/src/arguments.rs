@@ -144,6 +144,11 @@ pub(crate) enum Command {
     Classify,
     /// List what a window shows, each element with a ref
     Snapshot {
+        /// Only this element and what is inside it
+        selector: Option<String>,
+        /// Only what can be acted on
+        #[arg(long)]
+        interactive: bool,
         /// Also write a picture with every element boxed
         #[arg(long, value_name = "OUT.png")]
         annotate: Option<PathBuf>,

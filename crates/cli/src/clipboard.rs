@@ -3,6 +3,7 @@
 use clap::Subcommand;
 use waypost_router::{ErrorCode, Failure, Result, Waypost};
 
+use crate::action::Acted;
 use crate::output::{Output, Text};
 
 #[derive(Subcommand)]
@@ -35,7 +36,9 @@ pub(crate) async fn run(
 ) -> Result<u8> {
     match command {
         ClipboardCommand::Get => Ok(output.show_text(Text(waypost.clipboard().await?))),
-        ClipboardCommand::Set { text } => Ok(output.show(&waypost.set_clipboard(&text).await?)),
+        ClipboardCommand::Set { text } => {
+            Ok(output.show(&Acted { reply: waypost.set_clipboard(&text).await?, asked: None }))
+        }
         ClipboardCommand::Keep => keep().await,
     }
 }

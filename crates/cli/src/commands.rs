@@ -8,6 +8,7 @@ use waypost_router::{
     SnapshotOptions, Target, Until, Waypost, internal, parse_labels,
 };
 
+use crate::action::Acted;
 use crate::arguments::{Arguments, Command, Place, ScrollDirection, Style, TargetArguments};
 use crate::clipboard::{self, ClipboardCommand};
 use crate::output::{self, Output};
@@ -71,6 +72,12 @@ pub(crate) async fn run(
     let timeout = settings.timeout;
     let waypost = Waypost::with_settings(settings.clone()).on(target(arguments.target));
     let waypost = waypost.changes(arguments.changes);
+    let asked = match &arguments.command {
+        Command::Set { value, .. } | Command::Type { text: value, append: false, .. } => {
+            Some(value.clone())
+        }
+        _ => None,
+    };
     let reply = match arguments.command {
         Command::Completions { .. } => return Ok(0),
         Command::Doctor { test_window: true, .. } => return selftest::show_test_window(),
@@ -93,9 +100,10 @@ pub(crate) async fn run(
         Command::Clipboard(command) => return clipboard::run(command, &waypost, output).await,
         Command::Windows => return Ok(output.show(&waypost.windows().await?)),
         Command::Classify => return Ok(output.show(&waypost.classify().await?)),
-        Command::Snapshot { annotate, save, include } => {
-            let options =
-                include.into_iter().fold(SnapshotOptions::new(), SnapshotOptions::include);
+        Command::Snapshot { selector, interactive, annotate, save, include } => {
+            let options = SnapshotOptions::new().interactive(interactive);
+            let options = with_option(options, selector, SnapshotOptions::within);
+            let options = include.into_iter().fold(options, SnapshotOptions::include);
             let options = with_option(
                 with_option(options, annotate, SnapshotOptions::annotate),
                 save,
@@ -140,7 +148,8 @@ pub(crate) async fn run(
             return Ok(status);
         }
         Command::Highlight { selector, style } => {
-            let status = output.show(&waypost.highlight(&selector, overlay(style)?).await?);
+            let reply = waypost.highlight(&selector, overlay(style)?).await?;
+            let status = output.show(&Acted { reply, asked });
             internal::until_hidden(&waypost).await;
             return Ok(status);
         }
@@ -194,5 +203,5 @@ pub(crate) async fn run(
             waypost.open(with_option(Open::new(program).args(arguments), cdp, Open::cdp)).await
         }
     };
-    Ok(output.show(&reply?))
+    Ok(output.show(&Acted { reply: reply?, asked }))
 }

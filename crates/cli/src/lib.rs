@@ -2,6 +2,7 @@
 //!
 //! Internal to Waypost, with no stable API: the program's arguments and output are what is stable.
 
+mod action;
 mod arguments;
 mod bench;
 mod clipboard;

@@ -4,8 +4,8 @@ use std::io::Write;
 
 use serde::Serialize;
 use waypost_router::{
-    Attempt, Classification, Diagnosis, ErrorCode, Failure, Match, Reply, Screenshot, Snapshot,
-    Window, WindowList, to_json,
+    Attempt, Classification, Diagnosis, ErrorCode, Failure, Reply, Screenshot, Snapshot, Window,
+    WindowList, to_json,
 };
 
 pub(crate) const FAILED: u8 = 1;
@@ -81,7 +81,7 @@ impl Output {
     }
 }
 
-fn route(route: &[Attempt]) -> impl Iterator<Item = String> {
+pub(crate) fn route(route: &[Attempt]) -> impl Iterator<Item = String> {
     route.iter().map(|attempt| {
         let reason =
             attempt.reason.as_ref().map(|reason| format!("  {reason}")).unwrap_or_default();
@@ -95,7 +95,7 @@ fn route(route: &[Attempt]) -> impl Iterator<Item = String> {
     })
 }
 
-fn window(window: &Window) -> String {
+pub(crate) fn window(window: &Window) -> String {
     let flags = [(window.active, " active"), (window.modal, " modal"), (window.hidden, " hidden")];
     let flags: String = flags.into_iter().filter(|flag| flag.0).map(|flag| flag.1).collect();
     let pid = window.pid.map_or("?".into(), |pid| pid.to_string());
@@ -103,34 +103,6 @@ fn window(window: &Window) -> String {
         "{:?}  app {:?}  pid {pid}  id {}  at {}{flags}",
         window.title, window.app, window.id, window.bounds
     )
-}
-
-impl Readable for Reply {
-    fn lines(&self) -> Vec<String> {
-        let mut lines: Vec<_> = self
-            .element
-            .iter()
-            .chain(&self.elements)
-            .map(ToString::to_string)
-            .chain(self.window.iter().map(window))
-            .collect();
-        let facts = [
-            self.surface.map(|surface| format!("  surface {surface}")),
-            self.matched
-                .filter(|matched| *matched == Match::Partial)
-                .map(|matched| format!("  match   {matched}")),
-            self.effect.map(|effect| format!("  effect  {effect}")),
-            self.text.as_ref().map(|text| format!("  holds   {text:?}")),
-        ];
-        lines.extend(
-            facts
-                .into_iter()
-                .flatten()
-                .chain(self.notes.iter().map(|note| format!("  note    {note}")))
-                .chain(route(&self.route)),
-        );
-        lines
-    }
 }
 
 /// The reply of `read`, which prints as its text alone.

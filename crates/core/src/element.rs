@@ -113,6 +113,8 @@ pub struct Element {
 impl Element {
     /// The attribute that holds the label beside a field whose name is another.
     pub const CAPTION: &str = "caption";
+    /// The attribute of an element of which scrolling down would show more.
+    pub const MORE_BELOW: &str = "more-below";
 
     /// A visible, enabled element with nothing else known.
     pub fn new(source: Engine, role: Role, name: impl Into<String>, bounds: Rect) -> Self {

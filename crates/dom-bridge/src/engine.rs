@@ -115,10 +115,11 @@ impl Dom {
             }
         }
         if !tabs::is_browser(&scope.window) {
-            return Err(Error::unavailable(
-                "the window is not a Chromium browser's; start an Electron app with \
-                 `waypost open --cdp` to read its DOM",
-            ));
+            let hint = "; start an Electron app with `waypost open --cdp` to read its DOM";
+            let hint = if tabs::may_embed_chromium(&scope.window) { hint } else { "" };
+            return Err(Error::unavailable(format!(
+                "the window is not a Chromium browser's{hint}"
+            )));
         }
         Ok((self.bridge(deadline).await?, true))
     }

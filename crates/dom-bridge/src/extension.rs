@@ -30,8 +30,10 @@ const PAGE: &[(&str, &str)] = embed![
     "page/search.js",
     "page/flutter.js",
     "page/read.js",
+    "page/kept.js",
     "page/content.js",
     "page/aim.js",
+    "page/guard.js",
     "page/act.js",
     "page/main.js",
 ];

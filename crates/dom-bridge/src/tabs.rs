@@ -20,6 +20,13 @@ pub fn is_browser(window: &Window) -> bool {
     names.split(|c: char| !c.is_alphabetic()).any(|word| BROWSERS.contains(&word))
 }
 
+/// Whether the window may be an Electron app's, whose program has Chromium's resources beside it.
+/// Only Linux tells where a process's program is.
+pub fn may_embed_chromium(window: &Window) -> bool {
+    let program = window.pid.and_then(|pid| std::fs::read_link(format!("/proc/{pid}/exe")).ok());
+    program.is_none_or(|it| it.with_file_name("resources.pak").exists())
+}
+
 /// Whether the window's title holds a page's, as browsers add their own name to it.
 pub fn has_title(window: &Window, title: &str) -> bool {
     let title: Vec<_> = title.split_whitespace().collect();

@@ -136,15 +136,13 @@ impl Budget {
             let part = |start, end| letters[start..end].iter().collect();
             return self.page(reply, ("text", "characters"), letters.len(), part);
         }
-        let elements = reply.as_object_mut().and_then(|reply| reply.shift_remove("elements"));
-        let lines = render::tree(&elements.unwrap_or_default());
+        let outline = reply["tree"].take();
+        let lines: Vec<_> = outline.as_str().unwrap_or_default().lines().collect();
         if let Some(regions) = reply["regions"].as_array_mut() {
             regions.retain(|region| region["surface"] != "healthy_tree");
             regions.truncate(MAX_REGIONS);
         }
-        self.page(reply, ("tree", "elements"), lines.len(), |start, end| {
-            lines[start..end].join("\n")
-        })
+        self.page(reply, ("tree", "lines"), lines.len(), |start, end| lines[start..end].join("\n"))
     }
 
     /// `reply` as a tool's result, cut short if it must be.

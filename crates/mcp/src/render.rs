@@ -1,10 +1,7 @@
 //! Renders a reply's JSON as the few lines of text that a model reads. Screen text is always quoted
 //! and escaped.
 
-use std::collections::HashMap;
-
 use serde_json::Value;
-use waypost_router::Role;
 
 /// The most characters of a name or value in a list.
 const MAX_NAME_CHARS: usize = 120;
@@ -75,31 +72,6 @@ pub(crate) fn element(element: &Value) -> String {
         line += &format!(" at {},{}", element["point"]["x"], element["point"]["y"]);
     }
     line
-}
-
-/// Whether `it` only shows the name of the field that comes next.
-fn is_label_of(it: &Value, next: &Value) -> bool {
-    let is_field = Role::parse(word(&next["role"])).is_some_and(Role::takes_value);
-    is_field && it["role"] == "text" && ["name", "parent"].iter().all(|key| it[key] == next[key])
-}
-
-/// A snapshot's lines, without the labels that only repeat the name of the next field.
-pub(crate) fn tree(elements: &Value) -> Vec<String> {
-    let said = items(elements).enumerate().filter(|(at, it)| !is_label_of(it, &elements[at + 1]));
-    outline(said.map(|(_, it)| it))
-}
-
-/// A line for each element, indented by its depth.
-fn outline<'a>(elements: impl Iterator<Item = &'a Value>) -> Vec<String> {
-    let mut depths = HashMap::new();
-    let line = |it| {
-        let it: &Value = it;
-        let depth = depths.get(word(&it["parent"])).map_or(0, |depth| depth + 1);
-        depths
-            .extend(Some((word(&it["ref"]), depth)).filter(|(reference, _)| !reference.is_empty()));
-        format!("{}{}", " ".repeat(depth.min(40)), element(it))
-    };
-    elements.map(line).collect()
 }
 
 fn changes(changes: &Value) -> Vec<String> {
@@ -183,7 +155,7 @@ pub(crate) fn text(reply: &Value, names_target: bool) -> String {
         )
     }));
     lines.extend(reply["tree"].as_str().map(str::to_owned));
-    lines.extend(outline(items(&reply["elements"])));
+    lines.extend(items(&reply["elements"]).map(element));
     lines.extend(items(&reply["steps"]).map(|step| word(step).to_owned()));
     lines.extend(reply.get("text").map(|text| format!("text {}", quoted(text, usize::MAX))));
     lines.extend(
@@ -199,6 +171,14 @@ pub(crate) fn text(reply: &Value, names_target: bool) -> String {
     lines.extend(notes.map(|note| format!("note: {}", one_line(word(note)))));
     lines.retain(|line| !line.is_empty());
     if lines.is_empty() { "ok".into() } else { lines.join("\n") }
+}
+
+/// Puts a snapshot's `outline` in place of its elements.
+pub(crate) fn use_outline(reply: &mut Value, outline: Option<&str>) {
+    if let Some((fields, outline)) = reply.as_object_mut().zip(outline) {
+        fields.shift_remove("elements");
+        fields.insert("tree".into(), outline.trim_end().into());
+    }
 }
 
 /// Leaves out the change that only says that the value which was asked for is there.
@@ -218,15 +198,6 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-
-    #[test]
-    fn a_field_stands_for_its_own_label_only() {
-        let node = |role, name| json!({"role": role, "name": name});
-        let form =
-            [("text", "City"), ("textbox", "City"), ("text", "Optional"), ("textbox", "Zip")];
-        let lines = tree(&form.map(|(role, name)| node(role, name)).into());
-        assert_eq!(lines, ["textbox \"City\"", "text \"Optional\"", "textbox \"Zip\""]);
-    }
 
     #[test]
     fn removals_past_the_first_few_are_counted_and_additions_are_all_named() {

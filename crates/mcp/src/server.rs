@@ -60,6 +60,7 @@ fn is_stateless(context: &Context) -> bool {
 /// One step of a sequence, as its lines.
 fn step_text(step: &StepReport, with_changes: bool) -> String {
     let mut reply = step.reply.clone();
+    render::use_outline(&mut reply, step.outline.as_deref());
     render::drop_echo(&mut reply);
     if let Some(changes) = reply.get_mut("changes").filter(|_| !with_changes) {
         *changes = Value::Null;
@@ -130,7 +131,10 @@ impl Server {
             Ok(())
         });
         let (mut reply, png) = match Box::pin(request.perform(&waypost)).await {
-            Ok(output) => (output.json, output.png),
+            Ok(mut output) => {
+                render::use_outline(&mut output.json, output.outline.as_deref());
+                (output.json, output.png)
+            }
             Err(failure) => {
                 let refusal = failed(failure);
                 let may_ask = may_ask && !acted.load(Ordering::SeqCst);

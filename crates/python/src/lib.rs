@@ -96,8 +96,11 @@ impl Router {
             let result = work.await.unwrap_or_else(|error| {
                 Err(Failure::new(ErrorCode::EngineFailed, error.to_string()))
             });
-            let Output { json, png } =
-                result.unwrap_or_else(|it| Output { json: to_json::<()>(&Err(it)), png: None });
+            let Output { json, png, .. } = result.unwrap_or_else(|it| Output {
+                json: to_json::<()>(&Err(it)),
+                png: None,
+                outline: None,
+            });
             // Waiting for the GIL must not hold up the other calls.
             tokio::task::spawn_blocking(move || {
                 Python::try_attach(|py| drop(done.call1(py, (json.to_string(), png))))

@@ -13,6 +13,7 @@ pub(crate) struct Common {
     pub(crate) process: Option<String>,
     pub(crate) window_id: Option<u64>,
     pub(crate) timeout: Option<String>,
+    pub(crate) patience: Option<String>,
     pub(crate) vision_type: Option<String>,
 }
 
@@ -29,6 +30,8 @@ pub(crate) struct Classify {}
 pub(crate) struct Tree {
     /// Only what is inside this
     pub(crate) selector: Option<String>,
+    /// Only what can be acted on
+    pub(crate) interactive: Option<bool>,
     pub(crate) include_ocr: Option<bool>,
     pub(crate) include_omniparser: Option<bool>,
     pub(crate) include_gemini_vision: Option<bool>,

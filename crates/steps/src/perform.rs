@@ -19,10 +19,16 @@ pub struct Output {
     pub json: Value,
     /// A screenshot's picture.
     pub png: Option<Vec<u8>>,
+    /// A snapshot's elements as text.
+    pub outline: Option<String>,
 }
 
 fn output(reply: impl Serialize) -> Output {
-    Output { json: to_json(&Ok(reply)), png: None }
+    Output { json: to_json(&Ok(reply)), png: None, outline: None }
+}
+
+fn outlined(snapshot: Snapshot) -> Output {
+    Output { outline: Some(snapshot.to_string()), ..output(snapshot) }
 }
 
 impl Common {
@@ -47,6 +53,9 @@ impl Common {
         if let Some(timeout) = &self.timeout {
             waypost = waypost.timeout(parse_duration(timeout)?);
         }
+        if let Some(patience) = &self.patience {
+            waypost = waypost.patience(parse_duration(patience)?);
+        }
         // This chooses the engine and no more: consent to the cloud comes from settings alone.
         if let Some(engine) = &self.vision_type {
             waypost = waypost.via(parse_via(engine)?);
@@ -64,15 +73,8 @@ async fn snapshot(waypost: &Waypost, tree: &Tree) -> Result<Snapshot> {
     ];
     let included = engines.into_iter().filter(|(wanted, _)| *wanted == Some(true));
     let options = included.fold(SnapshotOptions::new(), |all, (_, engine)| all.include(engine));
-    let part = match &tree.selector {
-        Some(selector) => waypost.find(selector).await?.element,
-        None => None,
-    };
-    let mut snapshot = waypost.snapshot(options).await?;
-    if let Some(part) = part {
-        snapshot.elements.retain(|element| element.bounds.share_inside(part.bounds) > 0.5);
-    }
-    Ok(snapshot)
+    let options = tree.selector.iter().fold(options, SnapshotOptions::within);
+    waypost.snapshot(options.interactive(tree.interactive == Some(true))).await
 }
 
 fn style(label: &Option<String>, duration: &Option<String>) -> Result<Overlay> {
@@ -107,7 +109,7 @@ impl Request {
         let reply = match &self.operation {
             Operation::ListWindows(_) => return waypost.windows().await.map(output),
             Operation::Classify(_) => return waypost.classify().await.map(output),
-            Operation::Tree(it) => return Box::pin(snapshot(&waypost, it)).await.map(output),
+            Operation::Tree(it) => return Box::pin(snapshot(&waypost, it)).await.map(outlined),
             Operation::Screenshot(it) => {
                 let mut screenshot = waypost.screenshot().await?;
                 it.path.iter().try_for_each(|path| screenshot.save(path))?;
@@ -125,7 +127,7 @@ impl Request {
                 return waypost.script(&it.script, &args.unwrap_or_default()).await.map(output);
             }
             Operation::ShowOverlay(it) => {
-                return waypost.show_overlay(style(&it.label, &it.duration)?).await.map(output);
+                return waypost.show_overlay(style(&it.label, &it.duration)?).await.map(outlined);
             }
             Operation::HideOverlay(_) => waypost.hide_overlay().await,
             Operation::Highlight(it) => {

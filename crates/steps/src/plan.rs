@@ -64,7 +64,7 @@ fn inherit(mut fields: Fields, defaults: &Fields) -> Fields {
     for (name, value) in defaults {
         let own = schema::canonical(name);
         let is_window = WINDOW_FIELDS.contains(&own.as_str());
-        let is_common = is_window || own == "timeout" || own == "vision_type";
+        let is_common = is_window || matches!(own.as_str(), "timeout" | "patience" | "vision_type");
         let is_given = given.contains(&own) || is_window && names_window;
         if is_common && !is_given {
             fields.insert(name.clone(), value.clone());

@@ -66,6 +66,9 @@ pub struct StepReport {
     /// Its operation's reply or error, as `--json` prints it.
     #[serde(skip_serializing_if = "Value::is_null")]
     pub reply: Value,
+    /// A snapshot's elements as text.
+    #[serde(skip)]
+    pub outline: Option<String>,
     /// Why it failed, which may be an expectation after a good reply.
     #[serde(skip_serializing_if = "Value::is_null")]
     pub error: Value,
@@ -161,7 +164,9 @@ impl<'a> Run<'a> {
             if bypasses_input {
                 mark_started()?;
             }
-            let result = Box::pin(request.perform(&waypost)).await.map(|output| output.json);
+            let mut result = Box::pin(request.perform(&waypost)).await;
+            report.outline = result.as_mut().ok().and_then(|output| output.outline.take());
+            let result = result.map(|output| output.json);
             report.reply = result.clone().unwrap_or_else(|failure| to_json::<()>(&Err(failure)));
             let Err(mut failure) = result else { return Ok(()) };
             if bypasses_input
@@ -258,6 +263,7 @@ impl<'a> Run<'a> {
                 attempts: 0,
                 ms: 0,
                 reply: Value::Null,
+                outline: None,
                 error: Value::Null,
             };
             let mut stop = if is_due { self.step(step, &mut report).await.err() } else { None };

@@ -101,7 +101,7 @@ pub(crate) fn check_grammar(fields: &Value) -> Result<(), FieldError> {
             "key" => parse_keys(text).map(drop).map_err(Into::into),
             "text" | "value" => internal::typable(text).map(drop),
             "label" => waypost_router::parse_labels(text).map(drop),
-            "timeout" | "duration" => parse_duration(text).map(drop),
+            "timeout" | "patience" | "duration" => parse_duration(text).map(drop),
             "vision_type" => parse_via(text).map(drop),
             "args" => serde_json::from_str::<Value>(text)
                 .map(drop)

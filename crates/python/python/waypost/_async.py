@@ -82,9 +82,19 @@ class AsyncWaypost(BaseWaypost[Coroutine[Any, Any, Reply], AsyncLocator]):
         """How each region of the window can be read, and why."""
         return _read(Snapshot, await self._call("classify", timeout=timeout))
 
-    async def snapshot(self, *include: Engine, timeout: Timeout = None) -> Snapshot:
-        """What the window shows, with what the engines in `include` find anywhere in it."""
-        return _read(Snapshot, await self._call("snapshot", timeout=timeout, **includes(include)))
+    async def snapshot(
+        self,
+        *include: Engine,
+        selector: str | None = None,
+        interactive: bool = False,
+        timeout: Timeout = None,
+    ) -> Snapshot:
+        """What the window shows, with what the engines in `include` find anywhere in it.
+
+        `selector` narrows it to one element's inside, and `interactive` to what can be acted on.
+        """
+        wanted = {"selector": selector, "interactive": interactive, **includes(include)}
+        return _read(Snapshot, await self._call("snapshot", timeout=timeout, **wanted))
 
     async def screenshot(
         self, path: str | os.PathLike[str] | None = None, *, timeout: Timeout = None

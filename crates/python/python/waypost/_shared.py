@@ -92,11 +92,17 @@ class Finder(ABC, Generic[L]):
 
 class BaseWaypost(Finder[L], Generic[R, L]):
     def __init__(
-        self, *, timeout: Timeout = None, via: Engine | None = None, changes: bool = False
+        self,
+        *,
+        timeout: Timeout = None,
+        via: Engine | None = None,
+        changes: bool = False,
+        patience: Timeout = None,
     ) -> None:
         """A router for the active window, with the user's settings.
 
         With `changes`, each action's reply lists what it changed, at the cost of extra looks.
+        With `patience`, a call stops waiting once the window has been quiet for that long.
         """
         offer_installed_runtime()
         try:
@@ -104,6 +110,7 @@ class BaseWaypost(Finder[L], Generic[R, L]):
         except ValueError as error:
             raise InvalidInputError(str(error)) from None
         self._defaults: dict[str, Any] = {"timeout": timeout, "vision_type": via}
+        self._defaults["patience"] = _duration(patience)
 
     @abstractmethod
     def _reply(self, operation: str, **arguments: Any) -> R: ...

@@ -75,9 +75,19 @@ class Waypost(BaseWaypost[Reply, Locator]):
         """How each region of the window can be read, and why."""
         return _read(Snapshot, self._call("classify", timeout=timeout))
 
-    def snapshot(self, *include: Engine, timeout: Timeout = None) -> Snapshot:
-        """What the window shows, with what the engines in `include` find anywhere in it."""
-        return _read(Snapshot, self._call("snapshot", timeout=timeout, **includes(include)))
+    def snapshot(
+        self,
+        *include: Engine,
+        selector: str | None = None,
+        interactive: bool = False,
+        timeout: Timeout = None,
+    ) -> Snapshot:
+        """What the window shows, with what the engines in `include` find anywhere in it.
+
+        `selector` narrows it to one element's inside, and `interactive` to what can be acted on.
+        """
+        wanted = {"selector": selector, "interactive": interactive, **includes(include)}
+        return _read(Snapshot, self._call("snapshot", timeout=timeout, **wanted))
 
     def screenshot(
         self, path: str | os.PathLike[str] | None = None, *, timeout: Timeout = None

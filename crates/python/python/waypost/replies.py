@@ -39,6 +39,8 @@ class Element:
     states: tuple[str, ...] = ()
     icon: str | None = None
     parent: str | None = None
+    blocked: bool = False
+    more_below: bool = False
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use waypost_core::{
-    Deadline, Element, Engine, Error, Hints, Rect, Role, States, Window, WindowKind,
+    Deadline, Element, Engine, Error, ErrorCode, Hints, Rect, Role, States, Window, WindowKind,
 };
 
 use crate::locate::{self, Look, LookOptions};
@@ -12,9 +12,12 @@ use crate::refs;
 use crate::runtime::{Call, FRAME};
 use crate::scene::{Scene, diff, extent};
 use crate::types::{Change, ChangeKind, Result};
+use crate::wait::stays_quiet;
 
 /// How long a window that keeps changing is given to come to rest.
 const SETTLING: Duration = Duration::from_millis(800);
+/// A window that has drawn nothing for this long, a little more than a frame, is at rest.
+const REST: Duration = Duration::from_millis(20);
 /// The most changes that one reply lists.
 const MOST: usize = 500;
 
@@ -46,17 +49,27 @@ pub(super) async fn view(call: &Call, deadline: Deadline) -> Result<Look> {
     Ok(look)
 }
 
-/// The window once two looks agree; `None` if it has closed.
+/// The window once it has stopped repainting, or two looks agree. A dialog that has closed leaves its
+/// owner to be looked at, and any other window `None`.
 async fn view_at_rest(call: &Call, window: &Window) -> Result<Option<Look>> {
     let (patience, mut last) = (call.deadline.share(50).capped(SETTLING), None);
     loop {
-        if call.screen.windows().await?.iter().all(|it| it.id != window.id || it.hidden) {
-            return Ok(None);
+        let stack = call.screen.windows().await?;
+        let is_there = |id| stack.iter().any(|it| it.id == id && !it.hidden);
+        if !is_there(window.id) {
+            let Some(owner) = window.owner.filter(|&id| is_there(id)) else { return Ok(None) };
+            call.window.follow_owner(owner);
         }
         let next = tokio::time::sleep(2 * FRAME);
-        let look = view(call, call.deadline).await?;
+        let look = match view(call, call.deadline).await {
+            // The window has closed this moment.
+            Err(failure) if failure.code == ErrorCode::NotFound && !patience.expired() => continue,
+            look => look?,
+        };
         let signature = Some(look.scene.signature());
-        if signature == last && !look.scene.loading || patience.expired() {
+        if patience.expired()
+            || !look.scene.loading && (signature == last || stays_quiet(call, &look, REST).await)
+        {
             return Ok(Some(look));
         }
         last = signature;
@@ -94,6 +107,23 @@ async fn with_repainted_text(call: &Call, looks: [&mut Look; 2]) -> Result<[Vec<
     Ok(both)
 }
 
+/// The elements of a dialog's scene and of its owner's, but for those that only one of them could see.
+/// The first has neither the owner's pages nor its painted text.
+fn seen_by_both([dialog, owner]: [&Scene; 2]) -> [Vec<Element>; 2] {
+    let has = |scene: &Scene, id| scene.scope.windows.iter().any(|it| Some(it.id) == id);
+    let is_open = |scene: &Scene, id| scene.stack.iter().any(|it| Some(it.id) == id && !it.hidden);
+    [(dialog, owner), (owner, dialog)].map(|(scene, other)| {
+        let mut elements = scene.elements().to_vec();
+        for it in &mut elements {
+            let is_native = it.source == Engine::Tree && !it.is(States::WEB);
+            if is_open(other, it.window) && !(is_native && has(other, it.window)) {
+                it.states |= States::HIDDEN;
+            }
+        }
+        elements
+    })
+}
+
 /// The changes within the window, each with a ref if its element is still there.
 async fn within_window(call: &Call, then: &mut Look, now: &mut Look) -> Result<Vec<Change>> {
     if let Some(error) = now.scene.tree_error.take().filter(|_| then.scene.tree_error.is_none()) {
@@ -101,7 +131,11 @@ async fn within_window(call: &Call, then: &mut Look, now: &mut Look) -> Result<V
     } else if then.scene.truncated || now.scene.truncated {
         return Err(Error::failed("the tree is too large to compare").into());
     }
-    let [old, new] = with_repainted_text(call, [then, now]).await?;
+    let [old, new] = if then.scene.scope.window.id == now.scene.scope.window.id {
+        with_repainted_text(call, [then, now]).await?
+    } else {
+        seen_by_both([&then.scene, &now.scene])
+    };
     let mut found = diff::compare(&old, &new);
     found.truncate(MOST + 1);
     let present: Vec<_> = found.iter().filter_map(|(_, now)| now.cloned()).collect();

@@ -1,11 +1,35 @@
 //! What one action keeps from its first look to its reply.
 
-use waypost_core::Deadline;
+use std::time::Duration;
+
+use waypost_core::{Deadline, Role, Scope, Window, WindowKind};
 
 use super::changes;
 use crate::locate::{self, Look};
 use crate::runtime::{Call, InputGuard, bounded};
-use crate::types::{Attempt, Failure, Outcome, Reply, Result, Surface};
+use crate::scene::evidence;
+use crate::types::{Attempt, Effect, Failure, Outcome, Reply, Result, Surface};
+use crate::wait::Backoff;
+
+/// How long a command whose name promises a dialog gets to open it, once the app has handled the click.
+const OPENING: Duration = Duration::from_millis(150);
+
+/// Notes each dialog that the app has opened since the screen's windows were `stack`.
+async fn note_dialogs(call: &Call, (scope, stack): &(Scope, Vec<Window>), reply: &Reply) {
+    let promises_one = reply.element.as_ref().is_some_and(|it| {
+        it.role == Role::MenuItem && (it.name.ends_with('…') || it.name.ends_with("..."))
+    });
+    let had_menu = scope.windows.iter().any(|it| it.kind == WindowKind::Menu);
+    let mut backoff = Backoff::new(call, call.deadline.share(50).capped(OPENING));
+    while let Ok(now) = call.screen.windows().await {
+        let opened = evidence::opened_windows(scope, stack, &now);
+        let dialogs: Vec<_> = opened.filter(|it| it.kind == WindowKind::Dialog).collect();
+        dialogs.iter().for_each(|it| call.note(format!("the dialog {:?} opened", it.title)));
+        if !(dialogs.is_empty() && promises_one && had_menu && backoff.sleep().await) {
+            return;
+        }
+    }
+}
 
 pub(crate) struct Transaction<'a> {
     pub(super) call: &'a Call,
@@ -15,13 +39,15 @@ pub(crate) struct Transaction<'a> {
     before: Option<Result<Look>>,
     /// The route and surface of the look that found the action's element.
     found_by: Option<(Vec<Attempt>, Option<Surface>)>,
+    /// The call's windows, and all on the screen, before the first input.
+    windows: Option<(Scope, Vec<Window>)>,
     /// What became of each means that was tried, for the route.
     pub(super) means: Vec<String>,
 }
 
 impl<'a> Transaction<'a> {
     pub(crate) fn new(call: &'a Call) -> Self {
-        Self { call, guard: None, before: None, found_by: None, means: Vec::new() }
+        Self { call, guard: None, before: None, found_by: None, windows: None, means: Vec::new() }
     }
 
     /// Takes the input lock, and makes sure that the app is alive and its window in front. The lock
@@ -41,6 +67,7 @@ impl<'a> Transaction<'a> {
     /// Keeps the lock to the end: input is about to go out for what `look` has found.
     pub(super) fn begin_input(&mut self, guard: &InputGuard, look: &Look) {
         self.guard = Some(guard.clone());
+        self.windows.get_or_insert_with(|| (look.scene.scope.clone(), look.scene.stack.clone()));
         self.found_by.get_or_insert_with(|| (look.route.attempts(), look.scene.surface()));
     }
 
@@ -72,6 +99,10 @@ impl<'a> Transaction<'a> {
                 Ok(changes) => reply.changes = Some(changes),
                 Err(failure) => call.note(format!("what changed is not known: {failure}")),
             }
+        } else if let (Some(windows), Some(Effect::Changed | Effect::Confirmed)) =
+            (&self.windows, reply.effect)
+        {
+            note_dialogs(call, windows, &reply).await;
         }
         tracing::debug!(effect = ?reply.effect, "done");
         Ok(Reply { notes: call.notes(), ..reply })

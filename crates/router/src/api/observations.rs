@@ -83,6 +83,7 @@ impl Waypost {
 
     /// Lists what the window shows, each element with a ref.
     pub async fn snapshot(&self, options: SnapshotOptions) -> Result<Snapshot> {
+        options.selector.as_deref().map(Selector::parse).transpose()?;
         self.observe(|call| observe::snapshot(call, options).boxed()).await
     }
 

@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 
-use waypost_core::{Element, Engine, Hints};
+use waypost_core::{Element, Engine, Hints, Selector};
 
-use super::annotate;
+use super::{annotate, find_control};
 use crate::locate::{self, Look, LookOptions};
 use crate::refs;
 use crate::runtime::{Call, blocking, recording};
-use crate::scene::outline;
+use crate::scene::Wanted;
 use crate::storage::{files, picture};
 use crate::types::{
-    Classification, ElementInfo, Result, Screenshot, Snapshot, SnapshotOptions, Surface,
+    Classification, ElementInfo, Result, Screenshot, Snapshot, SnapshotOptions, Standing, Surface,
 };
 use crate::wait::Backoff;
 
@@ -75,18 +75,17 @@ async fn read_everything(
 }
 
 /// The elements worth listing, each with a ref and its parent's.
-async fn list(call: &Call, look: &Look) -> Vec<ElementInfo> {
-    let order = outline(look.scene.elements());
+async fn list(call: &Call, look: &Look, wanted: &Wanted) -> Vec<ElementInfo> {
+    let order = look.scene.outline(wanted);
     let listed: Vec<Element> =
-        order.iter().map(|&(index, _)| look.scene.elements()[index].clone()).collect();
+        order.iter().map(|it| look.scene.elements()[it.index].clone()).collect();
     let mut elements = refs::describe(call, &look.scene, &listed).await;
-    let references: HashMap<_, _> = order
-        .iter()
-        .zip(&elements)
-        .map(|(&(index, _), info)| (index, info.reference.clone()))
-        .collect();
-    for (info, (_, parent)) in elements.iter_mut().zip(order) {
-        info.parent = parent.and_then(|parent| references.get(&parent).cloned());
+    let references: HashMap<_, _> =
+        order.iter().zip(&elements).map(|(it, info)| (it.index, info.reference.clone())).collect();
+    for ((info, it), element) in elements.iter_mut().zip(order).zip(listed) {
+        info.parent = it.parent.and_then(|parent| references.get(&parent).cloned());
+        (info.blocked, info.more_below) = (look.scene.is_blocked(it.index), it.more_below);
+        info.standing = Standing { level: it.level, is_actionable: element.is_actionable() };
     }
     elements
 }
@@ -123,12 +122,17 @@ pub(crate) async fn classify(call: &Call) -> Result<Classification> {
 }
 
 pub(crate) async fn snapshot(call: &Call, options: SnapshotOptions) -> Result<Snapshot> {
+    let mut wanted = Wanted { part: None, interactive: options.interactive };
+    if let Some(selector) = &options.selector {
+        let part = find_control(call, Selector::parse(selector)?, LookOptions::of(call)).await?;
+        wanted.part = Some(part.element);
+    }
     let hints = Hints { attributes: options.save.is_some(), ..Hints::default() };
     let mut look = survey_loaded(call, &hints).await?;
     read_everything(call, &mut look, &options.include, &hints)
         .await
         .map_err(|it| look.explain(it))?;
-    let elements = list(call, &look).await;
+    let elements = list(call, &look, &wanted).await;
     write_files(call, &mut look, &elements, options).await.map_err(|it| look.explain(it))?;
     Ok(Snapshot { classification: classification(call, &look), elements })
 }

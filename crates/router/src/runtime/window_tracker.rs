@@ -33,6 +33,11 @@ impl WindowTracker {
         }
     }
 
+    /// Goes on with the owner of a dialog that has closed.
+    pub(crate) fn follow_owner(&self, owner: WindowId) {
+        locked(&self.0).pinned = Some(owner);
+    }
+
     /// Takes the app that a selector names, unless the target names a window.
     pub(crate) fn follow_app(&self, name: &str) {
         let mut choice = locked(&self.0);

@@ -32,7 +32,7 @@ use waypost_core::{
 
 pub(crate) use icons::is_unnamed;
 pub(crate) use labels::{field_of_label, name_controls};
-pub(crate) use outline::outline;
+pub(crate) use outline::Wanted;
 pub(crate) use scope::{cut, extent, scope_of};
 
 use crate::types::{Region, Surface};

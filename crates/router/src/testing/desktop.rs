@@ -3,9 +3,10 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use image::RgbImage;
+use tokio::time::Instant;
 use waypost_core::{
     CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, Input, Monitor, Point,
-    Rect, Result, Role, States, Window,
+    Rect, Repaint, Repaints, Result, Role, Signal, States, Window,
 };
 
 use super::Stage;
@@ -15,11 +16,12 @@ use super::world::{SCREEN, Widget, World};
 pub(super) struct Connection {
     stage: Stage,
     server: u32,
+    began: Instant,
 }
 
 impl Stage {
     pub(super) fn connect(&self) -> Connection {
-        Connection { stage: self.clone(), server: self.world().server }
+        Connection { stage: self.clone(), server: self.world().server, began: Instant::now() }
     }
 }
 
@@ -94,6 +96,16 @@ impl Desktop for Connection {
         }
         world.painted = painted;
         Ok(capture)
+    }
+
+    /// Any change to a widget repaints the whole screen, when it is first noticed.
+    fn repaints(&self, _: &[Window], since: Instant, _: &Signal) -> Option<Repaints> {
+        let (mut world, until) = (self.stage.world(), Instant::now());
+        let widgets = world.logs_repaints.then(|| world.widgets.clone())?;
+        world.drawn.take_if(|(drawn, _)| *drawn != widgets);
+        let at = world.drawn.get_or_insert((widgets, until)).1;
+        let list = (at > since).then_some(Repaint { area: SCREEN, at }).into_iter().collect();
+        Some(Repaints { list, unseen: Vec::new(), began: self.began, until })
     }
 
     fn window_at(&self, point: Point) -> Result<Option<Window>> {

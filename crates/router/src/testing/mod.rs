@@ -19,8 +19,10 @@ mod looking;
 mod pointer;
 mod random_scenes;
 mod recordings;
+mod replies;
 mod scrolling;
 mod values;
+mod waiting;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 

@@ -69,6 +69,9 @@ pub(super) struct World {
     /// The number of the window system's life, which a connection must match.
     pub(super) server: u32,
     pub(super) calls: usize,
+    /// Whether the window system logs repaints; the widgets as it last saw them, and when they changed.
+    pub(super) logs_repaints: bool,
+    pub(super) drawn: Option<(Vec<Widget>, Instant)>,
     pub(super) clipboard: super::clipboard::Board,
     is_all_selected: bool,
     rules: Vec<(Trigger, Change)>,
@@ -100,6 +103,8 @@ impl World {
             painted: Vec::new(),
             server: 0,
             calls: 0,
+            logs_repaints: false,
+            drawn: None,
             clipboard: Default::default(),
             is_all_selected: false,
             rules: Vec::new(),

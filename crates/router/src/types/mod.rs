@@ -4,6 +4,7 @@
 
 mod change;
 mod failure;
+mod outline;
 mod overlay;
 mod reply;
 mod requests;
@@ -13,6 +14,7 @@ mod target;
 
 pub use change::{Change, ChangeKind};
 pub use failure::{Failure, Result, to_json};
+pub(crate) use outline::Standing;
 pub use overlay::{Label, Overlay, parse_labels};
 pub use reply::{Attempt, Effect, ElementInfo, Match, Outcome, Region, Reply, Surface};
 pub use requests::{Aim, Click, Direction, Open, Until};

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use waypost_core::{Element, Engine, Role, States, Window};
 
-use super::{Change, Point, Rect};
+use super::{Change, Point, Rect, Standing};
 
 /// How a region of a window can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, serde::Deserialize, JsonSchema)]
@@ -141,6 +141,14 @@ pub struct ElementInfo {
     /// In a snapshot, the ref of the element that holds it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<String>,
+    /// In a snapshot, whether a dialog or menu keeps input from it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub blocked: bool,
+    /// In a snapshot, whether scrolling down would show more after it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub more_below: bool,
+    #[serde(skip)]
+    pub(crate) standing: Standing,
 }
 
 impl ElementInfo {
@@ -168,19 +176,23 @@ impl ElementInfo {
                 .map(|(name, _)| name.to_lowercase())
                 .collect(),
             parent: None,
+            blocked: false,
+            more_below: false,
+            standing: Standing::default(),
         }
     }
-}
 
-/// One line, with screen text quoted and escaped: `@u3 button "Save" [disabled] at 40,12`.
-impl fmt::Display for ElementInfo {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// Its name, value, icon and states, each after a space.
+    pub(super) fn content(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| self.write_content(f))
+    }
+
+    fn write_content(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const LONGEST: usize = 120;
         let short = |text: &str| match text.char_indices().nth(LONGEST) {
             Some((cut, _)) => format!("{:?}…", &text[..cut]),
             None => format!("{text:?}"),
         };
-        write!(f, "@{} {}", self.reference, self.role)?;
         if !self.name.is_empty() {
             write!(f, " {}", short(&self.name))?;
         }
@@ -195,6 +207,14 @@ impl fmt::Display for ElementInfo {
         if !self.states.is_empty() {
             write!(f, " [{}]", self.states.join(" "))?;
         }
+        Ok(())
+    }
+}
+
+/// One line, with screen text quoted and escaped: `@u3 button "Save" [disabled] at 40,12`.
+impl fmt::Display for ElementInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "@{} {}{}", self.reference, self.role, self.content())?;
         if self.bounds.is_empty() { Ok(()) } else { write!(f, " at {}", self.point) }
     }
 }

@@ -1,6 +1,5 @@
 //! What `classify`, `snapshot` and `screenshot` take and answer.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -37,7 +36,8 @@ pub struct Classification {
     pub route: Vec<Attempt>,
 }
 
-/// What a window shows, from every engine that it needs. It displays as an indented outline.
+/// What a window shows, from every engine that it needs. It displays as a short outline, with the
+/// dialog or menu in front first.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Snapshot {
@@ -50,16 +50,7 @@ pub struct Snapshot {
 
 impl fmt::Display for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut depths: HashMap<&str, usize> = HashMap::new();
-        self.elements.iter().try_for_each(|element| {
-            let depth = element
-                .parent
-                .as_deref()
-                .and_then(|parent| depths.get(parent))
-                .map_or(0, |depth| depth + 1);
-            depths.insert(&element.reference, depth);
-            writeln!(f, "{:depth$}{element}", "")
-        })
+        super::outline::lines(&self.elements).iter().try_for_each(|line| writeln!(f, "{line}"))
     }
 }
 
@@ -69,12 +60,26 @@ pub struct SnapshotOptions {
     pub(crate) annotate: Option<PathBuf>,
     pub(crate) save: Option<PathBuf>,
     pub(crate) include: Vec<Engine>,
+    pub(crate) selector: Option<String>,
+    pub(crate) interactive: bool,
 }
 
 impl SnapshotOptions {
     /// Only the list.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Only the one element that `selector` names, and what is inside it.
+    #[must_use]
+    pub fn within(self, selector: impl Into<String>) -> Self {
+        Self { selector: Some(selector.into()), ..self }
+    }
+
+    /// Only what can be acted on, and the windows, dialogs and menus that hold it.
+    #[must_use]
+    pub fn interactive(self, interactive: bool) -> Self {
+        Self { interactive, ..self }
     }
 
     /// Also write a PNG with every element boxed and labelled.

@@ -1,5 +1,6 @@
 //! Reads a subtree with all calls pipelined, and hidden subtrees left out.
 
+mod overflow;
 pub(super) mod range;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -154,17 +155,23 @@ impl Walk<'_> {
         object.extents(self.toolkit.coordinates()).await
     }
 
-    /// The children of `object`; `None` when there are too many or too deep to read.
-    async fn children(&self, object: &Object, facts: &Facts, depth: usize) -> Option<Vec<Node>> {
+    /// The children of `object`, and whether more lie below those that show; `None` when there are too
+    /// many or too deep to read.
+    async fn children(
+        &self,
+        object: &Object,
+        facts: &Facts,
+        depth: usize,
+    ) -> Option<(Vec<Node>, bool)> {
         let count = match facts.child_count {
             Some(count) => count,
             None => object.get("Accessible.ChildCount").await.unwrap_or(0),
         };
         let managed = facts.states.has(State::ManagesDescendants);
         if count == 0 || self.toolkit == Toolkit::Swing && swing::is_open_menu(facts) {
-            return Some(Vec::new());
+            return Some(Default::default());
         } else if let Some(next) = self.trail.after(object).filter(|_| depth < MAX_DEPTH) {
-            return Some(self.node(next.clone(), depth + 1).await.into_iter().collect());
+            return Some((self.node(next.clone(), depth + 1).await.into_iter().collect(), false));
         } else if count < 0
             || depth >= MAX_DEPTH
             || count > if managed { MAX_MANAGED_CHILDREN } else { MAX_NODES as i32 }
@@ -179,13 +186,14 @@ impl Walk<'_> {
         if objects.is_empty() && count == 1 {
             objects.extend(first_child(object).await);
         }
-        Some(
-            join_all(objects.into_iter().map(|child| self.node(child, depth + 1)))
-                .await
-                .into_iter()
-                .flatten()
-                .collect(),
-        )
+        let nodes = join_all(objects.iter().map(|child| self.node(child.clone(), depth + 1))).await;
+        let next = nodes.iter().rposition(Option::is_some).and_then(|last| objects.get(last + 1));
+        let nodes: Vec<_> = nodes.into_iter().flatten().collect();
+        let has_more = match nodes.last().zip(next) {
+            Some((last, next)) if Box::pin(self.lies_below(facts, last, next)).await => true,
+            _ => overflow::has_bar_with_more(&nodes).await,
+        };
+        Some((nodes, has_more))
     }
 
     /// What a field holds, or the text of a node that keeps it out of its name.
@@ -282,11 +290,13 @@ impl Walk<'_> {
                 }
                 // GTK 4.8 calls a page that was never shown VISIBLE; only its empty extents tell.
                 match extents.await {
-                    Some(nowhere) if nowhere.is_empty() => (Some(nowhere), Some(Vec::new())),
+                    Some(nowhere) if nowhere.is_empty() => {
+                        (Some(nowhere), Some(Default::default()))
+                    }
                     extents => (extents, self.children(&object, &facts, depth).await),
                 }
             };
-            let ((extents, children), value, label, attributes) = tokio::join!(
+            let ((extents, children), value, label, mut attributes) = tokio::join!(
                 place_and_children,
                 self.value(&object, &facts),
                 self.label(&object, &facts),
@@ -295,7 +305,10 @@ impl Walk<'_> {
             let is_nowhere = is_cell && extents.is_some_and(|it| it.is_empty());
             let (showing, truncated) =
                 (self.is_showing(facts.states) && !is_nowhere, children.is_none());
-            let children = children.unwrap_or_default();
+            let (children, has_more) = children.unwrap_or_default();
+            attributes.extend(
+                has_more.then(|| (waypost_core::Element::MORE_BELOW.into(), "true".into())),
+            );
             let mut node = Node {
                 object,
                 facts,
