@@ -15,7 +15,7 @@ use mask::{Contrast, Mask};
 /// The tallest line of text that is boxed, in pixels.
 pub const MAX_HEIGHT: i32 = 200;
 
-/// The most pixels that are searched in one piece: a 5K screen. The search needs a byte for each
+/// The most pixels that are searched in one piece: a 5K screen. The search needs two bytes for each
 /// pixel and more for each edge, so a larger picture is searched in horizontal bands.
 const MAX_UNBANDED_PIXELS: i64 = 16_000_000;
 /// The pixels of one band, without its margins.
@@ -58,10 +58,14 @@ pub fn lines(image: &RgbImage, area: Rect<Pixels>) -> Vec<Rect<Pixels>> {
 
 fn lines_in(image: &RgbImage, area: Rect<Pixels>) -> Vec<Rect<Pixels>> {
     let Some(mut mask) = Mask::of(image, area) else { return Vec::new() };
-    let mut lines = group::lines(image, marks::find(&mut mask, Contrast::Faint));
+    let search = |mask: &mut Mask, contrast| group::lines(image, marks::find(mask, contrast));
+    let mut copy = mask.clone();
     // Over a picture, faint edges tie text to its background, and only the strong ones part them.
-    for contrast in [Contrast::Strong, Contrast::White] {
-        let mut more = group::lines(image, marks::find(&mut mask, contrast));
+    let (mut lines, sharper) = rayon::join(
+        || search(&mut mask, Contrast::Faint),
+        || [Contrast::Strong, Contrast::White].map(|contrast| search(&mut copy, contrast)),
+    );
+    for mut more in sharper {
         lines.sort_unstable_by_key(|line| line.y);
         more.retain(|&line| line.height >= 7 && !is_among(line, &lines));
         lines.extend(more);

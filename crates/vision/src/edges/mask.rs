@@ -2,6 +2,7 @@
 //! neighbour, at three levels of contrast.
 
 use image::RgbImage;
+use rayon::prelude::*;
 use waypost_core::{Pixels, Rect};
 
 use super::{clip, rows};
@@ -43,6 +44,7 @@ impl Contrast {
 }
 
 /// Edge flags for each pixel of `area`, row by row.
+#[derive(Clone)]
 pub(super) struct Mask {
     pub area: Rect<Pixels>,
     pub flags: Vec<u8>,
@@ -53,11 +55,9 @@ impl Mask {
     pub fn of(image: &RgbImage, area: Rect<Pixels>) -> Option<Self> {
         let area = clip(image, area)?;
         let mut flags = vec![0; area.area() as usize];
-        let mut above = None;
-        for (row, flags) in rows(image, area).zip(flags.chunks_exact_mut(area.width as usize)) {
-            flag_row(row, above.unwrap_or(row), flags);
-            above = Some(row);
-        }
+        let rows: Vec<_> = rows(image, area).collect();
+        let each_row = flags.par_chunks_exact_mut(area.width as usize).zip(&rows).enumerate();
+        each_row.for_each(|(y, (flags, row))| flag_row(row, rows[y.saturating_sub(1)], flags));
         Some(Self { area, flags })
     }
 }
