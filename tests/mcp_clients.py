@@ -64,10 +64,9 @@ async def call(client, tool, error=None, **arguments):
 class Bare:
     """A server on stdio, spoken to line by line."""
 
-    def __init__(self, *flags):
-        self.process = subprocess.Popen(
-            [*COMMAND, *flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
+    def __init__(self, *flags, env=None):
+        pipe, env = subprocess.PIPE, {**os.environ, **(env or {})}
+        self.process = subprocess.Popen([*COMMAND, *flags], stdin=pipe, stdout=pipe, env=env)
 
     def __enter__(self):
         return self

@@ -92,6 +92,10 @@ def test_locators_and_typed_errors(venv, fixture_app):
     failure(waypost.InvalidSelectorError, app.locator("role:button &&").click)
     failure(TimeoutError, lambda: app.locator("Nowhere").wait_for(timeout=300.0))
     assert "Invoice 1042" in [element.name for element in app.snapshot().elements]
+    table = app.snapshot(selector="role:table", interactive=True).elements
+    assert [it.name for it in table if it.name] == ["alpha.txt", "beta.txt"]
+    hasty = Waypost(timeout="1h", patience=300).get_by_text("Nowhere")
+    assert "quiet" in str(failure(waypost.NotFoundError, hasty.click))
     assert app.screenshot("shot.png").bounds == app.windows()[0].bounds
     assert app.image("shot.png").get_by_text("Unlock").find().element.source == "ocr"
     asked = Waypost(timeout=40_000, changes=True).get_by_text("Ask").click()

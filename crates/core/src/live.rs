@@ -56,6 +56,9 @@ pub struct News {
     pub doubted: Vec<Rect>,
     /// Whether this process has sent keys or clicks, which the app may not have painted yet.
     pub has_input: bool,
+    /// Whether this is the second look of an action. It asks about the `doubted` places and about what
+    /// has just changed, and leaves what is merely old to the next look.
+    pub is_recheck: bool,
     /// Whether the process lives long enough to be worth registering for the app's events.
     pub may_listen: bool,
 }

@@ -36,7 +36,9 @@ fn other_windows(stack: &[Window], other: &[Window], scene: &Scene) -> Vec<Eleme
 /// has opened, and reads no text: that is done only where the picture changes.
 pub(super) async fn view(call: &Call, deadline: Deadline) -> Result<Look> {
     let options = LookOptions { deadline, may_raise: false, ..LookOptions::of(call) };
-    let mut look = locate::survey(call, &Hints::default(), options).await?;
+    // With the DOM forced, the tree only has to say where the page is.
+    let hints = Hints { narrow: options.via == Some(Engine::Dom), ..Hints::default() };
+    let mut look = locate::survey(call, &hints, options).await?;
     let is_blind = !look.scene.blind_areas().is_empty();
     if options.via == Some(Engine::Dom) || options.via.is_none() && is_blind {
         locate::read_dom(call, &mut look, &Hints::default()).await?;

@@ -11,7 +11,7 @@ use super::{Transaction, dialog};
 use crate::locate::{self, LookOptions, Query, TextRanges};
 use crate::runtime::Call;
 use crate::types::{Effect, Failure, Reply, Result};
-use crate::wait::{Needs, ensure_meant, ensure_usable, require_unique};
+use crate::wait::{Control, Needs, ensure_meant, ensure_usable, require_unique};
 
 /// How long a page gets to say that it has stopped a click. One that is silent has opened an alert.
 const VERDICT: Duration = Duration::from_millis(400);
@@ -19,8 +19,14 @@ const VERDICT: Duration = Duration::from_millis(400);
 const MOST_STOPPED: u32 = 4;
 
 /// The state that activating the element turns over, where there is one.
-fn state_to_flip(element: &Element) -> Option<States> {
+fn state_to_flip(control: &Control) -> Option<States> {
+    let element = &control.element;
+    // Where no tab of a bar calls itself selected, this one will not either.
+    let is_current_tab = |it: &Element| {
+        it.role == Role::Tab && it.source == element.source && it.is(States::SELECTED)
+    };
     match element.role {
+        Role::Tab if !control.scene().elements().iter().any(is_current_tab) => None,
         Role::Checkbox => Some(States::CHECKED),
         Role::Radio if !element.is(States::CHECKED) => Some(States::CHECKED),
         Role::Tab if !element.is(States::SELECTED) => Some(States::SELECTED),
@@ -38,7 +44,7 @@ async fn watch(call: &Call, ready: &Ready) -> Effect {
 /// What came of activating the control: a box or a tab is read back, and a dialog should close.
 async fn prove_activation(call: &Call, ready: &Ready) -> Result<Effect> {
     let (scope, was) = (&ready.control.scene().scope, &ready.control.element);
-    if let Some(state) = state_to_flip(was) {
+    if let Some(state) = state_to_flip(&ready.control) {
         let is_flipped = |now: &Element| now.is(state) != was.is(state);
         if prove::read_back(call, scope, was, is_flipped).await.is_some_and(|now| is_flipped(&now))
         {

@@ -87,9 +87,7 @@ async fn ask_dom(
     needed: bool,
 ) -> waypost_core::Result<Reading> {
     let read = |deadline| {
-        let mut request = Request::of(&look.scene, hints, deadline);
-        request.doubted.extend(look.doubted);
-        call.read(Engine::Dom, request)
+        call.read(Engine::Dom, Request::of(&look.scene, hints, deadline).rechecking(look.doubted))
     };
     if needed {
         return read(look.options.deadline.share(90)).await;

@@ -104,8 +104,7 @@ pub(crate) async fn look_again(
         // What has been scrolled into view needs no reading of all that is out of it.
         look.tree_hints.hidden &= look.shows_hidden || target.is(States::HAS_FACE);
         let hints = Hints { text_ranges: target.text_range.is_some(), ..look.tree_hints.clone() };
-        let mut request = Request::of(&look.scene, &hints, options.deadline);
-        request.doubted.extend(look.doubted);
+        let request = Request::of(&look.scene, &hints, options.deadline).rechecking(look.doubted);
         let reading = call.read(Engine::Tree, request).await?;
         if reading.truncated {
             options.deadline.check("reading the tree again")?;

@@ -44,8 +44,7 @@ async fn read_tree(
     let read = async {
         let request = Request::of(scene, hints, deadline);
         let is_current = !call.screen.live
-            || request.doubted.is_empty()
-                && call.shared.watcher.is_caught_up(&call.screen, scope).await
+            || call.shared.watcher.is_caught_up(&call.screen, &request).await
             || catch_up(call, Engine::Tree, scope, deadline).await;
         let mut reading = call.read(Engine::Tree, request).await?;
         reading.loading |= !is_current;

@@ -14,6 +14,8 @@ use crate::storage::{StateFolder, files};
 const VERSION: u32 = 1;
 const MAX_REPLIES: usize = 256;
 const MAX_BYTES: u64 = 32 << 20;
+/// Only a larger file than this has the store's size checked, which costs a call for each file in it.
+const SMALL_BYTES: u64 = 64 << 10;
 
 #[derive(Serialize, Deserialize)]
 struct Batch<Elements> {
@@ -67,9 +69,12 @@ pub(super) fn keep(state: &StateFolder, elements: &[Remembered]) -> Result<u64> 
         tracing::debug!(%error, "the last ref's number has no backup");
     }
     let mut size = bytes.len() as u64;
+    let (is_large, room) = (size > SMALL_BYTES, MAX_BYTES - MAX_REPLIES as u64 * SMALL_BYTES);
     for (age, (_, _, path)) in older.iter().enumerate() {
-        size += std::fs::metadata(path).map_or(0, |file| file.len());
-        if age + 1 >= MAX_REPLIES || size > MAX_BYTES {
+        if is_large {
+            size += std::fs::metadata(path).map_or(0, |file| file.len());
+        }
+        if age + 1 >= MAX_REPLIES || size > room {
             std::fs::remove_file(path).map_err(|error| failed(&error))?;
         }
     }

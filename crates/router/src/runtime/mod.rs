@@ -3,6 +3,7 @@
 //! [`Shared`] lives as long as a router, and a [`Call`] as long as one of its methods. The folders
 //! above take `&Call` to reach the outside world, and keep their own state in their own types.
 
+mod animation;
 mod call;
 pub(crate) mod clipboard;
 mod engines;

@@ -11,6 +11,7 @@ use waypost_core::{
     Window, WindowId,
 };
 
+use super::animation::Animation;
 use super::locked;
 use super::screen::Screen;
 use crate::scene::Scene;
@@ -19,11 +20,40 @@ use crate::scene::Scene;
 const MOST_WINDOWS: usize = 16;
 /// A window that no call has asked about for this long is dropped.
 const UNWANTED: Duration = Duration::from_secs(120);
+/// By this long after its app has drawn a change, any tree has it without being asked.
+const LONGEST_LAG: Duration = Duration::from_millis(550);
+/// For this long after input, a window may show something and take it back between two pictures.
+const REACTING: Duration = Duration::from_secs(1);
 
 /// One engine's subscription, and how much it has been told.
 struct Feed {
     subscription: Box<dyn Subscription>,
     told_until: Instant,
+    animation: Animation,
+}
+
+impl Feed {
+    /// Reads again only where pixels have changed, unless that shows the layout to have changed too.
+    async fn read_narrowly(
+        &mut self,
+        screen: &Screen,
+        scope: &Scope,
+        hints: &Hints,
+        news: News,
+        deadline: Deadline,
+    ) -> Result<Reading> {
+        // A call that is cut off must leave no picture, since its repaints are told again.
+        let mut animation = std::mem::take(&mut self.animation);
+        let narrowed = animation.narrow(screen, scope.window.bounds, &news.repaints).await;
+        let is_narrowed = narrowed.is_some();
+        let first = narrowed.map_or(news.clone(), |repaints| News { repaints, ..news.clone() });
+        let mut reading = self.subscription.read(scope, hints, first, deadline).await?;
+        if !animation.keeps_layout(&reading.elements) && is_narrowed {
+            reading = self.subscription.read(scope, hints, news, deadline).await?;
+        }
+        self.animation = animation;
+        Ok(reading)
+    }
 }
 
 struct Watched {
@@ -80,7 +110,8 @@ pub(crate) struct Request<'a> {
     pub(crate) scope: &'a Scope,
     pub(crate) hints: &'a Hints,
     /// The places where nothing that was kept will do.
-    pub(crate) doubted: Vec<Rect>,
+    doubted: Vec<Rect>,
+    is_recheck: bool,
     pub(crate) deadline: Deadline,
 }
 
@@ -100,7 +131,13 @@ impl<'a> Request<'a> {
             doubted.extend(above.filter_map(|it| it.frame.intersection(own.bounds)));
             doubted.extend(own.hidden.then_some(own.bounds));
         }
-        Self { scope, hints, doubted, deadline }
+        Self { scope, hints, doubted, is_recheck: false, deadline }
+    }
+
+    /// With a `place`, this becomes the second look of an action at what lies there.
+    pub(crate) fn rechecking(mut self, place: Option<Rect>) -> Self {
+        self.doubted.extend(place);
+        Self { is_recheck: place.is_some(), ..self }
     }
 
     /// A request for the windows of `scene`.
@@ -142,8 +179,10 @@ impl Watcher {
     }
 
     /// Whether the tree has caught up with its app since the last input and the last repaint.
-    pub(crate) async fn is_caught_up(&self, screen: &Screen, scope: &Scope) -> bool {
-        let Some(since) = *locked(&self.watched(scope).caught_up) else { return false };
+    pub(crate) async fn is_caught_up(&self, screen: &Screen, request: &Request<'_>) -> bool {
+        let (scope, by_itself) = (request.scope, Instant::now().checked_sub(LONGEST_LAG));
+        let since = by_itself.max(*locked(&self.watched(scope).caught_up));
+        let Some(since) = since.filter(|_| request.doubted.is_empty()) else { return false };
         let is_quiet = |it: waypost_core::Repaints| it.list.is_empty() && it.began <= since;
         let sent = locked(&self.sent).anything;
         sent < Some(since) && screen.repaints(&scope.windows, since).await.is_some_and(is_quiet)
@@ -158,7 +197,7 @@ impl Watcher {
         &self,
         screen: &Screen,
         (source, engine): (Engine, &Arc<dyn TreeEngine>),
-        Request { scope, hints, mut doubted, deadline }: Request<'_>,
+        Request { scope, hints, mut doubted, is_recheck, deadline }: Request<'_>,
     ) -> Result<Reading> {
         let afresh = || engine.read(scope, hints, deadline);
         let watched = self.watched(scope);
@@ -166,7 +205,8 @@ impl Watcher {
         // Another call is using it, and may be waiting for a busy app.
         let Ok(mut slot) = slot.try_lock() else { return afresh().await };
         if slot.is_none() {
-            let new = |subscription| Feed { subscription, told_until: Instant::now() };
+            let (told_until, animation) = (Instant::now(), Animation::default());
+            let new = |subscription| Feed { subscription, told_until, animation };
             *slot = engine.clone().subscribe(&self.signal).map(new);
         }
         let Some(feed) = &mut *slot else { return afresh().await };
@@ -185,10 +225,17 @@ impl Watcher {
         let news = News {
             repaints: repaints.list,
             doubted,
+            is_recheck,
             has_input: self.last_input() >= Some(feed.told_until),
             may_listen: self.calls.load(Ordering::Relaxed) > 1,
         };
-        let reading = feed.subscription.read(scope, hints, news, deadline).await;
+        let is_left_alone = self.last_input().is_none_or(|it| it.elapsed() > REACTING);
+        let reading = if source == Engine::Tree && is_left_alone && news.doubted.is_empty() {
+            feed.read_narrowly(screen, scope, hints, news, deadline).await
+        } else {
+            feed.animation = Animation::default();
+            feed.subscription.read(scope, hints, news, deadline).await
+        };
         feed.told_until = repaints.until;
         reading
     }

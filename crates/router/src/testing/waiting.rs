@@ -42,7 +42,7 @@ async fn a_partial_name_waits_for_a_window_that_repaints_but_not_for_one_that_is
         world.logs_repaints = true;
         world.add(Role::Button, "Order 7731", slot(0, 0));
         world.on_input("click Order 7731", |world| {
-            world.widget("Order 7731").tint += 1;
+            world.add(Role::Text, "Opening", slot(0, 2));
             world.after(150, |world| _ = world.add(Role::Button, "Order", slot(0, 1)));
         });
     });

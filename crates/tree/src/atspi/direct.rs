@@ -4,6 +4,7 @@
 //! app's keys while it has one. If its last client leaves while it is handling a key, it frees the
 //! listener that it is running: Chromium 156 then crashes, and GTK 3 reads freed memory. So Waypost
 //! asks once in an app's life, on a connection that it closes at once, and keeps the address on disk.
+//! `events.rs` has to stay a client, and guards against this in its own way.
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -1,8 +1,11 @@
 //! Decides which objects of a kept reading may have changed.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-use waypost_core::{Element, Rect};
+use waypost_core::{Element, Rect, Role};
+
+use super::walk::MAX_DEPTH;
 
 /// A widget may repaint a little beyond its bounds, or be clipped a little inside them.
 const MARGIN: i32 = 2;
@@ -12,6 +15,28 @@ const TALLEST_LINE: i32 = 96;
 const HALO: i32 = 8;
 /// More separate places than this are one large change.
 const MOST_AREAS: usize = 64;
+
+/// What a walk has learnt of the objects that have no place in its reading, by their handles.
+#[derive(Default)]
+pub(super) struct Layout {
+    pub(super) parents: HashMap<String, Arc<str>>,
+    /// The parts of a page that were left out for being out of view.
+    pub(super) scrolled_out: HashSet<String>,
+}
+
+/// By their handles, the places of the elements that cannot move without a repaint there. An empty box
+/// can, such as the margin of a row that is just coming into view.
+fn painted_places(elements: &[Element]) -> HashMap<&str, Rect> {
+    let (mut places, mut holds_paint) = (HashMap::new(), HashSet::new());
+    for (at, it) in elements.iter().enumerate().rev() {
+        let paints = holds_paint.contains(&at) || it.role != Role::Group || !it.name.is_empty();
+        if paints && it.is_showing() && !it.bounds.is_empty() {
+            places.insert(it.handle.as_str(), it.bounds);
+            holds_paint.extend(it.parent);
+        }
+    }
+    places
+}
 
 /// What has happened since a reading was made.
 #[derive(Default)]
@@ -55,31 +80,40 @@ impl Doubts {
 
     /// A test of whether the object with a handle must be asked again, given the reading's `elements`.
     ///
-    /// An object with no place, such as a hidden one, may have come to show anywhere. But a long page
-    /// has thousands that are `scrolled_out`, and those stay there while all changes are local.
+    /// An object that is hidden, blank or out of view may have come to show within what holds it, or
+    /// anywhere if there are `new_windows`. But a long page has thousands that are scrolled out, and
+    /// those stay there while all changes are local.
     pub(super) fn test<'a>(
         &'a self,
         elements: &'a [Element],
-        scrolled_out: &'a HashSet<String>,
+        layout: &'a Layout,
+        new_windows: bool,
     ) -> impl Fn(&str) -> bool + 'a {
-        let placed = elements.iter().filter(|it| !it.bounds.is_empty());
-        let places: HashMap<_, _> = placed.map(|it| (it.handle.as_str(), it.bounds)).collect();
+        let places = painted_places(elements);
         let are_local = self.are_local(elements);
+        let is_touched = |place: &Rect| {
+            self.areas.iter().any(|it| it.intersection(place.grow(MARGIN)).is_some())
+        };
         move |handle| {
-            self.heard.contains(handle)
-                || match places.get(handle) {
-                    Some(place) => {
-                        self.areas.iter().any(|it| it.intersection(place.grow(MARGIN)).is_some())
-                    }
-                    None => !(are_local && scrolled_out.contains(handle)),
-                }
+            if self.heard.contains(handle) {
+                return true;
+            } else if let Some(place) = places.get(handle) {
+                return is_touched(place);
+            } else if layout.scrolled_out.contains(handle) {
+                return !are_local;
+            }
+            let holders =
+                std::iter::successors(layout.parents.get(handle), |it| layout.parents.get(&***it));
+            let holder = holders.take(MAX_DEPTH).find_map(|it| places.get_key_value(&**it));
+            new_windows
+                || holder.is_none_or(|(&it, place)| self.heard.contains(it) || is_touched(place))
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use waypost_core::{Engine, Role};
+    use waypost_core::Engine;
 
     use super::*;
 
@@ -93,20 +127,23 @@ mod tests {
             element("first", Rect::new(0, 0, 400, 20)),
             element("second", Rect::new(0, 100, 400, 20)),
         ];
-        let (mut doubts, scrolled_out) = (Doubts::default(), ["far".to_owned()].into());
+        let parents = [("hidden".into(), "page".into()), ("folded".into(), "second".into())].into();
+        let layout = Layout { parents, scrolled_out: ["far".to_owned()].into() };
+        let mut doubts = Doubts::default();
         doubts.add(areas.into(), heard.iter().map(|&it| it.into()).collect());
-        let test = doubts.test(&elements, &scrolled_out);
-        ["page", "first", "second", "hidden", "far"].into_iter().filter(|it| test(it)).collect()
+        let test = doubts.test(&elements, &layout, false);
+        let all = ["page", "first", "second", "hidden", "folded", "far"];
+        all.into_iter().filter(|it| test(it)).collect()
     }
 
     #[test]
-    fn a_repaint_puts_in_doubt_what_lies_under_it_and_what_is_hidden() {
+    fn a_repaint_puts_in_doubt_what_lies_under_it_and_what_is_hidden_in_that() {
         assert_eq!(doubted(&[Rect::new(10, 4, 30, 10)], &[]), ["page", "first", "hidden"]);
     }
 
     #[test]
     fn what_is_scrolled_out_is_doubted_after_a_wide_repaint_or_its_own_event() {
         assert_eq!(doubted(&[Rect::new(0, 150, 400, 150)], &[]), ["page", "hidden", "far"]);
-        assert_eq!(doubted(&[], &["far", "second"]), ["second", "hidden", "far"]);
+        assert_eq!(doubted(&[], &["far", "second"]), ["second", "folded", "far"]);
     }
 }

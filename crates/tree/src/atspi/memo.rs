@@ -10,6 +10,7 @@ use futures_util::future::{BoxFuture, join_all};
 use zbus::Message;
 
 use super::cache::Cache;
+use super::doubts::Layout;
 use super::link::Fault;
 use super::object::Object;
 
@@ -43,8 +44,9 @@ struct Kept {
     answers: HashMap<String, Vec<Answer>>,
     /// What each app has listed in one reply, by the handle of its root.
     caches: HashMap<String, Cache>,
-    /// The handles of the parts of a page that the latest walk left out for being out of view.
-    scrolled_out: HashSet<String>,
+    layout: Layout,
+    /// The parts of a page that an earlier walk found scrolled out, and that are not in doubt.
+    still_out: HashSet<String>,
     /// Whether the latest walk had an answer that could not be kept.
     is_partial: bool,
 }
@@ -88,11 +90,26 @@ impl Memo {
     }
 
     pub(super) fn note_scrolled_out(&self, object: &Object) {
-        self.kept().scrolled_out.insert(object.handle());
+        self.kept().layout.scrolled_out.insert(object.handle());
     }
 
-    pub(super) fn take_scrolled_out(&self) -> HashSet<String> {
-        std::mem::take(&mut self.kept().scrolled_out)
+    /// Whether `object` is known to be scrolled out, which is then noted for this walk too.
+    pub(super) fn is_still_out(&self, object: &Object) -> bool {
+        let mut kept = self.kept();
+        let handle = kept.still_out.take(&object.handle());
+        handle.map(|it| kept.layout.scrolled_out.insert(it)).is_some()
+    }
+
+    pub(super) fn note_children(&self, parent: &Object, children: &[Object]) {
+        let parent: Arc<str> = parent.handle().into();
+        self.kept().layout.parents.extend(children.iter().map(|it| (it.handle(), parent.clone())));
+    }
+
+    /// What the latest walk has noted.
+    pub(super) fn take_layout(&self) -> Layout {
+        let mut kept = self.kept();
+        kept.still_out = kept.layout.scrolled_out.clone();
+        std::mem::take(&mut kept.layout)
     }
 
     /// Drops the answers that the walk which has just ended had no use for.
@@ -103,9 +120,10 @@ impl Memo {
         });
     }
 
-    /// Drops what the apps have listed of the objects that are `doubted`, and says whether there was any.
+    /// Drops what is known of the `doubted` objects other than by their own answers, and says whether
+    /// there was any.
     fn forget_listed(&self, doubted: &impl Fn(&str) -> bool) -> bool {
-        let mut has_dropped = false;
+        let mut has_dropped = self.kept().still_out.extract_if(|it| doubted(it)).count() > 0;
         for (root, cache) in &mut self.kept().caches {
             let peer = root.split('/').next().unwrap_or_default();
             has_dropped |= cache.forget(|path| doubted(&format!("{peer}{path}")));
@@ -125,6 +143,7 @@ impl Memo {
         let mut holds =
             !self.forget_listed(&doubted) && !std::mem::take(&mut self.kept().is_partial);
         let asked: Vec<_> = self.kept().answers.extract_if(|handle, _| doubted(handle)).collect();
+        tracing::trace!(objects = asked.len(), "asking again");
         let again = asked.into_iter().map(async |(handle, mut answers)| {
             let object = roots.iter().find_map(|root| root.with_handle(&handle))?;
             let replies = join_all(answers.iter().map(|it| (it.repeat)(object.clone()))).await;

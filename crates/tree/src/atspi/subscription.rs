@@ -16,7 +16,7 @@ use waypost_core::{
 
 use super::Atspi;
 use super::bus::{App, Found, Toolkit};
-use super::doubts::Doubts;
+use super::doubts::{Doubts, Layout};
 use super::events::{self, Inbox};
 use super::memo::Memo;
 
@@ -39,7 +39,7 @@ const MANY_EVENTS: usize = 2_000;
 struct Shown {
     reading: Reading,
     memo: Arc<Memo>,
-    scrolled_out: HashSet<String>,
+    layout: Layout,
     /// The windows that it was made for.
     windows: Vec<Window>,
     doubts: Doubts,
@@ -73,8 +73,9 @@ fn is_whole(reading: &Reading) -> bool {
 }
 
 /// The heights at which the parts of a page lie.
-fn rows(elements: &[Element]) -> impl Iterator<Item = (i32, i32)> {
-    elements.iter().filter(|it| it.is(States::WEB)).map(|it| (it.bounds.y, it.bounds.height))
+fn rows(elements: &[Element]) -> HashSet<(i32, i32)> {
+    let parts = elements.iter().filter(|it| it.is(States::WEB));
+    parts.map(|it| (it.bounds.y, it.bounds.height)).collect()
 }
 
 impl KeptTree {
@@ -118,6 +119,7 @@ impl KeptTree {
 
     /// The places that must be asked about now. A repaint stays among them until the tree has had time
     /// to catch up. Chromium's is made to catch up before each reading, so it is asked only once more.
+    /// A recheck leaves them for later.
     fn areas(&mut self, scope: &Scope, news: News, lag: Duration, catches_up: bool) -> Vec<Rect> {
         let (now, mut repaints) = (Instant::now(), news.repaints);
         let before = std::mem::replace(&mut self.windows, scope.windows.clone());
@@ -125,8 +127,9 @@ impl KeptTree {
         let new = scope.windows.iter().filter(|it| !before.is_empty() && !before.contains(it));
         repaints
             .extend(gone.chain(new).map(|it| Repaint { area: it.frame.union(it.bounds), at: now }));
-        let is_over = |it: &Repaint| now >= it.at + lag;
-        let due = self.recent.iter().filter(|it| is_over(it) || !catches_up).chain(&repaints);
+        let is_over = |it: &Repaint| now >= it.at + lag && !news.is_recheck;
+        let is_due = |it: &&Repaint| is_over(it) || !catches_up && !news.is_recheck;
+        let due = self.recent.iter().filter(is_due).chain(&repaints);
         let areas = due.map(|it| it.area).chain(news.doubted).collect();
         self.recent.retain(|old| repaints.iter().all(|new| old.area.share_inside(new.area) < 1.0));
         self.recent.extend(repaints);
@@ -145,8 +148,9 @@ impl KeptTree {
         let hints = Hints::default();
         let reading = Atspi::read_found(found, scope, &hints, Some(&memo), deadline).await?;
         memo.end_walk();
-        let (scrolled_out, windows) = (memo.take_scrolled_out(), scope.windows.clone());
-        Ok(Shown { reading, memo, scrolled_out, windows, doubts: Doubts::default() })
+        let (layout, windows) = (memo.take_layout(), scope.windows.clone());
+        tracing::trace!(elements = reading.elements.len(), "walked");
+        Ok(Shown { reading, memo, layout, windows, doubts: Doubts::default() })
     }
 
     /// `old`, brought up to date.
@@ -159,16 +163,16 @@ impl KeptTree {
     ) -> Result<Shown> {
         let doubts = std::mem::take(&mut old.doubts);
         let share = doubts.share_of(scope.window.bounds);
+        tracing::trace!(share, events = doubts.heard_count(), "in doubt");
         if doubts.is_empty() {
             return Ok(old);
         } else if share >= LARGE_SHARE {
             return self.walk(found, scope, Arc::default(), deadline).await;
         }
-        let doubted = doubts.test(&old.reading.elements, &old.scrolled_out);
+        let new_windows = old.windows != scope.windows;
+        let doubted = doubts.test(&old.reading.elements, &old.layout, new_windows);
         // After a large change many objects are gone, and a toolkit is best not asked about those.
-        let is_small = share <= SMALL_SHARE
-            && doubts.heard_count() <= FEW_EVENTS
-            && old.windows == scope.windows;
+        let is_small = share <= SMALL_SHARE && doubts.heard_count() <= FEW_EVENTS && !new_windows;
         if !is_small {
             old.memo.forget(doubted);
         } else {
@@ -178,13 +182,13 @@ impl KeptTree {
             }
         }
         let new = self.walk(found, scope, old.memo, deadline).await?;
-        if new.scrolled_out.is_empty()
-            || rows(&new.reading.elements).eq(rows(&old.reading.elements))
+        if new.layout.scrolled_out.is_empty()
+            || rows(&new.reading.elements).is_superset(&rows(&old.reading.elements))
         {
             return Ok(new);
         }
         // A row that has gone or shrunk may have let another into view.
-        new.memo.forget(|handle| new.scrolled_out.contains(handle));
+        new.memo.forget(|handle| new.layout.scrolled_out.contains(handle));
         self.walk(found, scope, new.memo, deadline).await
     }
 }
@@ -201,14 +205,14 @@ impl Subscription for KeptTree {
         // They are put back only when all is well, so a call that is cut off leaves nothing stale.
         let (mut shown, mut other) = (self.shown.take(), self.other.take());
         let found = self.engine.bus.find(scope.window.pid.unwrap_or_default(), deadline).await?;
-        let heard = self.hear(&found.apps, news.may_listen, deadline).await;
+        let heard = self.hear(&found.apps, news.may_listen && !news.is_recheck, deadline).await;
         let elements = shown.iter().flat_map(|it| &it.reading.elements);
         let has_page = elements.clone().any(|it| it.is(States::WEB));
         let catches_up = found.apps.iter().all(|app| app.toolkit == Toolkit::Chromium);
         // A page that a native app embeds is another process's, whose events are not asked for.
         let is_browser = catches_up || found.apps.iter().all(|app| app.toolkit == Toolkit::Gecko);
         let is_heard = self.inboxes.len() == found.apps.len() && (is_browser || !has_page);
-        let is_old = self.expires.is_none_or(|end| Instant::now() >= end);
+        let is_old = self.expires.is_none_or(|end| Instant::now() >= end && !news.is_recheck);
         let is_unknown = heard.is_none() || is_old || news.has_input && !is_heard;
         let lag = if is_heard && !is_browser { SHORT_LAG } else { LONG_LAG };
         let (areas, heard) = (self.areas(scope, news, lag, catches_up), heard.unwrap_or_default());

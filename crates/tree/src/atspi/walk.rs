@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
 
 use atspi::{Role as Native, State};
-use futures_util::future::{BoxFuture, join_all};
+use futures_util::future::{BoxFuture, OptionFuture, join_all};
 use waypost_core::{Hints, Rect, Role};
 
 use super::bus::Toolkit;
@@ -186,7 +186,17 @@ impl Walk<'_> {
         if objects.is_empty() && count == 1 {
             objects.extend(first_child(object).await);
         }
-        let nodes = join_all(objects.iter().map(|child| self.node(child.clone(), depth + 1))).await;
+        if let Some(memo) = &object.memo {
+            memo.note_children(object, &objects);
+        }
+        // Firefox may show the children of what it calls scrolled out.
+        let memo = object.memo.as_ref().filter(|_| self.toolkit == Toolkit::Chromium);
+        let read = |child: &Object| {
+            let is_out = memo.is_some_and(|memo| memo.is_still_out(child));
+            OptionFuture::from((!is_out).then(|| self.node(child.clone(), depth + 1)))
+        };
+        let nodes: Vec<_> =
+            join_all(objects.iter().map(read)).await.into_iter().map(Option::flatten).collect();
         let next = nodes.iter().rposition(Option::is_some).and_then(|last| objects.get(last + 1));
         let nodes: Vec<_> = nodes.into_iter().flatten().collect();
         let has_more = match nodes.last().zip(next) {
