@@ -64,7 +64,7 @@ def xa11y(question: Item) -> Iterator[Item]:
 
 @functools.cache
 def cua_server() -> Server:
-    command = [str(Path(sys.executable).with_name("cua-driver")), "mcp", "--direct"]
+    command = [str(Path(sys.executable).with_name("cua-driver")), "mcp", "--direct", "--no-overlay"]
     return Server(
         command, CUA_DRIVER_RS_TELEMETRY_ENABLED="false", CUA_DRIVER_RS_UPDATE_CHECK="false"
     )

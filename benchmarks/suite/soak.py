@@ -20,6 +20,7 @@ from typing import Any
 import native
 from cases import labels, near_miss
 from client import Server, whole_process
+from soak_actions import form_action
 from stage import (
     HERE,
     SYSTEM_PYTHON,
@@ -46,7 +47,7 @@ READ_ONLY_TOOLS = [
 
 
 class App:
-    """One of three apps, which says what was clicked in it."""
+    """One of four apps, which says what was done in it."""
 
     def __init__(self, kind: str, folder: Path, rng: Random) -> None:
         self.kind, self.stage = kind, Stage(Path(tempfile.mkdtemp(dir=folder)), rng)
@@ -61,10 +62,12 @@ class App:
             )
             self.window, self.clicks = page.window, lambda: page.ask("witness.clicked")
         else:
-            mixed = [SYSTEM_PYTHON, HERE / "app_mixed.py", self.stage.font, *self.texts]
-            program = self.stage.start(
-                mixed if kind == "Mixed" else native.grid_command(self.stage, self.texts)
-            )
+            commands = {
+                "Mixed": [SYSTEM_PYTHON, HERE / "app_mixed.py", self.stage.font, *self.texts],
+                "Grid": native.grid_command(self.stage, self.texts),
+                "Form": [SYSTEM_PYTHON, HERE / "app_form.py"],
+            }
+            program = self.stage.start(commands[kind])
             self.window, self.clicks = self.stage.window(kind), program.lines
         self.pid = int(output("xdotool", "getwindowpid", self.window) or program.process.pid)
         self.move(rng)
@@ -74,10 +77,15 @@ class App:
         output("xdotool", "windowmove", self.window, rng.randrange(1000), rng.randrange(30, 600))
 
     def landed(self) -> list[str]:
-        """The clicks since this was last asked."""
+        """The controls that were clicked or changed since this was last asked."""
         clicks = self.clicks()
         new, self.read = clicks[self.read :], len(clicks)
-        return new
+        return [it.partition("=")[0] for it in new]
+
+    def holds(self, control: str, value: str) -> bool:
+        """Whether the form's last word on `control`, if it has said one, is `value`."""
+        said = [it for it in self.clicks() if it.startswith(f"{control}=")]
+        return said[-1:] in ([], [f"{control}={value}"])
 
 
 class Soak(contextlib.ExitStack):
@@ -107,7 +115,7 @@ class Soak(contextlib.ExitStack):
         self.bus.close()
         self.bus.start(["/usr/libexec/at-spi-bus-launcher", "--launch-immediately"])
         until(lambda: switch_accessibility(True), "the accessibility bus")
-        for kind in ("Mixed", "Grid", "browser"):
+        for kind in ("Mixed", "Grid", "browser", "Form"):
             self.restart(kind)
 
     def one_call(self, app: App) -> None:
@@ -120,9 +128,18 @@ class Soak(contextlib.ExitStack):
             text, arguments["timeout"] = miss, "300"
         if tool in ("click_element", "validate_element", "read_element"):
             arguments["selector"] = f'name:"{text}"'
-        if tool == "click_element":
+        action = None
+        if app.kind == "Form" and "selector" in arguments:
+            action = form_action(rng)
+            tool, text = action.tool, action.control
+            arguments = {"window_id": app.window, "timeout": str(TIMEOUT_MS)} | action.arguments
+        if action or tool == "click_element":
             app.asked.append(text)
         reply, ms = self.server.call(tool, **arguments)
+        if action and reply.get("ok"):
+            self.counts[f"done by {tool}"] += 1
+            if action.value and reply["effect"] == "confirmed":
+                self.counts.update(["WRONG VALUE"] * (not app.holds(text, action.value)))
         code = reply.get("error", {}).get("code", "ok")
         self.counts.update([f"answered {code}", *["HUNG"] * (ms > HUNG_MS)])
         self.counts.update(["PANIC"] * ("panicked" in json.dumps(reply)))
@@ -130,7 +147,7 @@ class Soak(contextlib.ExitStack):
     def step(self, number: int) -> None:
         """One call, perhaps with a disturbance in the middle of it."""
         # Agents stay with one window for a while.
-        app, rng = list(self.apps.values())[number // 10 % 3], self.rng
+        app, rng = list(self.apps.values())[number // 10 % len(self.apps)], self.rng
         disturbances: dict[str, Callable[[], object]] = {
             "none": str,
             "window moved": lambda: app.move(Random(number)),
@@ -149,7 +166,7 @@ class Soak(contextlib.ExitStack):
             os.kill(app.pid, signal.SIGCONT)
         for other in self.apps.values():
             for text in [] if name == "app killed" and other is app else other.landed():
-                self.counts["clicks landed" if text in other.asked else "WRONG CLICK"] += 1
+                self.counts["changes as asked" if text in other.asked else "WRONG ACTION"] += 1
                 if text not in other.asked:
                     print(
                         f"call {number}, {name}: {text!r} in {other.kind}, for {list(other.asked)}"
@@ -170,7 +187,7 @@ class Soak(contextlib.ExitStack):
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--calls", type=int, default=5000)
+    parser.add_argument("--calls", type=int, default=25_000)
     parser.add_argument("--seed", type=int, default=1)
     asked = parser.parse_args()
     with (

@@ -1,4 +1,4 @@
-"""A fresh tree read beside the peers', in turns; and what `auto` costs beside `tree`."""
+"""Reading a window beside the peers, in turns: afresh, again, and after one label has changed."""
 
 import subprocess
 import tempfile
@@ -17,6 +17,11 @@ from web import chromium
 ROUNDS = 11
 READER = Path(PROGRAM).parent / "examples/tree_read"
 ROWS = "".join(f"<p>Row {n} <a href=#{n}>open</a> <button>Edit {n}</button>" for n in range(520))
+# A key changes one label in each window: here by this script, and in the others the focused text.
+TYPED = "<p id=typed>Typed</p><script>onkeydown = (event) => typed.append(event.key)</script>"
+OURS = ("Fresh", "Again", "After a change")
+# Enough for the whole outline in one reply.
+MAX_BYTES = 200_000
 
 
 def xa11y(question: readers.Item) -> int:
@@ -35,41 +40,53 @@ PEERS: dict[str, Callable[[readers.Item], int]] = {
 }
 
 
-def compare(stage: Stage, title: str, label: str) -> float:
+def snapshot(server: Server, window: int, typed: str) -> float:
+    """The milliseconds of a whole call over MCP, whose outline must show what was typed."""
+    # The peers read no pixels either.
+    arguments = {"window_id": window, "vision_type": "tree", "max_bytes": MAX_BYTES}
+    reply, ms = server.call("get_window_tree", **arguments)
+    assert typed in reply["tree"], reply
+    return ms
+
+
+def compare(stage: Stage, title: str, label: str) -> list[float]:
     window = stage.window(title)
     time.sleep(2)
     until_still(window)
     question = {"window": window, "pid": int(output("xdotool", "getwindowpid", window))}
-    times, nodes, pipe = defaultdict(list), {}, subprocess.PIPE
-    with Server() as server:
+    times, typed, pipe = defaultdict(list), "", subprocess.PIPE
+    with (
+        Server() as server,
+        subprocess.Popen([READER, title], stdin=pipe, stdout=pipe, text=True) as fresh,
+    ):
+        assert fresh.stdout
         server.call("wait_for_element", selector=label, window=title, timeout="30s")
-        for via in ["auto", "tree", "tree", "auto"] * 5 * ROUNDS:
-            reply, ms = server.call(
-                "validate_element", selector=label, window=title, vision_type=via
-            )
-            assert reply["ok"], reply
-            times[via].append(ms)
-    with subprocess.Popen([READER, title], stdin=pipe, stdout=pipe, text=True) as ours:
-        assert ours.stdout
-        for _ in range(ROUNDS + 1):
-            print(file=ours.stdin, flush=True)
-            took, count = ours.stdout.readline().split()
-            times["Waypost"].append(float(took))
-            nodes["Waypost"] = int(count)
+        for letter in "qzxjkvwbfgmp"[: ROUNDS + 1]:
+            print(file=fresh.stdin, flush=True)
+            times["Fresh"].append(float(fresh.stdout.readline().split()[0]))
             for name, read in PEERS.items():
                 began = time.perf_counter()
-                nodes[name] = read(question)
+                assert read(question)
                 times[name].append((time.perf_counter() - began) * 1000)
+            # The peers took seconds, in which carets and spinners have moved.
+            snapshot(server, window, typed)
+            time.sleep(0.1)
+            times["Again"].append(snapshot(server, window, typed))
+            output("xdotool", "type", letter)
+            typed += letter
+            time.sleep(0.1)
+            times["After a change"].append(snapshot(server, window, typed))
     usual = {name: median(each[1:]) for name, each in times.items()}
-    ratio = min(usual[name] for name in PEERS) / usual["Waypost"]
-    cells = " | ".join(f"{usual[name]:.1f} ({count})" for name, count in nodes.items())
-    print(f"| {title} | {cells} | {ratio:.1f} | {usual['auto'] / usual['tree'] - 1:+.0%} |")
-    return ratio
+    ratios = [min(usual[name] for name in PEERS) / usual[name] for name in OURS]
+    cells = [f"{usual[name]:.0f}" for name in PEERS]
+    cells += [f"{usual[name]:.1f} ({ratio:.1f}x)" for name, ratio in zip(OURS, ratios, strict=True)]
+    print(f"| {title} | {' | '.join(cells)} |", flush=True)
+    return ratios
 
 
 def main() -> None:
-    print(f"| ms (nodes) | Waypost | {' | '.join(PEERS)} | Fastest peer / Waypost | auto / tree |")
-    ratios = []
+    print(f"| ms | {' | '.join([*PEERS, *OURS])} |")
+    rows = []
     for title, label in [
         ("Mousepad", "Edit"),
         ("gtk3-widget-factory", "Page 2"),
@@ -80,12 +97,14 @@ def main() -> None:
             Stage(Path(folder), Random(1)) as stage,
         ):
             if title == "Many rows":
-                (page := stage.folder / "rows.html").write_text(f"<title>{title}</title>{ROWS}")
+                page = stage.folder / "rows.html"
+                page.write_text(f"<title>{title}</title>{TYPED}{ROWS}")
                 chromium(stage, page.as_uri())
             else:
                 stage.start([title.lower()])
-            ratios.append(compare(stage, title, label))
-    print(f"Geometric mean: {geometric_mean(ratios):.1f}")
+            rows.append(compare(stage, title, label))
+    for name, ratios in zip(OURS, zip(*rows, strict=True), strict=True):
+        print(f"{name}: {geometric_mean(ratios):.1f} times as fast as the fastest peer")
 
 
 if __name__ == "__main__":
