@@ -63,8 +63,14 @@ def measure(job: Job) -> int:
     shown = set(numbers(re.findall(r"@([a-z]\d+)", text)))
     places = {(it["role"], json.dumps(it["bounds"])) for it in controls if it["role"] != "text"}
     said = {elements[at]["ref"] for at in shown}
+    holders = ("treeitem", "listitem", "tab")
+    shown_controls = {it["ref"] for it in elements if it["role"] in holders} & said
     # An unnamed item that only holds one control is that control.
     said |= {it.get("parent") for it in elements if it["ref"] in said}
+    # A box around a control's label is a part of that control.
+    said |= {
+        it["ref"] for it in elements if it["role"] == "group" and it.get("parent") in shown_controls
+    }
     lost = [
         it
         for it in elements

@@ -42,9 +42,14 @@ for fruit in ("Apple", "Pear", "Plum"):
     fruits.append([fruit])
 view = add("Fruit", Gtk.TreeView(model=fruits, headers_visible=False))
 view.append_column(Gtk.TreeViewColumn("Fruit", Gtk.CellRendererText(), text=0))
-view.get_selection().connect(
-    "changed", lambda it: (row := it.get_selected()[1]) and report(fruits[row][0])
-)
+
+
+def report_fruit(selection: Any) -> None:
+    if row := selection.get_selected()[1]:
+        report(fruits[row][0])
+
+
+view.get_selection().connect("changed", report_fruit)
 
 wheel = add("Wheel", Gtk.EventBox(), "scroll-event")
 wheel.add(Gtk.Label(label="Roll here", height_request=30))

@@ -14,6 +14,8 @@ pub(crate) struct Acted {
     pub(crate) asked: Option<String>,
 }
 
+/// The most removals that the text names.
+const MOST_REMOVED: usize = 5;
 /// The states that an action may have turned over.
 const FLIPPED: [&str; 3] = ["checked", "selected", "expanded"];
 
@@ -54,6 +56,15 @@ fn change(change: &Change) -> String {
     format!("  {sign} {}", parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
 }
 
+/// A line for each change, but for the removals after the first few, which are counted.
+fn changes(changes: &[Change]) -> Vec<String> {
+    let (gone, there): (Vec<_>, Vec<_>) =
+        changes.iter().partition(|it| it.kind == ChangeKind::Removed);
+    let named = there.into_iter().chain(gone.iter().copied().take(MOST_REMOVED)).map(change);
+    let more = gone.len().saturating_sub(MOST_REMOVED);
+    named.chain((more > 0).then(|| format!("  - and {more} more"))).collect()
+}
+
 impl Readable for Acted {
     fn lines(&self) -> Vec<String> {
         let reply = &self.reply;
@@ -67,7 +78,7 @@ impl Readable for Acted {
         (named.map(|it| it.to_string()))
             .chain(reply.window.iter().map(window))
             .chain(facts.into_iter().flatten())
-            .chain(reply.changes.iter().flatten().map(change))
+            .chain(changes(reply.changes.as_deref().unwrap_or_default()))
             .chain(reply.notes.iter().map(|note| format!("  note    {note}")))
             .chain(route(&reply.route))
             .collect()

@@ -133,7 +133,8 @@ impl Writer<'_> {
     }
 
     fn one(&mut self, depth: usize, Node { info, children }: &Node) {
-        let has_twin = self.counts.get(&(info.role, &info.name)).is_some_and(|&count| count > 1);
+        let has_twin = info.role != Role::Text
+            && self.counts.get(&(info.role, &info.name)).is_some_and(|&count| count > 1);
         if info.role == Role::Row
             && !children.is_empty()
             && children.iter().all(Node::is_small_cell)

@@ -16,26 +16,34 @@ fn drop_icon_codes(name: &mut String) {
     }
 }
 
-/// Whether `whole` holds all the words of `part`, in a row.
+/// Whether `whole` holds all the words of `part` in a row, or is a path that ends in it.
 fn has_words(whole: &str, part: &str) -> bool {
-    let part = text::fold(part);
-    !part.is_empty() && text::word_spans(&text::fold(whole), text::bare(&part)).next().is_some()
+    let (whole, part) = (text::fold(whole), text::fold(part));
+    !part.is_empty()
+        && (text::word_spans(&whole, text::bare(&part)).next().is_some()
+            || whole.rsplit(['/', '\\']).next() == Some(&part))
 }
 
 impl Node {
     /// Whether it only shows its name.
     fn is_label(&self) -> bool {
+        self.is_plain() && !self.info.standing.is_actionable
+    }
+
+    /// Whether it shows nothing but its name, though it may take clicks.
+    fn is_plain(&self) -> bool {
         let info = &self.info;
         matches!(info.role, Role::Text | Role::Heading | Role::Image | Role::Group)
-            && !info.standing.is_actionable
             && !info.more_below
             && self.children.is_empty()
+            && (info.states.is_empty() && info.value.is_none() || !info.standing.is_actionable)
     }
 
     /// Whether it is a label that adds nothing to `holder`. A group's name is a tooltip, such as a path.
     fn repeats(&self, holder: &ElementInfo) -> bool {
         let name = &self.info.name;
-        self.is_label()
+        // A page calls all that is inside a control clickable.
+        (self.is_label() || self.is_plain() && holder.standing.is_actionable)
             && (has_words(&holder.name, name)
                 || holder.value.as_ref().is_some_and(|value| has_words(value, name))
                 || self.info.role == Role::Group
@@ -88,7 +96,7 @@ impl Node {
         if info.standing.is_actionable {
             children.retain(|it| it.info.role != Role::Canvas || !it.is_blank());
             // An unnamed row or button is known by its one label.
-            let has_one_label = matches!(&children[..], [only] if only.is_label());
+            let has_one_label = matches!(&children[..], [only] if only.is_plain());
             if info.name.is_empty() && !info.role.takes_value() && has_one_label {
                 info.name = children.remove(0).info.name;
             }
