@@ -18,7 +18,7 @@ ROUNDS = 11
 READER = Path(PROGRAM).parent / "examples/tree_read"
 ROWS = "".join(f"<p>Row {n} <a href=#{n}>open</a> <button>Edit {n}</button>" for n in range(520))
 # A key changes one label in each window: here by this script, and in the others the focused text.
-TYPED = "<p id=typed>Typed</p><script>onkeydown = (event) => typed.append(event.key)</script>"
+TYPED = "<p id=typed>Typed</p><script>onkeydown = ({key}) => (typed.textContent += key)</script>"
 OURS = ("Fresh", "Again", "After a change")
 # Enough for the whole outline in one reply.
 MAX_BYTES = 200_000

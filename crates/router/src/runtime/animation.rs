@@ -44,7 +44,7 @@ impl Animation {
         window: Rect,
         repaints: &[Repaint],
     ) -> Option<Vec<Repaint>> {
-        let at = repaints.iter().map(|it| it.at).max()?;
+        let at = repaints.iter().map(|it| it.at).max().filter(|_| !self.layout.is_empty())?;
         let then = self.picture.take();
         if repaints.iter().map(|it| window.share_inside(it.area)).sum::<f64>() >= LARGE {
             self.picture = screen.capture(window).await.ok();

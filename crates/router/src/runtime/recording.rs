@@ -1,6 +1,7 @@
 //! Recordings and image files: a screen that never changes, behind the engines' own traits.
 
 use std::path::Path;
+use std::sync::Mutex;
 
 use async_trait::async_trait;
 use base64::Engine as _;
@@ -11,6 +12,7 @@ use waypost_core::{
     Monitor, Performed, Point, Reading, Rect, Result, Scope, TreeEngine, Window, ancestors,
 };
 
+use super::locked;
 use crate::scene::Scene;
 use crate::storage::{files, picture};
 
@@ -74,10 +76,28 @@ pub(crate) fn record(scene: &Scene, capture: Option<&Capture>) -> Result<Vec<u8>
         .map_err(|error| Error::failed(format!("cannot encode the recording: {error}")))
 }
 
+/// A picture with its file's bytes. Most calls want it once, so it is handed over without a copy.
+struct Still {
+    bytes: Vec<u8>,
+    area: Rect,
+    unused: Mutex<Option<Capture>>,
+}
+
+impl Still {
+    fn new(bytes: Vec<u8>, capture: Capture) -> Self {
+        Self { bytes, area: capture.area, unused: Mutex::new(Some(capture)) }
+    }
+
+    fn capture(&self) -> Result<Capture> {
+        let decode = || picture::decode(&self.bytes).map(|it| Capture::new(it, self.area));
+        locked(&self.unused).take().map_or_else(decode, Ok).map_err(Error::invalid)
+    }
+}
+
 pub(crate) struct Recorded {
     windows: Vec<Window>,
     tree: Result<Reading>,
-    capture: Option<Capture>,
+    still: Option<Still>,
 }
 
 impl File {
@@ -116,8 +136,8 @@ impl File {
 
 impl Recorded {
     pub(crate) fn of_image(path: &Path) -> Result<Self> {
-        let image = picture::decode(&files::read(path, "image", picture::MAX_FILE)?);
-        let capture = Capture::of_image(image.map_err(|why| {
+        let bytes = files::read(path, "image", picture::MAX_FILE)?;
+        let capture = Capture::of_image(picture::decode(&bytes).map_err(|why| {
             Error::invalid(format!("cannot read the image {}: {why}", path.display()))
         })?);
         let mut window = Window::default();
@@ -126,7 +146,7 @@ impl Recorded {
         Ok(Self {
             windows: vec![window],
             tree: Err(Error::unavailable("an image has no tree")),
-            capture: Some(capture),
+            still: Some(Still::new(bytes, capture)),
         })
     }
 
@@ -159,7 +179,7 @@ impl Recorded {
         for element in &mut file.tree.elements {
             element.window.get_or_insert(file.windows[main].id);
         }
-        let capture = file.picture.map(|picture| {
+        let still = file.picture.map(|picture| {
             let png = BASE64_STANDARD
                 .decode(picture.png)
                 .map_err(|error| format!("its picture is not base64: {error}"))?;
@@ -168,12 +188,13 @@ impl Recorded {
                 picture.area,
             );
             let fits = (0.25..=8.0).contains(&capture.scale()) && !picture.area.is_empty();
-            if fits { Ok(capture) } else { Err("its picture does not fit its area".to_owned()) }
+            let still = fits.then(|| Still::new(png, capture));
+            still.ok_or_else(|| "its picture does not fit its area".to_owned())
         });
         Ok(Self {
             windows: file.windows,
             tree: file.tree_error.map_or(Ok(file.tree), Err),
-            capture: capture.transpose()?,
+            still: still.transpose()?,
         })
     }
 }
@@ -196,10 +217,9 @@ impl Desktop for Recorded {
     }
 
     fn capture(&self, area: Rect) -> Result<Capture> {
-        self.capture
-            .as_ref()
-            .and_then(|capture| capture.crop(area))
-            .ok_or_else(|| Error::unavailable("the recording has no picture"))
+        let missing = || Error::unavailable("the recording has no picture");
+        let whole = self.still.as_ref().ok_or_else(missing)?.capture()?;
+        if whole.area == area { Ok(whole) } else { whole.crop(area).ok_or_else(missing) }
     }
 
     fn window_at(&self, point: Point) -> Result<Option<Window>> {

@@ -12,7 +12,7 @@ use waypost_core::{Error, Result};
 pub(crate) const MAX_FILE: u64 = 256 << 20;
 const MAX_SIDE: u32 = 16_384;
 const MAX_PIXELS: u64 = 64_000_000;
-/// How often a call holds a picture in memory: as it was decoded, and as the capture made from it.
+/// How often a call may hold a picture in memory: as it was decoded, and as a copy to draw on.
 const COPIES: u64 = 2;
 
 /// The width and height of the image file at `path`, as it is shown, without decoding it.
