@@ -48,7 +48,8 @@ def test_a_sentence_is_selected_and_replaced_in_writer(launch, tmp_path):
 
     ok("click", "--double", "brown", *writer.target)
     assert writer.ask(selection).strip() == "brown"
-    candidates = refused("ambiguous", "select", "fox", *writer.target, timeout="5s")["candidates"]
+    twice = ("select", "fox", "--patience", "1s", *writer.target)
+    candidates = refused("ambiguous", *twice, timeout="40s")["candidates"]
     assert ok("set", f"@{candidates[1]['ref']}", "vixen", *writer.target)["effect"] == "confirmed"
     ok("set", "quick brown", "slow ✓", *writer.target)
     expected = TEXT.replace("quick brown", "slow ✓").replace("A fox", "A vixen")

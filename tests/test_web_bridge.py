@@ -140,7 +140,7 @@ def test_other_windows_start_no_bridge(installed, launch):
     terminal = launch(["xterm", "-T", "Plain"], "Plain")
     waypost("snapshot", *terminal.target)
     error = refused("engine_unavailable", "find", "css:p", *terminal.target, timeout="40s")
-    assert "open --cdp" in error["message"]
+    assert "not a Chromium" in error["message"] and "Electron" not in error["message"]
     assert not listening(pairing_of(installed)["port"])
 
 

@@ -16,7 +16,7 @@ use crate::types::{Result, Target};
 const GRACE: Duration = Duration::from_millis(400);
 
 /// A healthy app on a busy machine may take this long to answer.
-const FAIR_TIME: Duration = Duration::from_secs(1);
+pub(crate) const FAIR_TIME: Duration = Duration::from_secs(1);
 
 /// What the caller has chosen for each call of a router.
 #[derive(Clone)]

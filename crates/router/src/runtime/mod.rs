@@ -20,7 +20,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use waypost_core::{Error, Result};
 
-pub(crate) use call::{Call, CallOptions, bounded};
+pub(crate) use call::{Call, CallOptions, FAIR_TIME, bounded};
 pub(crate) use engines::{NO_CONSENT, Shared};
 pub(crate) use held_button::HeldButton;
 pub(crate) use input_lock::InputLock;

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 use tokio::time::Instant;
-use waypost_core::Deadline;
+use waypost_core::{Deadline, ErrorCode};
 
 use super::quiet::Patience;
 use super::refusal::{Refusal, Retry};
-use crate::runtime::Call;
+use crate::runtime::{Call, FAIR_TIME};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(250);
@@ -85,10 +85,14 @@ pub(crate) async fn retry<A: Attempt>(
     let (mut backoff, mut immediate) = (Backoff::new(call, deadline), 0);
     let (mut complete, mut patience): (Option<Refusal>, _) = (None, Patience::default());
     loop {
-        let refusal = match task.attempt().await {
+        let is_hurried = call.deadline.remaining() < FAIR_TIME;
+        let mut refusal = match task.attempt().await {
             Ok(output) => return Ok(output),
             Err(refusal) => refusal,
         };
+        // Silence in the last moments says less than what the app answered before.
+        refusal.cut_short |=
+            is_hurried && refusal.code() == ErrorCode::Unresponsive && call.deadline.expired();
         tracing::debug!(code = %refusal.code(), why = ?refusal.message(), "refused");
         immediate = if refusal.retry == Retry::AtOnce { immediate + 1 } else { 0 };
         let mut longest = LONGEST_SLEEP;
