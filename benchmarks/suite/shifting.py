@@ -21,6 +21,7 @@ BUILD = """{
   const row = (name) => `<button style="display:block;width:200px;height:40px">${name}</button>`;
   document.body.innerHTML =
     `<p id=count>0</p><div id=banner style="height:40px">News</div>${NAMES.map(row).join("")}`;
+  Object.assign(witness, { swallows: false, marks: false });
   window.reached = [];
   for (const button of document.querySelectorAll("button")) {
     button.onclick = () => (count.textContent = reached.push(button.textContent) + " clicks");
