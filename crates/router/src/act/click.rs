@@ -21,7 +21,7 @@ const MOST_STOPPED: u32 = 4;
 /// The state that activating the element turns over, where there is one.
 fn state_to_flip(control: &Control) -> Option<States> {
     let element = &control.element;
-    // Where no tab of a bar calls itself selected, this one will not either.
+    // Where no tab in the scene calls itself selected, this one will not either.
     let is_current_tab = |it: &Element| {
         it.role == Role::Tab && it.source == element.source && it.is(States::SELECTED)
     };

@@ -21,7 +21,7 @@ const MOST_WINDOWS: usize = 16;
 /// A window that no call has asked about for this long is dropped.
 const UNWANTED: Duration = Duration::from_secs(120);
 /// By this long after its app has drawn a change, any tree has it without being asked.
-const LONGEST_LAG: Duration = Duration::from_millis(550);
+const CURRENT_AFTER: Duration = Duration::from_millis(550);
 /// For this long after input, a window may show something and take it back between two pictures.
 const REACTING: Duration = Duration::from_secs(1);
 
@@ -45,10 +45,13 @@ impl Feed {
         // A call that is cut off must leave no picture, since its repaints are told again.
         let mut animation = std::mem::take(&mut self.animation);
         let narrowed = animation.narrow(screen, scope.window.bounds, &news.repaints).await;
-        let is_narrowed = narrowed.is_some();
-        let first = narrowed.map_or(news.clone(), |repaints| News { repaints, ..news.clone() });
+        let (first, fallback) = match narrowed {
+            Some(repaints) => (News { repaints, ..news.clone() }, Some(news)),
+            None => (news, None),
+        };
         let mut reading = self.subscription.read(scope, hints, first, deadline).await?;
-        if !animation.keeps_layout(&reading.elements) && is_narrowed {
+        let keeps_layout = animation.keeps_layout(&reading.elements);
+        if !keeps_layout && let Some(news) = fallback {
             reading = self.subscription.read(scope, hints, news, deadline).await?;
         }
         self.animation = animation;
@@ -180,7 +183,7 @@ impl Watcher {
 
     /// Whether the tree has caught up with its app since the last input and the last repaint.
     pub(crate) async fn is_caught_up(&self, screen: &Screen, request: &Request<'_>) -> bool {
-        let (scope, by_itself) = (request.scope, Instant::now().checked_sub(LONGEST_LAG));
+        let (scope, by_itself) = (request.scope, Instant::now().checked_sub(CURRENT_AFTER));
         let since = by_itself.max(*locked(&self.watched(scope).caught_up));
         let Some(since) = since.filter(|_| request.doubted.is_empty()) else { return false };
         let is_quiet = |it: waypost_core::Repaints| it.list.is_empty() && it.began <= since;
