@@ -12,9 +12,15 @@ from harness import FIXTURES, PROGRAM, SYSTEM_PYTHON
 NOBODY = 65534
 SESSION = f"""
 /usr/libexec/at-spi-bus-launcher --launch-immediately & bus=$!
+shown() {{ until swaymsg -t get_tree | grep -q "name.: .$1"; do sleep 0.1; done; }}
 GDK_BACKEND=x11 {SYSTEM_PYTHON} gtk3.py Editor </dev/null >>events & editor=$!
+shown Editor
 GDK_BACKEND=wayland {SYSTEM_PYTHON} gtk3.py Native </dev/null >>events & native=$!
+shown Native
 ./waypost click Apply --window Native --timeout 4s --json >refusal
+# The native window has the keyboard, and by default sway lets no other window ask for it.
+./waypost type Email lost --window Editor --json >denial
+swaymsg focus_on_window_activation focus
 ./waypost click Export --window Editor
 ./waypost click Apply --window Editor
 ./waypost type Email héllo --window Editor
@@ -42,5 +48,7 @@ def test_an_xwayland_window_is_driven_and_a_native_one_is_unsupported():
         events, log = (home / "events").read_text().splitlines(), (home / "log").read_text()
         assert events[:2] == ["canvas Export", "clicked Apply"], log
         assert events[-1] == "email=héllo", log
+        denial = json.loads((home / "denial").read_text())["error"]
+        assert "does not give the keyboard to the window" in denial["message"], log
         error = json.loads((home / "refusal").read_text())["error"]
         assert error["code"] == "unsupported" and "Wayland" in error["message"]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use waypost_core::{Action, Error, ErrorCode, Performed, Rect, Role, States};
+use waypost_core::{Action, Error, ErrorCode, Performed, Rect, Role, States, Window};
 
 use super::Transaction;
 use super::click::commit_click;
@@ -100,10 +100,14 @@ pub(super) async fn give_focus(
     let mut backoff = Backoff::new(call, call.deadline.capped(REPORTING));
     while has_focus(call, &target).await? == Some(false) {
         if !backoff.sleep().await {
-            let why = format!(
-                "{} does not keep the keyboard focus, so nothing was typed",
-                target.control
-            );
+            let window = target.control.window();
+            let is_active = |it: &Window| it.id == window.id && it.active;
+            let cause = if call.screen.windows().await?.iter().any(is_active) {
+                format!("{} does not keep the keyboard focus", target.control)
+            } else {
+                format!("the desktop does not give the keyboard to the window {:?}", window.title)
+            };
+            let why = format!("{cause}, so nothing was typed");
             return Err(Error::new(ErrorCode::Covered, why).into());
         }
     }
