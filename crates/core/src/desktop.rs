@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use crate::{
     Capture, Check, Chord, Clipboard, Deadline, Error, Monitor, Point, Rect, Repaints, Result,
-    Signal, Window,
+    Signal, Window, WindowId,
 };
 
 /// A mouse button.
@@ -31,9 +31,11 @@ pub enum Button {
 pub enum Input {
     /// Move the pointer.
     Move(Point),
-    /// Click at a point, `count` times in quick succession.
+    /// Click at a point, `count` times in quick succession. With `on`, a desktop that can tell
+    /// presses only while that window has those bounds and is on top there. It fails with `covered`
+    /// if it has pressed nothing.
     #[allow(missing_docs)]
-    Click { at: Point, button: Button, count: u8 },
+    Click { at: Point, button: Button, count: u8, on: Option<(WindowId, Rect)> },
     /// Press the left button at a point, and keep it down.
     Press(Point),
     /// Move the pointer with the left button down.

@@ -40,7 +40,7 @@ pub(crate) fn play(
     };
     let steps = match input {
         Input::Move(to) => vec![Step::Move(on_screen(to)?)],
-        Input::Click { at, button, count } => {
+        Input::Click { at, button, count, .. } => {
             vec![Step::Move(on_screen(at)?), Step::Click(*at, *button, *count)]
         }
         Input::Scroll { at, dx, dy } => {
@@ -124,7 +124,7 @@ mod tests {
         fn a_click_between_monitors_sends_nothing(layout in layouts(), x in -9000..9000, y in -3000..3000) {
             let monitors: Vec<_> = layout.into_iter().map(|(monitor, _)| monitor).collect();
             let (at, mut sent) = (Point::new(x, y), 0);
-            let click = Input::Click { at, button: Button::Left, count: 1 };
+            let click = Input::Click { at, button: Button::Left, count: 1, on: None };
             let played = play(&click, &monitors, &token(), |_| { sent += 1; Ok(()) });
             let visible = monitors.iter().any(|it| it.bounds.contains(at));
             prop_assert_eq!((played.is_ok(), sent > 0), (visible, visible));

@@ -57,14 +57,6 @@ impl X11 {
         Ok(abandoned)
     }
 
-    /// Runs `work` while the server handles no other client's requests.
-    fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.conn.grab_server().map_err(failed)?;
-        let result = work();
-        self.conn.ungrab_server().map_err(failed)?;
-        self.sync().and(result)
-    }
-
     /// Takes the lock under which one process at a time recovers, unless another keeps it too long.
     fn lock_recovery(&self) -> Result<bool> {
         let lock = self.atoms._WAYPOST_RECOVERY;

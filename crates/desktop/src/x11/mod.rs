@@ -141,6 +141,14 @@ impl X11 {
         self.conn.get_input_focus().map_err(failed)?.reply().map_err(failed).map(drop)
     }
 
+    /// Runs `work` while the server handles no other client's requests.
+    fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.conn.grab_server().map_err(failed)?;
+        let result = work();
+        self.conn.ungrab_server().map_err(failed)?;
+        self.sync().and(result)
+    }
+
     /// Drops events and errors that nobody waits for, which would otherwise pile up.
     fn drain(&self) {
         while let Ok(Some(_)) = self.conn.poll_for_event() {}
@@ -240,7 +248,7 @@ impl Desktop for X11 {
         self.recover()?;
         match input {
             Input::Move(to) => self.move_pointer(*to),
-            Input::Click { at, button, count } => self.click(*at, *button, *count),
+            Input::Click { at, button, count, on } => self.click(*at, *button, *count, *on),
             Input::Press(at) => self.hold_button(*at),
             Input::DragTo(to) => self.drag_to(*to),
             Input::Release(_) => self.release_button(),

@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use waypost_core::{Button, Deadline, Error, Point, Result};
+use waypost_core::{Button, Deadline, Error, ErrorCode, Point, Rect, Result, WindowId};
 use x11rb::protocol::xproto::{
     BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, KeyButMask, MOTION_NOTIFY_EVENT,
 };
@@ -68,7 +68,22 @@ impl X11 {
         })
     }
 
-    pub(super) fn click(&self, at: Point, button: Button, count: u8) -> Result<()> {
+    /// Presses `logical` once, if the window is in its place. No client can move it in between.
+    fn tap_on(&self, on: Option<(WindowId, Rect)>, at: Point, logical: u8) -> Result<bool> {
+        let Some(on) = on else { return self.tap(logical, 1).map(|()| true) };
+        self.atomically(|| {
+            let is_there = self.top_level_at(at)?.is_some_and(|top| (top.id, top.bounds) == on);
+            self.tap(logical, u32::from(is_there)).map(|()| is_there)
+        })
+    }
+
+    pub(super) fn click(
+        &self,
+        at: Point,
+        button: Button,
+        count: u8,
+        on: Option<(WindowId, Rect)>,
+    ) -> Result<()> {
         self.move_pointer(at)?;
         let logical = match button {
             Button::Middle => 2,
@@ -80,7 +95,13 @@ impl X11 {
                 self.sync()?;
                 std::thread::sleep(CLICK_PACE);
             }
-            self.tap(logical, 1)?;
+            if !self.tap_on(on, at, logical)? {
+                let why = "the window moved, closed or was covered";
+                return Err(match click {
+                    0 => Error::new(ErrorCode::Covered, format!("{why} just before the click")),
+                    _ => Error::failed(format!("{why} after {click} of {count} clicks")),
+                });
+            }
         }
         self.wait_until_released()
     }

@@ -54,8 +54,8 @@ async fn prove_activation(call: &Call, ready: &Ready) -> Result<Effect> {
     dialog::prove(call, ready, watch(call, ready).await).await
 }
 
-/// Sends the click. If the app has stopped it on its way to another element, this gives the failure
-/// that says so; nothing has happened then.
+/// Sends the click. If the desktop or the app has stopped it on its way to something else, this
+/// gives the failure that says so; nothing has happened then.
 async fn send_click(
     call: &Call,
     ready: &Ready,
@@ -68,21 +68,27 @@ async fn send_click(
     {
         return Ok(None);
     }
-    let click = call.screen.send(&ready.guard, Input::Click { at: ready.point, button, count });
+    let (at, window) = (ready.point, ready.control.window());
+    let on = window.bounds.contains(at).then_some((window.id, window.bounds));
+    let click = async {
+        match call.screen.send(&ready.guard, Input::Click { at, button, count, on }).await {
+            Err(failure) if failure.code == ErrorCode::Covered => Ok(Some(failure)),
+            sent => sent.map(|()| None),
+        }
+    };
     let owner = match call.engines.owner_of_node(element) {
         Some(owner) if owner.guard_click(scope, element, call.deadline).await => owner,
-        _ => return click.await.map(|()| None),
+        _ => return click.await,
     };
     let verdict = owner.stopped_click(scope, element, call.deadline.capped(VERDICT));
     let (cover, sent) = tokio::join!(biased; verdict, click);
-    sent?;
-    Ok(cover.map(|cover| {
+    Ok(sent?.or(cover.map(|cover| {
         let why = format!(
             "{} moved as it was clicked; the page kept the click from {cover}",
             ready.control
         );
         Failure::new(ErrorCode::Covered, why)
-    }))
+    })))
 }
 
 /// Clicks once with the left button, and waits for no effect.
@@ -107,7 +113,8 @@ pub(crate) async fn click(
         Place::Selector(selector) => Query::new(call, selector).await?,
         Place::Point(at) => {
             let spot = ready_at_point(transaction, at, true).await?;
-            return spot.send(call, Input::Click { at, button, count }, Watch::CLICK).await;
+            let click = Input::Click { at, button, count, on: None };
+            return spot.send(call, click, Watch::CLICK).await;
         }
     };
     let mut stopped = 0;
@@ -118,7 +125,7 @@ pub(crate) async fn click(
             Some(failure) if stopped == MOST_STOPPED => return Err(failure),
             Some(_) => stopped += 1,
         }
-        call.note("the page shifted and kept a click from another element, so it was aimed again");
+        call.note("the element shifted and its click was held back, so it was aimed again");
     };
     let effect = if button == Button::Left && count == 1 {
         prove_activation(call, &ready).await?

@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use image::RgbImage;
 use tokio::time::Instant;
 use waypost_core::{
-    CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, Input, Monitor, Point,
-    Rect, Repaint, Repaints, Result, Role, Signal, States, Window,
+    CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, ErrorCode, Input,
+    Monitor, Point, Rect, Repaint, Repaints, Result, Role, Signal, States, Window,
 };
 
 use super::Stage;
@@ -136,7 +136,13 @@ impl Desktop for Connection {
         let mut world = self.stage.asked();
         match *input {
             Input::Move(to) => world.move_pointer(to),
-            Input::Click { at, .. } => world.click(at),
+            Input::Click { at, on, .. } => {
+                let top = world.window_at(at).map(|it| (it.id, it.bounds));
+                if on.is_some() && on != top {
+                    return Err(Error::new(ErrorCode::Covered, "the window moved"));
+                }
+                world.click(at);
+            }
             Input::Press(at) => {
                 (world.carried, world.pressed_at) = (Some(world.key_at(at)), world.calls);
             }

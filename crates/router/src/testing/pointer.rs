@@ -22,6 +22,19 @@ async fn a_button_that_hovering_reveals_is_aimed_around() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_window_that_moves_at_any_moment_of_a_click_gets_it_on_the_named_button() {
+    for moment in 1..60 {
+        let rig = Rig::new(|world| {
+            world.add(Role::Button, "Wipe", slot(0, 0));
+            world.add(Role::Button, "Keep", slot(0, 1));
+            world.on(Trigger::Call(moment), |world| world.move_app(0, 30));
+        });
+        rig.waypost.click("Keep").await.unwrap();
+        assert_eq!(rig.log(), ["click Keep"], "moved at call {moment}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_control_that_hovering_covers_whole_is_refused() {
     let rig = Rig::new(|world| {
         world.add(Role::Button, "Report", slot(0, 0));
