@@ -6,7 +6,7 @@ from random import Random
 from statistics import median
 
 from cases import labels
-from client import whole_process
+from client import Server, whole_process
 from stage import Stage, output, until_still
 from web import QUIET, chromium
 
@@ -17,6 +17,17 @@ def cost(*arguments: object) -> tuple[float, float]:
     runs = [whole_process(*arguments) for _ in range(ROUNDS + 1)][1:]
     assert all(reply["ok"] for reply, _, _ in runs), runs[0][0]
     return median(run[1] for run in runs), median(run[2] for run in runs)
+
+
+def warm_cost(selector: str, window: object) -> tuple[float, float]:
+    """The same from one server, which keeps the tree from its second call on."""
+    with Server() as server:
+        arguments = {"selector": selector, "window_id": window, "timeout": "5m"}
+        runs = [server.call("find_element", **arguments) for _ in range(ROUNDS + 3)][3:]
+        assert all(reply["ok"] for reply, _ in runs), runs[0][0]
+        status = Path(f"/proc/{server.pid}/status").read_text()
+    most_kb = int(status.partition("VmHWM:")[2].split()[0])
+    return median(ms for _, ms in runs), most_kb * 1024 / 1e6
 
 
 def page(folder: Path, rows: int) -> list[tuple[float, float]]:
@@ -33,6 +44,7 @@ def page(folder: Path, rows: int) -> list[tuple[float, float]]:
         return [
             cost("find", last, "--window-id", window),
             cost("find", "--all", "role:button visible:false", "--window-id", window),
+            warm_cost(last, window),
         ]
 
 
@@ -60,8 +72,9 @@ def main() -> None:
         folders = [Path(tempfile.mkdtemp(dir=name)) for _ in range(2)]
         smalls = page(folders[0], 520) + screen(folders[0], 1920, 1080)
         larges = page(folders[1], 5200) + screen(folders[1], 5120, 2880)
-    calls = ["find on a page", "find --all on a page", "find in an image", "snapshot of an image"]
-    for call, growth, small, large in zip(calls, (10, 10, 7.1, 7.1), smalls, larges, strict=True):
+    calls = {"find on a page": 10, "find --all on a page": 10, "find on a page, warm server": 10}
+    growths = calls | {"find in an image": 7.1, "snapshot of an image": 7.1}
+    for (call, growth), small, large in zip(growths.items(), smalls, larges, strict=True):
         cells = (
             f"{a:.0f} to {b:.0f} {unit} ({b / a:.1f}x)"
             for a, b, unit in zip(small, large, ("ms", "MB"), strict=True)

@@ -52,7 +52,8 @@ class App:
     def __init__(self, kind: str, folder: Path, rng: Random) -> None:
         self.kind, self.stage = kind, Stage(Path(tempfile.mkdtemp(dir=folder)), rng)
         self.texts, self.read = labels(rng, 24), 0
-        self.asked: deque[str] = deque(maxlen=2)
+        # A stopped app gets two calls, and may report the first only during the call after them.
+        self.asked: deque[str] = deque(maxlen=3)
         self.clicks: Callable[[], list[str]]
         if kind == "browser":
             page = Page(self.stage, flags=[f"--load-extension={folder}/extension"])
