@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 HERE = Path(__file__).parent
+# What is compiled into the program lies in its crate.
+BUILT_IN = HERE.parents[1] / "crates/vision/models"
 MASTER = 64
 NONE = "none"
 STYLE = re.compile(r"-(fill|filled|outline|outlined|solid|sharp)$")
@@ -34,15 +36,15 @@ class Icon:
     ink: NDArray[np.uint8]
 
 
-def table(name: str) -> list[list[str]]:
-    """The rows of a tab-separated file beside this script."""
-    lines = (HERE / name).read_text().splitlines()
+def table(name: str, folder: Path = HERE) -> list[list[str]]:
+    """The rows of a tab-separated file."""
+    lines = (folder / name).read_text().splitlines()
     return [line.split("\t") for line in lines if line and not line.startswith("#")]
 
 
 def classes() -> list[str]:
     """The network's outputs, in order."""
-    return [NONE, *(row[0] for row in table("concepts.tsv"))]
+    return [NONE, *(row[0] for row in table("concepts.tsv", BUILT_IN))]
 
 
 class Labels:

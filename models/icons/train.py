@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 import onnx
 import torch
-from icon_sets import HERE, Icon, classes, load
+from icon_sets import BUILT_IN, Icon, classes, load
 from onnx import TensorProto, helper, numpy_helper
 from samples import SIDE, Samples, normalised, padded, scaled
 from torch import Tensor, nn
@@ -142,7 +142,7 @@ def main(cache: Path, steps: int) -> None:
     model.eval()
     torch.save(model.state_dict(), cache / "icons.pt")
     validate(model, [icon for icon in icons if icon.held_out])
-    export(model, HERE / "icons.onnx")
+    export(model, BUILT_IN / "icons.onnx")
     print(f"done after {time.process_time():.0f} s")
 
 

@@ -151,7 +151,8 @@ def main() -> None:
     """Run both stages."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache/waypost-fonts")
-    parser.add_argument("--out", type=Path, default=Path(__file__).parent / "reader.onnx")
+    built_in = Path(__file__).parents[2] / "crates/vision/models/reader.onnx"
+    parser.add_argument("--out", type=Path, default=built_in)
     parser.add_argument("--rough", type=Path, help="the first stage's result, to skip that stage")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()

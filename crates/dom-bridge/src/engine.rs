@@ -1,6 +1,7 @@
 //! The DOM as one of the router's engines.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -21,7 +22,7 @@ use crate::rpc::{lock, within};
 use crate::script::{self, Evaluation};
 use crate::subscription::KeptPage;
 use crate::viewport::Source;
-use crate::{act, aim, origin, ports, reading, tabs};
+use crate::{act, aim, files, origin, ports, reading, tabs};
 
 const POLL: Duration = Duration::from_millis(50);
 /// How long a browser may lag behind the window system about a title, a move or the focus.
@@ -125,7 +126,12 @@ impl Dom {
     }
 
     /// The tab that the window shows. `known` is for callers that check the document themselves.
-    async fn page<'a>(&self, scope: &'a Scope, known: bool, by: Deadline) -> Result<Page<'a>> {
+    pub(crate) async fn page<'a>(
+        &self,
+        scope: &'a Scope,
+        known: bool,
+        by: Deadline,
+    ) -> Result<Page<'a>> {
         let is_current = |it: &&Found| known && it.window == scope.window && !it.until.expired();
         if let Some(found) = lock(&self.found).as_ref().filter(is_current) {
             return Ok(Page { driver: found.driver.clone(), tab: found.tab.clone(), scope });
@@ -357,6 +363,18 @@ impl TreeEngine for Dom {
             revealed.states |= States::MISPLACED;
         }
         Ok(revealed)
+    }
+
+    async fn set_files(
+        &self,
+        scope: &Scope,
+        element: &Element,
+        files: &[PathBuf],
+        by: Deadline,
+    ) -> Result<Performed> {
+        let Some(files) = files::read(files).await? else { return Ok(Performed::Declined) };
+        let taken = self.ask_about(scope, element, ("set_files", json!({ "files": files })), by);
+        Ok(if taken.await? == Some(true) { Performed::Done } else { Performed::Declined })
     }
 
     async fn perform(

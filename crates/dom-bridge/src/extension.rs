@@ -15,7 +15,7 @@ const PAIRING_FILE: &str = "pairing.json";
 
 macro_rules! embed {
     ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../../../browser-extension/", $name)))),*]
+        &[$(($name, include_str!(concat!("../extension/", $name)))),*]
     };
 }
 
@@ -35,6 +35,7 @@ const PAGE: &[(&str, &str)] = embed![
     "page/aim.js",
     "page/guard.js",
     "page/act.js",
+    "page/files.js",
     "page/main.js",
 ];
 

@@ -1,4 +1,4 @@
-//! Both ends prove the pairing secret without sending it. `browser-extension/link.js` does too.
+//! Both ends prove the pairing secret without sending it. `extension/link.js` does too.
 //!
 //! The bridge sends a nonce, the peer answers with its own and a proof, and the bridge gives its
 //! proof last. A proof names its role and the port, so it cannot be reflected or relayed.

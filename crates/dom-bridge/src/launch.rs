@@ -1,12 +1,12 @@
 //! Reaches the bridge, and starts it when it is not running.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
 use tokio::net::TcpStream;
 use tokio::process::{Child, Command};
-use waypost_core::{Deadline, Result};
+use waypost_core::{Deadline, Result, program};
 
 use crate::handshake::{self, Peer};
 use crate::pairing::Pairing;
@@ -35,7 +35,7 @@ async fn reach(pairing: &Pairing, kept: &Path) -> Result<TcpStream> {
     if let Ok(stream) = dial(port).await {
         return Ok(stream);
     }
-    if let Some(mut child) = program().and_then(|program| detach(&program, port)) {
+    if let Some(mut child) = program::command().and_then(|command| detach(command.into(), port)) {
         while matches!(child.try_wait(), Ok(None)) {
             if let Ok(stream) = dial(port).await {
                 return Ok(stream);
@@ -51,21 +51,12 @@ async fn reach(pairing: &Pairing, kept: &Path) -> Result<TcpStream> {
     dialled.map_err(|error| failure.unwrap_or_else(|| port_taken(port, &format!("{error}."))))
 }
 
-/// The `waypost` program: this process may be Python, or anything else that uses the library.
-fn program() -> Option<PathBuf> {
-    let beside = std::env::current_exe().ok().and_then(|own| Some(own.parent()?.to_owned()));
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let folders = beside.into_iter().chain(std::env::split_paths(&path));
-    let name = format!("waypost{}", std::env::consts::EXE_SUFFIX);
-    folders.filter(|folder| folder.is_absolute()).map(|f| f.join(&name)).find(|file| file.is_file())
-}
-
 /// Starts the bridge so that it holds neither the caller's terminal, pipes nor folder.
-fn detach(program: &Path, port: u16) -> Option<Child> {
-    let mut command = Command::new(program);
+fn detach(mut command: Command, port: u16) -> Option<Child> {
+    let root = Path::new(command.as_std().get_program()).ancestors().last()?.to_owned();
     command.arg("bridge").env("WAYPOST_BRIDGE_PORT", port.to_string());
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    command.current_dir(program.ancestors().last()?);
+    command.current_dir(root);
     #[cfg(unix)]
     command.process_group(0);
     #[cfg(windows)]

@@ -2,7 +2,7 @@
 //!
 //! Internal: only what `waypost-router` re-exports is stable.
 //!
-//! Both ways run the same page code (`browser-extension/page`) behind one `Driver` trait. The
+//! Both ways run the same page code (`extension/page`) behind one `Driver` trait. The
 //! extension and every Waypost process connect to the bridge, which relays between them.
 
 mod act;
@@ -12,7 +12,9 @@ mod cdp;
 mod driver;
 mod engine;
 mod extension;
+mod files;
 mod handshake;
+mod history;
 mod launch;
 #[cfg(test)]
 #[path = "../../../tests/mutation.rs"]
@@ -33,5 +35,7 @@ mod wire;
 
 pub use engine::{Dom, Options};
 pub use extension::{EXTENSION_ID, install_extension};
+pub use history::Visit;
 pub use script::{ConsoleLine, Evaluation};
 pub use server::{IDLE_LIMIT, run_bridge};
+pub use tabs::is_web_browser;

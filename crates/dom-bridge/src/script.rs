@@ -10,7 +10,7 @@ use crate::pairing::random_hex;
 use crate::rpc::{self, within};
 
 /// Turns any value into JSON text.
-const TO_JSON: &str = include_str!("../../../browser-extension/script/to-json.js");
+const TO_JSON: &str = include_str!("../extension/script/to-json.js");
 /// The most bytes of code, and of arguments.
 const SIZE_LIMIT: usize = 4 << 20;
 /// What is kept back from the deadline for stopping a script that does not end.

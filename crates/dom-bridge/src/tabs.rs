@@ -9,15 +9,26 @@ const BROWSERS: &[&str] = &[
     "arc", "brave", "chrome", "chromium", "comet", "edge", "helium", "msedge", "opera", "thorium",
     "vivaldi", "yandex",
 ];
+/// Those of the browsers that cannot.
+const OTHER_BROWSERS: &[&str] = &["epiphany", "firefox", "librewolf", "safari", "waterfox", "zen"];
 /// How far, in device-independent pixels, borders and shadows can put the two accounts apart.
 const BORDER_SLACK: f64 = 48.0;
 /// Windows whose places differ by less than this cannot be told apart by place.
 const SAME_PLACE: f64 = 4.0;
 
+fn is_among(window: &Window, apps: &[&str]) -> bool {
+    let names = format!("{} {}", window.process, window.app).to_lowercase();
+    names.split(|c: char| !c.is_alphabetic()).any(|word| apps.contains(&word))
+}
+
 /// Whether the extension could be running in the window's app.
 pub fn is_browser(window: &Window) -> bool {
-    let names = format!("{} {}", window.process, window.app).to_lowercase();
-    names.split(|c: char| !c.is_alphabetic()).any(|word| BROWSERS.contains(&word))
+    is_among(window, BROWSERS)
+}
+
+/// Whether the window's app is a web browser of any make.
+pub fn is_web_browser(window: &Window) -> bool {
+    is_browser(window) || is_among(window, OTHER_BROWSERS)
 }
 
 /// Whether the window may be an Electron app's, whose program has Chromium's resources beside it.

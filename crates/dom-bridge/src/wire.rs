@@ -1,4 +1,4 @@
-//! What the page code answers. `browser-extension/page/types.d.ts` is the other half.
+//! What the page code answers. `extension/page/types.d.ts` is the other half.
 
 use std::collections::BTreeMap;
 

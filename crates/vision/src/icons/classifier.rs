@@ -10,7 +10,7 @@ use super::{Named, concepts};
 use crate::edges::{colour, difference};
 use crate::runtime::{Rten, Tensor, run_checked};
 
-const WEIGHTS: &[u8] = include_bytes!("../../../../models/icons/icons.onnx");
+const WEIGHTS: &[u8] = include_bytes!("../../models/icons.onnx");
 /// The input's side, and how much of it a glyph fills; as in models/icons/samples.py.
 const SIDE: usize = 32;
 const FILL: f32 = 28.0;

@@ -3,7 +3,7 @@
 use waypost_core::text::{bare, closest, fold};
 use waypost_core::{Error, ErrorCode, Result};
 
-const TABLE: &str = include_str!("../../../../models/icons/concepts.tsv");
+const TABLE: &str = include_str!("../../models/concepts.tsv");
 const LOOSE: char = '~';
 
 /// Each concept's own name, then its synonyms; in the order of the classifier's outputs.

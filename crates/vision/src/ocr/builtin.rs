@@ -11,7 +11,7 @@ use super::lattice::BLANK;
 use super::network::Network;
 use super::{Lattice, Reader};
 
-const WEIGHTS: &[u8] = include_bytes!("../../../../models/reader/reader.onnx");
+const WEIGHTS: &[u8] = include_bytes!("../../models/reader.onnx");
 const HEIGHT: usize = 24;
 /// The network takes columns four at a time, and gives a frame for every two.
 const STRIDE: usize = 4;

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use waypost_core::{Error, Result};
 
-const BUILT_IN: &str = include_str!("../../../../models/manifest.toml");
+const BUILT_IN: &str = include_str!("../../models/manifest.toml");
 const MAX_BYTES: u64 = 1 << 20;
 
 /// One file of a repository.

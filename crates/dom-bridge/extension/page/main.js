@@ -29,6 +29,15 @@ function adoptRoot(root) {
   forgetReadings();
 }
 
+/** Leaves the page once the answer is on its way. @param {{to: string}} request */
+function go({ to }) {
+  setTimeout(() => {
+    if (to === "reload") location.reload();
+    else if (to === "back" || to === "forward") history[to]();
+    else location.assign(to);
+  });
+}
+
 /** @type {Record<string, ((request: any) => unknown) | undefined>} */
 const OPERATIONS = {
   act,
@@ -38,6 +47,7 @@ const OPERATIONS = {
   begin_pairing: beginPairing,
   cells: tableCells,
   frame: nextFrame,
+  go,
   guard: guardClick,
   has_focus: hasFocus,
   inspect: (target) => ({ ...inspect(target), view: view() }),
@@ -48,8 +58,14 @@ const OPERATIONS = {
   read: async (query) => ({ ...(await readKept(query)), view: view() }),
   remember: rememberOrigin,
   scroll: scrollToMiddle,
+  set_files: setFiles,
   stopped: stoppedClick,
   text: textInside,
+  visit: () => ({
+    url: location.href,
+    document: DOCUMENT_TOKEN,
+    loading: document.readyState !== "complete",
+  }),
 };
 
 /** @param {{op: string}} request @returns {Promise<string>} */

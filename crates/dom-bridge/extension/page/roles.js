@@ -162,6 +162,7 @@ function statesOf(element, role) {
     CHECKED: (!option && element.matches(":checked")) || stated("checked") || stated("pressed"),
     SELECTED: (option && element.selected) || stated("selected"),
     EXPANDED: (opener instanceof HTMLDetailsElement && opener.open) || stated("expanded"),
+    HAS_POPUP: role === "menuitem" && element.matches("[aria-haspopup=menu],[aria-haspopup=true]"),
     EDITABLE: isEditable(element, role),
     PASSWORD: isSecret(element),
     MODAL: role.endsWith("dialog") && (matchesIfKnown(element, ":modal") || stated("modal")),
