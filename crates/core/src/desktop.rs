@@ -49,6 +49,23 @@ pub enum Input {
     Chord(Chord),
     /// Type text literally; `\n` is Enter and `\t` is Tab.
     Text(String),
+    /// Press the keys of a combination, and keep them down.
+    KeysDown(Chord),
+    /// Let go of those keys.
+    KeysUp(Chord),
+}
+
+/// What a window is asked to do.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum Arrangement {
+    /// Take this place and size, with its decorations.
+    Frame(Rect),
+    Minimize,
+    Maximize,
+    Unmaximize,
+    /// Close as by its own button, so that the app may ask first.
+    Close,
 }
 
 /// Tells long input when to stop: at the deadline, or when its call is cancelled.
@@ -127,8 +144,25 @@ pub trait Desktop: Send + Sync {
         self.activate(window, deadline)
     }
 
-    /// Sends `input`. Whatever happens, no key or button stays held.
+    /// Asks for a change to `window`, and does not wait for it. The system or the app may refuse.
+    fn arrange(&self, _window: &Window, _wanted: Arrangement) -> Result<()> {
+        Err(Error::unsupported("these windows cannot be arranged"))
+    }
+
+    /// Where the pointer is.
+    fn pointer(&self) -> Result<Point> {
+        Err(Error::unsupported("there is no pointer"))
+    }
+
+    /// Sends `input`. Whatever happens, only [`Input::Press`] and [`Input::KeysDown`] leave
+    /// anything held.
     fn send(&self, input: &Input, token: &CancellationToken) -> Result<()>;
+
+    /// Where the system allows, has whatever this process holds down let go as soon as it dies,
+    /// for as long as the result is kept.
+    fn guard_held(&self) -> Box<dyn Send> {
+        Box::new(())
+    }
 
     /// Readies the keyboard for `text`, which will be sent in order as many small [`Input::Text`]
     /// pieces. Without this, a system that must remap keys would do so again for each piece.

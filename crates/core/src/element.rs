@@ -47,6 +47,8 @@ bitflags::bitflags! {
         const MISPLACED = 1 << 16;
         /// The page hides it, and its bounds are those of what is [painted for it](crate::faces).
         const HAS_FACE = 1 << 17;
+        /// It is a menu's item that opens a submenu.
+        const HAS_POPUP = 1 << 18;
     }
 }
 

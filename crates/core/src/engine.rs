@@ -4,6 +4,7 @@
 //! selector, and it keeps what is peculiar to its toolkit to itself.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -285,6 +286,18 @@ pub trait TreeEngine: Send + Sync {
         let now = self.refresh(scope, element, deadline).await?;
         let can_tell = now.is(States::FOCUSED | States::FOCUSABLE);
         Ok(can_tell.then(|| now.is(States::FOCUSED)))
+    }
+
+    /// Hands `files` to the file field that the element is, or stands for. An error means that
+    /// nothing was done.
+    async fn set_files(
+        &self,
+        _scope: &Scope,
+        _element: &Element,
+        _files: &[PathBuf],
+        _deadline: Deadline,
+    ) -> Result<Performed> {
+        Ok(Performed::Declined)
     }
 
     /// Has the element do `action`. An error means that nothing was done.

@@ -85,6 +85,24 @@ impl Chord {
         vec![Self::plain(Key::Home), Self::new(Modifiers::SHIFT, Key::End)]
     }
 
+    /// What takes a browser one page back or forward on this system.
+    pub fn history(forward: bool) -> Self {
+        if cfg!(target_os = "macos") {
+            Self::new(Modifiers::META, Key::Char(if forward { ']' } else { '[' }))
+        } else {
+            Self::new(Modifiers::ALT, if forward { Key::Right } else { Key::Left })
+        }
+    }
+
+    /// What puts the caret where this system's file chooser takes a path.
+    pub fn chooser_path() -> Self {
+        cfg_select! {
+            target_os = "macos" => Self::new(Modifiers::META | Modifiers::SHIFT, Key::Char('g')),
+            windows => Self::new(Modifiers::ALT, Key::Char('n')),
+            _ => Self::new(Modifiers::CTRL, Key::Char('l')),
+        }
+    }
+
     /// What moves the caret to the end of a field's text on this system.
     pub fn end_of_text(multiline: bool) -> Self {
         if cfg!(target_os = "macos") {
@@ -99,19 +117,23 @@ impl Chord {
 
 #[rustfmt::skip]
 const MODIFIERS: &[(&str, Modifiers)] = &[
-    ("ctrl control", Modifiers::CTRL), ("shift", Modifiers::SHIFT), ("alt option", Modifiers::ALT),
-    ("meta super win cmd command", Modifiers::META), ("mod primary", Modifiers::PRIMARY),
+    ("ctrl control controll controlr", Modifiers::CTRL), ("shift shiftl shiftr", Modifiers::SHIFT),
+    ("alt option altl altr", Modifiers::ALT), ("meta super win windows cmd command superl superr", Modifiers::META),
+    ("mod primary controlormeta", Modifiers::PRIMARY),
 ];
 
 #[rustfmt::skip]
 const KEYS: &[(&str, Key)] = &[
-    ("enter return", Key::Enter), ("tab", Key::Tab), ("escape esc", Key::Escape),
+    ("enter return kpenter", Key::Enter), ("tab", Key::Tab), ("escape esc", Key::Escape),
     ("backspace", Key::Backspace), ("delete del", Key::Delete), ("insert ins", Key::Insert),
-    ("home", Key::Home), ("end", Key::End), ("pageup pgup", Key::PageUp), ("pagedown pgdn", Key::PageDown),
+    ("home", Key::Home), ("end", Key::End), ("pageup pgup prior", Key::PageUp), ("pagedown pgdn next", Key::PageDown),
     ("left arrowleft", Key::Left), ("right arrowright", Key::Right), ("up arrowup", Key::Up),
     ("down arrowdown", Key::Down), ("menu contextmenu", Key::Menu), ("printscreen print", Key::PrintScreen),
     ("space", Key::Char(' ')), ("plus", Key::Char('+')), ("minus", Key::Char('-')),
     ("comma", Key::Char(',')), ("period", Key::Char('.')), ("slash", Key::Char('/')),
+    ("equal equals", Key::Char('=')), ("backslash", Key::Char('\\')), ("semicolon", Key::Char(';')),
+    ("apostrophe quote", Key::Char('\'')), ("grave backquote", Key::Char('`')),
+    ("bracketleft", Key::Char('[')), ("bracketright", Key::Char(']')),
 ];
 
 fn lookup<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
@@ -157,6 +179,14 @@ fn names(run: &str) -> Vec<&str> {
         None if run == "+" => vec![run],
         None => run.split('+').collect(),
     }
+}
+
+/// Reads the keys to hold during a click: `ctrl`, `ctrl,shift` or `ctrl+shift`.
+pub fn parse_modifiers(text: &str) -> Result<Modifiers> {
+    let named = text.split([',', '+']).map(|name| lookup(MODIFIERS, name.trim()));
+    named.collect::<Option<_>>().ok_or_else(|| {
+        Error::invalid("name the keys to hold among ctrl, shift, alt, meta and mod, with commas")
+    })
 }
 
 /// Reads a sequence of chords, separated by spaces.
@@ -209,6 +239,12 @@ mod tests {
         }
         assert_eq!(parse_keys("ctrl++").unwrap(), [Chord::new(Modifiers::CTRL, Key::Char('+'))]);
         assert_eq!(parse_keys("alt").unwrap(), [Chord { modifiers: Modifiers::ALT, key: None }]);
+    }
+
+    #[test]
+    fn only_modifiers_can_be_held_during_a_click() {
+        assert_eq!(parse_modifiers("Ctrl, Shift_L").unwrap(), Modifiers::CTRL | Modifiers::SHIFT);
+        assert!(["", "ctrl,", "ctrl+a"].iter().all(|text| parse_modifiers(text).is_err()));
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The vocabulary that Waypost's engines and router share, with no I/O.
+//! The vocabulary that Waypost's engines and router share.
 //!
 //! Internal: only what `waypost-router` re-exports is stable.
 
@@ -16,6 +16,7 @@ pub mod grant;
 mod keys;
 mod live;
 pub mod matcher;
+pub mod program;
 pub mod role;
 pub mod selector;
 mod shift;
@@ -29,12 +30,14 @@ pub use action::{Action, HitTest, Performed};
 pub use capture::Capture;
 pub use clipboard::{Clipboard, ClipboardLoan};
 pub use deadline::{Deadline, MAX_TIMEOUT, parse_duration};
-pub use desktop::{Button, CancellationToken, Desktop, Fill, Input, KeyReservation, Overlay};
+pub use desktop::{
+    Arrangement, Button, CancellationToken, Desktop, Fill, Input, KeyReservation, Overlay,
+};
 pub use element::{Element, States, Word, ancestors};
 pub use engine::{Check, Engine, Hints, Judge, PixelEngine, Probe, Reading, TreeEngine, Verdict};
 pub use error::{Error, ErrorCode, Result};
 pub use geometry::{Pixels, Point, Rect, Screen};
-pub use keys::{Chord, Key, Modifiers, parse_keys};
+pub use keys::{Chord, Key, Modifiers, parse_keys, parse_modifiers};
 pub use live::{News, Repaint, Repaints, Signal, Subscription};
 pub use role::Role;
 pub use selector::Selector;

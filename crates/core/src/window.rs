@@ -58,6 +58,13 @@ pub struct Window {
     pub modal: bool,
     /// Whether it is minimised or on another workspace.
     pub hidden: bool,
+    /// Whether it is maximised, where the system tells.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub maximized: bool,
+    /// Whether its app is not among those that the user allows. Only its place is then known.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub withheld: bool,
     /// Whether its app has higher rights than this process, so that Windows shields it.
     #[serde(skip)]
     pub elevated: bool,

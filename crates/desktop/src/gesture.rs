@@ -9,7 +9,7 @@ use waypost_core::{
 /// The most UTF-16 units that one macOS key event carries.
 const MAX_TEXT_UNITS: usize = 20;
 
-/// One step of input. Only `Press` leaves anything held.
+/// One step of input. Only `Press` and `KeysDown` leave anything held.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Step {
     Move(Point),
@@ -20,6 +20,8 @@ pub(crate) enum Step {
     /// Notches to the right and down.
     Wheel(Point, i32, i32),
     Chord(Chord),
+    KeysDown(Chord),
+    KeysUp(Chord),
     /// Text with no line break or tab, in whole characters.
     Text(Vec<u16>),
 }
@@ -51,9 +53,30 @@ pub(crate) fn play(
         Input::DragTo(to) => vec![Step::DragTo(*to)],
         Input::Release(at) => vec![Step::Release(*at)],
         Input::Chord(chord) => vec![Step::Chord(*chord)],
+        Input::KeysDown(chord) => vec![Step::KeysDown(*chord)],
+        Input::KeysUp(chord) => vec![Step::KeysUp(*chord)],
         Input::Text(text) => pieces(text),
     };
     steps.into_iter().try_for_each(|step| token.check("sending input").and_then(|()| inject(step)))
+}
+
+/// The modifiers that this process keeps down, once `step` has gone out.
+#[cfg(any(windows, target_os = "macos"))]
+pub(crate) fn held_after(step: Option<&Step>) -> Modifiers {
+    static HELD: std::sync::Mutex<Modifiers> = std::sync::Mutex::new(Modifiers::empty());
+    let mut held = HELD.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    match step {
+        Some(Step::KeysDown(chord)) => *held |= chord.modifiers,
+        Some(Step::KeysUp(chord)) => *held -= chord.modifiers,
+        _ => {}
+    }
+    *held
+}
+
+/// The half of a chord's `events` that presses its keys, or the half that lets go.
+pub(crate) fn half<T>(mut events: Vec<T>, down: bool) -> Vec<T> {
+    let releases = events.split_off(events.len() / 2);
+    if down { events } else { releases }
 }
 
 /// Polls until `done`, and says whether that came before the deadline.

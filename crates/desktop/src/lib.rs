@@ -43,11 +43,12 @@ pub fn prompt(_deadline: waypost_core::Deadline) {
     macos::prompt(_deadline);
 }
 
-/// Says that the current executable, given these arguments, is the `waypost` program. On X11 a
-/// second run of that holds the clipboard.
-pub fn declare_program(_arguments: &[std::ffi::OsString]) {
+/// Is the process that lets go of held keys and buttons on X11, once its starter has died. This blocks.
+pub fn guard_held() -> Result<()> {
     #[cfg(target_os = "linux")]
-    x11::keeper::use_this_program(_arguments);
+    return x11::guard();
+    #[cfg(not(target_os = "linux"))]
+    Err(waypost_core::Error::unsupported("this system keeps no journal of held input"))
 }
 
 /// Is the process that holds the clipboard on X11, until something else is copied. This blocks.

@@ -2,8 +2,8 @@
 
 use core_graphics::access::ScreenCaptureAccess;
 use waypost_core::{
-    CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, ErrorCode, Input,
-    Monitor, Point, Rect, Result, Window, WindowKind, grant,
+    Arrangement, CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, ErrorCode,
+    Input, Monitor, Point, Rect, Result, Window, WindowKind, grant,
 };
 
 use super::{focus, input, layers, screen};
@@ -96,6 +96,23 @@ impl Desktop for Quartz {
         wait(deadline, arrived)
             .then_some(())
             .ok_or_else(|| Error::timeout("bringing the window to the front"))
+    }
+
+    fn arrange(&self, window: &Window, wanted: Arrangement) -> Result<()> {
+        ensure_accessibility()?;
+        // macOS has no such state. It keeps a window of the display's size clear of the menu bar.
+        let monitors = self.monitors()?;
+        let display = monitors.iter().find(|it| it.bounds.contains(window.frame.center()));
+        let wanted = match (wanted, display.or(monitors.first())) {
+            (Arrangement::Maximize, Some(display)) => Arrangement::Frame(display.bounds),
+            _ => wanted,
+        };
+        let asked = window.pid.and_then(|pid| focus::arrange(pid, window.id, wanted));
+        asked.ok_or_else(|| Error::unsupported("the app does not let its window be changed so"))
+    }
+
+    fn pointer(&self) -> Result<Point> {
+        input::pointer()
     }
 
     fn send(&self, input: &Input, token: &CancellationToken) -> Result<()> {

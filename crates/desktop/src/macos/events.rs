@@ -2,7 +2,7 @@
 
 use waypost_core::{Button, Chord, Error, Key, Modifiers, Point, Result};
 
-use crate::gesture::Step;
+use crate::gesture::{Step, half};
 
 /// Each modifier's key code and its bit of `CGEventFlags`.
 const MODIFIERS: [(Modifiers, u16, u64); 4] = [
@@ -41,6 +41,12 @@ pub(super) enum Event {
     Wheel { at: Point, up: i32, left: i32 },
     /// `text`, if there is any, is typed in place of the key's own character.
     Key { code: u16, down: bool, flags: u64, text: Vec<u16> },
+}
+
+/// The `CGEventFlags` of `held`.
+#[cfg(target_os = "macos")]
+pub(super) fn flags_of(held: Modifiers) -> u64 {
+    MODIFIERS.into_iter().filter(|it| held.contains(it.0)).map(|it| it.2).sum()
 }
 
 /// A key's code, and whether it needs Shift. `layout` tells what a code types.
@@ -125,6 +131,8 @@ pub(super) fn events(step: &Step, layout: &dyn Fn(u16) -> Option<char>) -> Resul
             left: dx.saturating_mul(-LINES),
         }],
         Step::Chord(keys) => chord(keys, layout)?,
+        Step::KeysDown(keys) => half(chord(keys, layout)?, true),
+        Step::KeysUp(keys) => half(chord(keys, layout)?, false),
         Step::Text(ref units) => typed(units),
     })
 }

@@ -1,4 +1,4 @@
-//! Raises windows and finds the front app, which macOS allows only through the Accessibility API.
+//! Raises and arranges windows and finds the front app, which macOS allows only through the Accessibility API.
 #![allow(unsafe_code)]
 
 use std::ptr::{null, null_mut};
@@ -9,7 +9,8 @@ use core_foundation::base::{CFType, CFTypeRef, TCFType};
 use core_foundation::boolean::CFBoolean;
 use core_foundation::dictionary::CFDictionary;
 use core_foundation::string::CFString;
-use waypost_core::{Point, WindowId};
+use core_graphics::geometry::{CGPoint, CGSize};
+use waypost_core::{Arrangement, Point, WindowId};
 
 /// How long one call may take, in seconds.
 const TIMEOUT: f32 = 0.5;
@@ -73,16 +74,27 @@ impl Object {
         self.get(name).ok()?.0.downcast::<CFBoolean>().map(bool::from)
     }
 
-    fn set(&self, name: &str, on: bool) {
-        let (name, value) = (CFString::new(name), CFBoolean::from(on));
+    fn set_value(&self, name: &str, value: &CFType) -> Option<()> {
+        let name = CFString::new(name);
         // SAFETY: the arguments outlive the call.
-        unsafe {
+        let code = unsafe {
             AXUIElementSetAttributeValue(
                 self.raw(),
                 name.as_concrete_TypeRef(),
                 value.as_CFTypeRef(),
             )
         };
+        (code == kAXErrorSuccess).then_some(())
+    }
+
+    fn set(&self, name: &str, on: bool) -> Option<()> {
+        self.set_value(name, &CFBoolean::from(on).as_CFType())
+    }
+
+    fn perform(&self, action: &str) {
+        let action = CFString::new(action);
+        // SAFETY: the arguments outlive the call.
+        unsafe { AXUIElementPerformAction(self.raw(), action.as_concrete_TypeRef()) };
     }
 
     fn pid(&self) -> Option<u32> {
@@ -136,9 +148,29 @@ pub(super) fn raise(pid: u32, id: WindowId) {
     if let Some(window) = app.window(id) {
         window.set("AXMinimized", false);
         window.set("AXMain", true);
-        let action = CFString::new("AXRaise");
-        // SAFETY: the arguments outlive the call.
-        unsafe { AXUIElementPerformAction(window.raw(), action.as_concrete_TypeRef()) };
+        window.perform("AXRaise");
+    }
+}
+
+/// Asks for a change to the window; `None` if its app refuses.
+pub(super) fn arrange(pid: u32, id: WindowId, wanted: Arrangement) -> Option<()> {
+    let window = Object::app(pid)?.window(id)?;
+    match wanted {
+        Arrangement::Frame(frame) => {
+            let place = CGPoint::new(frame.x.into(), frame.y.into());
+            let size = CGSize::new(frame.width.into(), frame.height.into());
+            // SAFETY: each value has the type that is named, and a `Create` call leaves one reference.
+            let (place, size) = unsafe {
+                let place = AXValueCreate(kAXValueTypeCGPoint, (&raw const place).cast());
+                let size = AXValueCreate(kAXValueTypeCGSize, (&raw const size).cast());
+                (Object::owned(place.cast())?, Object::owned(size.cast())?)
+            };
+            // A window of a fixed size refuses the second.
+            window.set_value("AXPosition", &place.0).or(window.set_value("AXSize", &size.0))
+        }
+        Arrangement::Minimize => window.set("AXMinimized", true),
+        Arrangement::Close => window.get("AXCloseButton").ok().map(|it| it.perform("AXPress")),
+        Arrangement::Maximize | Arrangement::Unmaximize => None,
     }
 }
 

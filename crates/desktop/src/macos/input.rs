@@ -14,9 +14,9 @@ use core_graphics::sys::CGEventRef;
 use foreign_types::ForeignType;
 use waypost_core::{Button, Point, Result};
 
-use super::events::{Event, Phase, events};
+use super::events::{Event, Phase, events, flags_of};
 use super::screen::no_session;
-use crate::gesture::Step;
+use crate::gesture::{Step, held_after};
 
 /// The window server drops events that come too fast, or whose sender has already gone.
 const PAUSE: Duration = Duration::from_millis(8);
@@ -85,10 +85,18 @@ fn create(event: Event) -> Result<CGEvent, ()> {
     Ok(created)
 }
 
+pub(super) fn pointer() -> Result<Point> {
+    let at = source().and_then(CGEvent::new).map_err(|()| no_session())?.location();
+    Ok(Point::new(at.x as i32, at.y as i32))
+}
+
 /// All of a step's events are made before the first is posted, so no failure leaves a key held.
 pub(super) fn inject(step: Step) -> Result<()> {
     let made: Result<Vec<_>, ()> = events(&step, &character)?.into_iter().map(create).collect();
-    for event in made.map_err(|()| no_session())? {
+    let made = made.map_err(|()| no_session())?;
+    let held = CGEventFlags::from_bits_retain(flags_of(held_after(Some(&step))));
+    for event in made {
+        event.set_flags(event.get_flags() | held);
         event.post(CGEventTapLocation::HID);
         std::thread::sleep(PAUSE);
     }

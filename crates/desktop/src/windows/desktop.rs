@@ -5,8 +5,8 @@ use std::ptr::null_mut;
 use std::time::Duration;
 
 use waypost_core::{
-    CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, ErrorCode, Fill, Input,
-    Monitor, Overlay, Point, Rect, Result, Window, WindowKind,
+    Arrangement, CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, ErrorCode,
+    Fill, Input, Monitor, Overlay, Point, Rect, Result, Window, WindowKind,
 };
 use windows_sys::Win32::Foundation::{HWND, POINT};
 use windows_sys::Win32::UI::HiDpi::{
@@ -175,6 +175,17 @@ impl Desktop for Win32 {
         Ok(())
     }
 
+    fn arrange(&self, window: &Window, wanted: Arrangement) -> Result<()> {
+        let _pixels = PhysicalPixels::enter();
+        ensure_input_allowed(window.id as HWND)?;
+        super::arrange::request(window, wanted)
+    }
+
+    fn pointer(&self) -> Result<Point> {
+        let _pixels = PhysicalPixels::enter();
+        Ok(input::pointer())
+    }
+
     fn send(&self, input: &Input, token: &CancellationToken) -> Result<()> {
         let _pixels = PhysicalPixels::enter();
         match *input {
@@ -183,11 +194,13 @@ impl Desktop for Win32 {
             | Input::Click { at, .. }
             | Input::Scroll { at, .. } => ensure_input_allowed(top_level_at(at))?,
             Input::DragTo(at) => ensure_input_allowed(top_level_at(at))?,
-            // Nothing may keep a button down.
-            Input::Release(_) => {}
-            Input::Chord(_) | Input::Text(_) => ensure_input_allowed(foreground())?,
+            // Nothing may keep a button or a key down.
+            Input::Release(_) | Input::KeysUp(_) => {}
+            Input::Chord(_) | Input::Text(_) | Input::KeysDown(_) => {
+                ensure_input_allowed(foreground())?
+            }
         }
-        if !matches!(input, Input::Release(_)) {
+        if !matches!(input, Input::Release(_) | Input::KeysUp(_)) {
             input::await_free_keys(token.deadline())?;
         }
         let monitors = self.monitors()?;

@@ -2,7 +2,7 @@
 
 use waypost_core::{Button, Chord, Error, Key, Modifiers, Point, Rect, Result};
 
-use crate::gesture::Step;
+use crate::gesture::{Step, half};
 
 /// `MOUSEEVENTF_MOVE`, `_ABSOLUTE` and `_VIRTUALDESK`; without the last, only the primary monitor.
 const MOVE: u32 = 0x0001 | 0x8000 | 0x4000;
@@ -150,6 +150,8 @@ impl Context<'_> {
                     .concat()
             }
             Step::Chord(chord) => self.chord(chord)?,
+            Step::KeysDown(chord) => half(self.chord(chord)?, true),
+            Step::KeysUp(chord) => half(self.chord(chord)?, false),
             Step::Text(ref units) => {
                 let tap =
                     |&code| [UNICODE, UNICODE | KEY_UP].map(|flags| Event::Key { flags, code });

@@ -12,7 +12,7 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{
 };
 
 use super::events::{Context, Event, MODIFIERS, UNICODE};
-use crate::gesture::{Step, wait};
+use crate::gesture::{Step, held_after, wait};
 
 /// How long the pointer may take to arrive, or the user to let go of a key.
 const SETTLING: Duration = Duration::from_secs(1);
@@ -54,13 +54,15 @@ pub(super) fn send(events: impl IntoIterator<Item = Event>) -> Result<()> {
 
 /// A modifier that the user holds would turn a click or a letter into something else.
 pub(super) fn await_free_keys(deadline: Deadline) -> Result<()> {
+    let ours = held_after(None);
     // SAFETY: a plain query.
-    let free = || MODIFIERS.iter().all(|key| unsafe { GetAsyncKeyState(key.1.into()) } >= 0);
+    let is_up = |key: u16| unsafe { GetAsyncKeyState(key.into()) } >= 0;
+    let free = || MODIFIERS.iter().all(|&(modifier, key)| ours.contains(modifier) || is_up(key));
     let held = || Error::failed("Ctrl, Shift, Alt or the Windows key is held down: let go of it");
     wait(deadline.capped(SETTLING), free).then_some(()).ok_or_else(held)
 }
 
-fn pointer() -> Point {
+pub(super) fn pointer() -> Point {
     let mut at = POINT::default();
     // SAFETY: `at` outlives the call.
     unsafe { GetCursorPos(&raw mut at) };
@@ -78,6 +80,7 @@ pub(super) fn inject(step: &Step, screen: Rect, deadline: Deadline) -> Result<()
     // SAFETY: a plain query.
     let swapped = unsafe { GetSystemMetrics(SM_SWAPBUTTON) } != 0;
     send(Context { screen, swapped, key_for: &key_for }.batch(step)?)?;
+    held_after(Some(step));
     // A game can confine the pointer, and the click that follows would then land elsewhere.
     if let Step::Move(to) = *step
         && !wait(deadline.capped(SETTLING), || {

@@ -86,6 +86,7 @@ pub(super) fn describe(hwnd: HWND) -> Option<Window> {
     window.kind =
         styles::kind(&until_nul(&class), info.dwStyle, info.dwExStyle, window.owner.is_some());
     window.hidden = cloaked != 0 || info.dwStyle & WS_MINIMIZE != 0;
+    window.maximized = info.dwStyle & WS_MAXIMIZE != 0;
     window.pid = pid(hwnd);
     window.process = window.pid.and_then(process::name).unwrap_or_default();
     window.app.clone_from(&window.process);

@@ -5,6 +5,8 @@ mod events;
 mod styles;
 
 #[cfg(windows)]
+mod arrange;
+#[cfg(windows)]
 mod capture;
 #[cfg(windows)]
 mod clipboard;

@@ -2,14 +2,10 @@
 
 use waypost_core::{Deadline, Error, ErrorCode, Result, Window, WindowKind};
 use x11rb::CURRENT_TIME;
-use x11rb::protocol::xproto::{
-    ClientMessageEvent, ConfigureWindowAux, ConnectionExt as _, EventMask, InputFocus, StackMode,
-};
+use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt as _, InputFocus, StackMode};
 
+use super::arrange::FROM_PAGER;
 use super::{POLL, X11, failed};
-
-/// EWMH's source indication for a pager, whose requests window managers do not second-guess.
-const FROM_PAGER: u32 = 2;
 
 /// How long the window manager gets to notice a focus that it did not give.
 const NOTICING: std::time::Duration = std::time::Duration::from_millis(200);
@@ -32,14 +28,11 @@ impl X11 {
         let id = window.id as u32;
         let managed = self.has_window_manager();
         if managed {
-            let request = ClientMessageEvent::new(
-                32,
+            self.tell_manager(
                 id,
                 self.atoms._NET_ACTIVE_WINDOW,
                 [FROM_PAGER, CURRENT_TIME, 0, 0, 0],
-            );
-            let mask = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
-            self.conn.send_event(false, self.screen.root, mask, request).map_err(failed)?;
+            )?;
         } else {
             self.conn.map_window(id).map_err(failed)?;
             self.conn

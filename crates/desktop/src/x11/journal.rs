@@ -42,10 +42,13 @@ impl X11 {
     /// The name and record of each journal that has no live owner. This takes one round trip.
     fn abandoned_journals(&self) -> Result<Vec<(Atom, Vec<u32>)>> {
         let root = self.screen.root;
-        let requests = [self.atoms._WAYPOST_DRAG, self.atoms._WAYPOST_KEYBOARD].map(|name| {
-            let property = self.conn.get_property(false, root, name, AtomEnum::ANY, 0, MAX_LENGTH);
-            (name, property, self.conn.get_selection_owner(name))
-        });
+        let atoms = &self.atoms;
+        let requests =
+            [atoms._WAYPOST_DRAG, atoms._WAYPOST_HELD, atoms._WAYPOST_KEYBOARD].map(|name| {
+                let property =
+                    self.conn.get_property(false, root, name, AtomEnum::ANY, 0, MAX_LENGTH);
+                (name, property, self.conn.get_selection_owner(name))
+            });
         let mut abandoned = Vec::new();
         for (name, property, selection) in requests {
             let property = property.map_err(failed)?.reply().map_err(failed)?;
@@ -99,6 +102,8 @@ impl X11 {
         for (name, record) in self.atomically(|| self.abandoned_journals())? {
             let outcome = if name == self.atoms._WAYPOST_DRAG {
                 self.undo_drag(&record)
+            } else if name == self.atoms._WAYPOST_HELD {
+                self.undo_held_keys(&record)
             } else {
                 self.undo_keyboard(&record)
             };

@@ -282,22 +282,25 @@ impl X11 {
     }
 
     pub(super) fn press(&self, chord: Chord, token: &CancellationToken) -> Result<()> {
-        let modifiers = [
-            (Modifiers::CTRL, Keysym::Control_L),
-            (Modifiers::SHIFT, Keysym::Shift_L),
-            (Modifiers::ALT, Keysym::Alt_L),
-            (Modifiers::META, Keysym::Super_L),
-        ];
-        let held = modifiers.into_iter().filter(|(flag, _)| chord.modifiers.contains(*flag));
-        let key = chord.key.map(keysym);
-        let syms: Vec<_> = held.map(|(_, sym)| sym).chain(key).collect();
         self.with_keyboard(Arc::new([]), token, |keyboard| {
-            if let Some(key) = key {
-                keyboard.provide(self, key, token)?;
+            if let Some(key) = chord.key {
+                keyboard.provide(self, keysym(key), token)?;
             }
-            keyboard.tap(self, &syms)
+            keyboard.tap(self, &keysyms_of(chord))
         })
     }
+}
+
+/// The chord's keys, in the order in which they go down.
+pub(super) fn keysyms_of(chord: Chord) -> Vec<Keysym> {
+    let modifiers = [
+        (Modifiers::CTRL, Keysym::Control_L),
+        (Modifiers::SHIFT, Keysym::Shift_L),
+        (Modifiers::ALT, Keysym::Alt_L),
+        (Modifiers::META, Keysym::Super_L),
+    ];
+    let held = modifiers.into_iter().filter(|(flag, _)| chord.modifiers.contains(*flag));
+    held.map(|(_, sym)| sym).chain(chord.key.map(keysym)).collect()
 }
 
 fn keysyms(text: &str) -> Arc<[Keysym]> {

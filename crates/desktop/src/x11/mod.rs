@@ -3,10 +3,12 @@
 //! [`X11`] is the connection, and each submodule adds one part of [`Desktop`] to it. Input goes
 //! through the XTEST extension.
 
+mod arrange;
 mod capture;
 mod clipboard;
 mod damage;
 mod focus;
+mod held_keys;
 mod journal;
 mod keyboard;
 mod keymap;
@@ -21,8 +23,8 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 use waypost_core::{
-    CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, Fill, Input,
-    KeyReservation, Monitor, Overlay, Point, Rect, Repaints, Result, Signal, Window,
+    Arrangement, CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, Fill,
+    Input, KeyReservation, Monitor, Overlay, Point, Rect, Repaints, Result, Signal, Window,
 };
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::protocol::xproto::{ConnectionExt as _, Screen};
@@ -30,6 +32,7 @@ use x11rb::protocol::{randr::ConnectionExt as _, xtest};
 use x11rb::rust_connection::RustConnection;
 
 pub(crate) use clipboard::keeper;
+pub(crate) use held_keys::guard;
 
 /// How often a wait looks at the server again.
 const POLL: Duration = Duration::from_millis(4);
@@ -40,17 +43,23 @@ const WAYLAND: &str = "native Wayland windows cannot be listed, captured or driv
 x11rb::atom_manager! {
     Atoms: AtomsCookie {
         UTF8_STRING,
+        WM_CHANGE_STATE,
         WM_PROTOCOLS,
         WM_STATE,
         _GTK_FRAME_EXTENTS,
         _NET_ACTIVE_WINDOW,
         _NET_CLIENT_LIST,
+        _NET_CLOSE_WINDOW,
+        _NET_FRAME_EXTENTS,
+        _NET_MOVERESIZE_WINDOW,
         _NET_SUPPORTING_WM_CHECK,
         _NET_WM_NAME,
         _NET_WM_PID,
         _NET_WM_PING,
         _NET_WM_STATE,
         _NET_WM_STATE_HIDDEN,
+        _NET_WM_STATE_MAXIMIZED_HORZ,
+        _NET_WM_STATE_MAXIMIZED_VERT,
         _NET_WM_STATE_MODAL,
         _NET_WM_WINDOW_TYPE,
         _NET_WM_WINDOW_TYPE_COMBO,
@@ -66,6 +75,7 @@ x11rb::atom_manager! {
         _NET_WM_WINDOW_TYPE_TOOLTIP,
         _NET_WM_WINDOW_TYPE_UTILITY,
         _WAYPOST_DRAG,
+        _WAYPOST_HELD,
         _WAYPOST_KEYBOARD,
         _WAYPOST_RECOVERY,
     }
@@ -82,6 +92,8 @@ pub struct X11 {
     damage: OnceLock<Option<damage::DamageLog>>,
     /// The keyboard, while a reservation keeps it set up.
     keyboard: Mutex<Option<keyboard::Keyboard>>,
+    /// The keycodes that this connection keeps down.
+    held_keys: Mutex<Vec<u8>>,
     /// Held by the thread that undoes a killed process's input.
     recovering: Mutex<()>,
     /// For a reservation, which outlives the call that made it.
@@ -124,6 +136,7 @@ impl X11 {
             ping_pool: Default::default(),
             damage: OnceLock::new(),
             keyboard: Mutex::default(),
+            held_keys: Mutex::default(),
             recovering: Mutex::default(),
             this: this.clone(),
         }))
@@ -241,6 +254,18 @@ impl Desktop for X11 {
         self.focus_in_place(window, deadline)
     }
 
+    fn arrange(&self, window: &Window, wanted: Arrangement) -> Result<()> {
+        self.request_arrangement(window, wanted)
+    }
+
+    fn pointer(&self) -> Result<Point> {
+        self.pointer_position()
+    }
+
+    fn guard_held(&self) -> Box<dyn Send> {
+        Box::new(held_keys::start_guard())
+    }
+
     fn send(&self, input: &Input, token: &CancellationToken) -> Result<()> {
         self.ensure_xtest()?;
         token.check("sending input")?;
@@ -255,6 +280,8 @@ impl Desktop for X11 {
             Input::Scroll { at, dx, dy } => self.scroll(*at, *dx, *dy),
             Input::Chord(chord) => self.press(*chord, token),
             Input::Text(text) => self.type_text(text, token),
+            Input::KeysDown(chord) => self.hold_keys(*chord, true),
+            Input::KeysUp(chord) => self.hold_keys(*chord, false),
         }?;
         self.sync()
     }

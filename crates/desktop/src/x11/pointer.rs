@@ -43,15 +43,19 @@ impl X11 {
         Ok(())
     }
 
+    pub(super) fn pointer_position(&self) -> Result<Point> {
+        let now =
+            self.conn.query_pointer(self.screen.root).map_err(failed)?.reply().map_err(failed)?;
+        Ok(Point::new(now.root_x.into(), now.root_y.into()))
+    }
+
     /// Moves to `to` and makes sure that the pointer arrived: a grab can confine it elsewhere.
     pub(super) fn move_pointer(&self, to: Point) -> Result<()> {
         self.ensure_on_screen(to)?;
         // Menus and games track motion, and some ignore the single event of a jump.
         self.fake(MOTION_NOTIFY_EVENT, 0, Point::new((to.x - 1).abs(), to.y))?;
         self.fake(MOTION_NOTIFY_EVENT, 0, to)?;
-        let now =
-            self.conn.query_pointer(self.screen.root).map_err(failed)?.reply().map_err(failed)?;
-        let at = Point::new(now.root_x.into(), now.root_y.into());
+        let at = self.pointer_position()?;
         if at != to {
             return Err(Error::failed(format!(
                 "the pointer was held at {at} and did not reach {to}"

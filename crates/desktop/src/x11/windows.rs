@@ -27,7 +27,7 @@ const COMM_LENGTH: usize = 15;
 const MAX_SHADOW: u32 = 1000;
 
 /// The `WM_STATE` of a window that is minimised or on another workspace.
-const ICONIC: u32 = 3;
+pub(super) const ICONIC: u32 = 3;
 
 /// A request in flight. Any window may vanish meanwhile, so failure is routine.
 type Pending<'a, R> = Option<Cookie<'a, RustConnection, R>>;
@@ -189,6 +189,8 @@ impl X11 {
             window.kind = self.kind(&numbers(types), unmanaged, window.owner.is_some());
             let state = numbers(state);
             window.modal = state.contains(&atoms._NET_WM_STATE_MODAL);
+            window.maximized = state.contains(&atoms._NET_WM_STATE_MAXIMIZED_HORZ)
+                || state.contains(&atoms._NET_WM_STATE_MAXIMIZED_VERT);
             // Mutter and Muffin keep a window that they hide mapped, for previews. Its workspace
             // would prove nothing: tiling window managers show one on each monitor.
             window.hidden = answer(attributes)?.map_state != MapState::VIEWABLE

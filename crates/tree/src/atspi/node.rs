@@ -115,6 +115,7 @@ impl Facts {
             (has(State::Selected), States::SELECTED),
             (has(State::Expanded), States::EXPANDED),
             (has(State::Editable) && !has(State::ReadOnly), States::EDITABLE),
+            (has(State::HasPopup) && role == Role::MenuItem, States::HAS_POPUP),
             (has(State::Busy), States::BUSY),
             (has(State::Modal), States::MODAL),
             (has(State::MultiLine), States::MULTILINE),

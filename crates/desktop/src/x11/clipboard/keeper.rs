@@ -4,15 +4,13 @@
 //! by design or because its parent was killed, it takes the clipboard and says so. It ends when
 //! something else is copied, or with the X server.
 
-use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
-use std::process::{ChildStdin, Command, Stdio};
+use std::process::{ChildStdin, Stdio};
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
-use std::sync::{Arc, OnceLock};
 
-use waypost_core::{Deadline, Error, Result};
+use waypost_core::{Deadline, Error, Result, program};
 
 use super::owner::Holding;
 use super::{Client, Format};
@@ -20,27 +18,6 @@ use crate::clipboard::MAX_BYTES;
 
 /// What the keeper writes after each of its two steps. No other program's output starts with it.
 const DONE: u8 = 0x06;
-
-static PROGRAM: OnceLock<(PathBuf, Vec<OsString>)> = OnceLock::new();
-
-/// Says that the current executable, given these arguments, is the `waypost` program.
-pub(crate) fn use_this_program(arguments: &[OsString]) {
-    if let Ok(executable) = std::env::current_exe() {
-        PROGRAM.get_or_init(|| (executable, arguments.into()));
-    }
-}
-
-/// This program, or else a `waypost` beside it or on the path.
-fn program() -> Option<(PathBuf, Vec<OsString>)> {
-    if let Some(known) = PROGRAM.get() {
-        return Some(known.clone());
-    }
-    let beside = std::env::current_exe().ok().and_then(|own| Some(own.parent()?.to_owned()));
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let folders = beside.into_iter().chain(std::env::split_paths(&path));
-    let mut files = folders.filter(|it| it.is_absolute()).map(|it| it.join("waypost"));
-    files.find(|file| file.is_file()).map(|file| (file, Vec::new()))
-}
 
 fn write_formats(output: &mut impl Write, formats: &[Format]) -> io::Result<()> {
     output.write_all(&(formats.len() as u32).to_ne_bytes())?;
@@ -94,9 +71,8 @@ struct Waiting {
 }
 
 fn spawn(formats: Arc<Vec<Format>>, deadline: Deadline) -> Option<Waiting> {
-    let (program, arguments) = program()?;
-    let mut command = Command::new(program);
-    command.args(arguments).args(["clipboard", "keep"]).current_dir("/").process_group(0);
+    let mut command = program::command()?;
+    command.args(["clipboard", "keep"]).current_dir("/").process_group(0);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     let ((ready, is_ready), (taken, has_taken)) = (channel(), channel());
     // Pipes have no deadline, so a thread talks to the keeper. It stays to collect its exit status.
