@@ -47,20 +47,26 @@ mod testing;
 pub use admin::doctor::{Diagnosis, WindowList};
 pub use admin::models::{ModelInfo, ModelList, Pulling};
 pub use admin::web::{ConsoleLine, Extension, ScriptReply};
-pub use api::Waypost;
+pub use api::{Locator, Waypost};
 pub use types::{
     Aim, Attempt, Change, ChangeKind, Classification, Click, Direction, Effect, ElementInfo,
-    Failure, Label, Match, Open, Outcome, Overlay, Point, Rect, Region, Reply, Result, Screenshot,
-    Settings, Snapshot, SnapshotOptions, Surface, Target, Until, parse_duration, parse_labels,
-    parse_via, to_json,
+    Failure, Label, Match, Offset, Open, Outcome, Overlay, Point, Rect, Region, Reply, Result,
+    Screenshot, Settings, Snapshot, SnapshotOptions, Surface, Target, Until, WindowAction,
+    parse_duration, parse_labels, parse_modifiers, parse_via, to_json,
 };
-pub use waypost_core::{Button, Check, Engine, ErrorCode, Monitor, Role, Window, WindowKind};
+pub use waypost_core::{
+    Button, Check, Engine, ErrorCode, Modifiers, Monitor, Role, Window, WindowKind,
+};
 
 /// For Waypost's own crates. Not stable.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::act::typable;
-    pub use crate::api::{rehearse, until_hidden};
+    pub use crate::act::{Destination, menu_path, typable, uploadable};
+    pub use crate::api::{
+        Holds, lasting, pause, rehearse, stop_files, type_at_focus, until_hidden,
+    };
+    pub use crate::observe::Lasting;
+    pub use crate::runtime::stop::OUTER_STOP_FILES;
     pub use crate::storage::files::{read_text, write};
     pub use crate::storage::picture::image_size;
     pub use crate::storage::state_folder;

@@ -25,6 +25,7 @@ const MOST: usize = 500;
 fn other_windows(stack: &[Window], other: &[Window], scene: &Scene) -> Vec<Element> {
     let counts = |window: &&Window| {
         matches!(window.kind, WindowKind::Normal | WindowKind::Dialog)
+            && !window.withheld
             && other.iter().all(|known| known.id != window.id)
             && scene.scope.windows.iter().all(|own| own.id != window.id)
     };
@@ -60,7 +61,7 @@ async fn view_at_rest(call: &Call, window: &Window) -> Result<Option<Look>> {
         let is_there = |id| stack.iter().any(|it| it.id == id && !it.hidden);
         if !is_there(window.id) {
             let Some(owner) = window.owner.filter(|&id| is_there(id)) else { return Ok(None) };
-            call.window.follow_owner(owner);
+            call.window.follow(owner);
         }
         let next = tokio::time::sleep(2 * FRAME);
         let look = match view(call, call.deadline).await {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use waypost_core::{Action, Button, Element, ErrorCode, Input, Performed, Role, Selector, States};
 
 use super::pipeline::{Ready, ready};
-use super::pointer::{Place, ready_at_point};
+use super::pointer::{Place, Spot, ready_at_point, with_keys};
 use super::prove::{self, Watch};
 use super::{Transaction, dialog};
 use crate::locate::{self, LookOptions, Query, TextRanges};
@@ -17,6 +17,17 @@ use crate::wait::{Control, Needs, ensure_meant, ensure_usable, require_unique};
 const VERDICT: Duration = Duration::from_millis(400);
 /// How often a click that was stopped is aimed again.
 const MOST_STOPPED: u32 = 4;
+
+/// What a click asks for beyond its element.
+#[derive(Clone, Copy, PartialEq)]
+enum Precision {
+    /// Nothing, so the element's own action may stand in for it.
+    Plain,
+    /// Keys are held.
+    WithKeys,
+    /// It has a place of its own, which may be on another element.
+    AtOffset,
+}
 
 /// The state that activating the element turns over, where there is one.
 fn state_to_flip(control: &Control) -> Option<States> {
@@ -61,9 +72,10 @@ async fn send_click(
     ready: &Ready,
     button: Button,
     count: u8,
+    precision: Precision,
 ) -> Result<Option<Failure>> {
     let (scope, element) = (&ready.control.scene().scope, &ready.control.element);
-    if (button, count) == (Button::Left, 1)
+    if (button, count, precision) == (Button::Left, 1, Precision::Plain)
         && ready.perform(call, Action::Click).await? != Performed::Declined
     {
         return Ok(None);
@@ -77,6 +89,7 @@ async fn send_click(
         }
     };
     let owner = match call.engines.owner_of_node(element) {
+        _ if precision == Precision::AtOffset => return click.await,
         Some(owner) if owner.guard_click(scope, element, call.deadline).await => owner,
         _ => return click.await,
     };
@@ -93,7 +106,7 @@ async fn send_click(
 
 /// Clicks once with the left button, and waits for no effect.
 pub(super) async fn commit_click(call: &Call, ready: &Ready) -> Result<()> {
-    send_click(call, ready, Button::Left, 1).await?.map_or(Ok(()), Err)
+    send_click(call, ready, Button::Left, 1, Precision::Plain).await?.map_or(Ok(()), Err)
 }
 
 /// Clicks once with the left button, and says what came of it.
@@ -109,25 +122,31 @@ pub(crate) async fn click(
     count: u8,
 ) -> Result<Reply> {
     let call = transaction.call;
-    let query = match place {
-        Place::Selector(selector) => Query::new(call, selector).await?,
-        Place::Point(at) => {
+    let query = match place.spot(call).await? {
+        Spot::Element(query) => query,
+        Spot::Point(at) => {
             let spot = ready_at_point(transaction, at, true).await?;
             let click = Input::Click { at, button, count, on: None };
             return spot.send(call, click, Watch::CLICK).await;
         }
     };
+    let precision = match query.offset {
+        Some(_) => Precision::AtOffset,
+        None if call.options.held.is_empty() => Precision::Plain,
+        None => Precision::WithKeys,
+    };
     let mut stopped = 0;
     let ready = loop {
         let ready = ready(transaction, &query, Needs::CLICK).await?;
-        match send_click(call, &ready, button, count).await? {
+        let sending = send_click(call, &ready, button, count, precision);
+        match with_keys(call, &ready.guard, &ready.control.scene().scope, sending).await? {
             None => break ready,
             Some(failure) if stopped == MOST_STOPPED => return Err(failure),
             Some(_) => stopped += 1,
         }
         call.note("the element shifted and its click was held back, so it was aimed again");
     };
-    let effect = if button == Button::Left && count == 1 {
+    let effect = if button == Button::Left && count == 1 && precision != Precision::AtOffset {
         prove_activation(call, &ready).await?
     } else {
         watch(call, &ready).await

@@ -8,11 +8,11 @@ use waypost_core::{Element, Engine, Error, ErrorCode, Input, Point, Rect, Scope,
 
 use super::Transaction;
 use super::pipeline::{Ready, ready};
-use super::pointer::{Place, ensure_point_is_free, ready_at_point};
+use super::pointer::{Place, Spot, ensure_point_is_free, held_chord, ready_at_point};
 use super::prove::{self, Baseline, Watch};
 use super::recheck::if_still_ready;
 use crate::locate::{self, Look, LookOptions, Query};
-use crate::runtime::{Call, FRAME, HeldButton, InputGuard};
+use crate::runtime::{Call, FRAME, HeldButton, HeldKeys, InputGuard};
 use crate::types::{Failure, Reply, Result};
 use crate::wait::{Control, Needs};
 
@@ -29,18 +29,25 @@ const LIFT: i32 = 16;
 /// The least time in which a drag can end.
 const SHORTEST: Duration = Duration::from_millis(500);
 
-enum End {
-    Element(Box<Query>),
-    Point(Point),
+/// How many moves lead from one point of a path to the next. Near points need few.
+fn moves_between(from: Point, to: Point) -> i32 {
+    let length = from.x.abs_diff(to.x).max(from.y.abs_diff(to.y));
+    (length / LIFT.unsigned_abs()).clamp(1, MOVES.unsigned_abs()) as i32
 }
 
-impl End {
-    async fn new(call: &Call, place: Place) -> Result<Self> {
-        Ok(match place {
-            Place::Selector(selector) => Self::Element(Query::new(call, selector).await?.into()),
-            Place::Point(point) => Self::Point(point),
-        })
+/// Fails unless each point of the path is free, and there is time to pass them all.
+async fn ensure_path_is_free(call: &Call, path: &[Point]) -> Result<()> {
+    for &point in path {
+        ensure_point_is_free(call, point).await?;
     }
+    let moves: i32 = path.windows(2).map(|pair| moves_between(pair[0], pair[1])).sum();
+    let needed = FRAME * moves.unsigned_abs() * 5 / 4;
+    if !path.is_empty() && call.deadline.remaining() < needed + 2 * SHORTEST {
+        let why =
+            format!("the path takes {needed:.1?}, so nothing was pressed; give a longer timeout");
+        return Err(Failure::new(ErrorCode::Timeout, why));
+    }
+    Ok(())
 }
 
 /// Where a drag goes.
@@ -71,13 +78,13 @@ fn place_of_match(look: &Look) -> Option<Rect> {
 async fn both_ends<'a>(
     transaction: &mut Transaction<'_>,
     from: &Query,
-    to: &'a End,
+    to: &'a Spot,
 ) -> Result<(Ready, Goal<'a>)> {
     let call = transaction.call;
     let mut start = ready(transaction, from, Needs::CLICK).await?;
     let to = match to {
-        End::Element(query) => query,
-        End::Point(point) => {
+        Spot::Element(query) => query,
+        Spot::Point(point) => {
             return ensure_point_is_free(call, *point).await.map(|()| (start, Goal::At(*point)));
         }
     };
@@ -85,19 +92,29 @@ async fn both_ends<'a>(
     for _ in 0..ROUNDS {
         let end = ready(transaction, to, needs).await.map_err(apart)?;
         start = match ready(transaction, from, START).await {
-            Err(failure) if failure.code == ErrorCode::Unsupported => {
+            Err(failure) if failure.code == ErrorCode::Unsupported && to.offset.is_none() => {
                 let start = ready(transaction, from, Needs::CLICK).await?;
                 return Ok((start, Goal::Beyond(to, end.control.into())));
             }
-            start => start?,
+            start => start.map_err(apart)?,
         };
         let point = end.point;
         if let Some(end) = if_still_ready(call, to, end, start.baseline.picture()).await {
-            return Ok((start, Goal::On(point, to, end.into())));
+            let goal =
+                if to.offset.is_some() { Goal::At(point) } else { Goal::On(point, to, end.into()) };
+            return Ok((start, goal));
         }
         needs = END;
     }
     Err(Failure::new(ErrorCode::Timeout, "the two ends of the drag keep moving"))
+}
+
+/// The points of so many even `moves` from one point to another.
+fn line(from: Point, to: Point, moves: i32) -> impl Iterator<Item = Point> {
+    (1..=moves).map(move |done| {
+        let along = |from: i32, to: i32| from + (to - from) * done / moves;
+        Point::new(along(from.x, to.x), along(from.y, to.y))
+    })
 }
 
 /// A drag under way.
@@ -107,6 +124,8 @@ struct Carrying<'a> {
     scope: &'a Scope,
     /// The engine that can tell when the app has caught up.
     source: Engine,
+    /// These go up first if the drag is given up, so that it copies nothing at its start.
+    keys: Option<HeldKeys>,
     button: HeldButton,
     at: Point,
 }
@@ -122,8 +141,9 @@ impl<'a> Carrying<'a> {
         if call.deadline.remaining() < SHORTEST {
             return Err(Error::timeout("preparing to drag").into());
         }
+        let keys = call.screen.hold_keys(guard, held_chord(call)).await?;
         let button = call.screen.hold_button(guard, at).await?;
-        Ok(Self { call, guard, scope, source, button, at })
+        Ok(Self { call, guard, scope, source, keys, button, at })
     }
 
     async fn step(&mut self, to: Point) -> Result<()> {
@@ -141,13 +161,20 @@ impl<'a> Carrying<'a> {
     }
 
     async fn travel(&mut self, to: Point) -> Result<()> {
-        let from = self.at;
-        for done in 1..=MOVES {
-            let along = |from: i32, to: i32| from + (to - from) * done / MOVES;
-            self.step(Point::new(along(from.x, to.x), along(from.y, to.y))).await?;
+        for (done, point) in (1..).zip(line(self.at, to, MOVES)) {
+            self.step(point).await?;
             if done == MOVES / 4 {
                 // By now the app is starting its drag, and misses moves until it has.
                 self.catch_up().await;
+            }
+        }
+        Ok(())
+    }
+
+    async fn pass_through(&mut self, path: &[Point]) -> Result<()> {
+        for &to in path {
+            for point in line(self.at, to, moves_between(self.at, to)) {
+                self.step(point).await?;
             }
         }
         Ok(())
@@ -254,22 +281,32 @@ impl<'a> Carrying<'a> {
     async fn let_go(self) -> Result<()> {
         self.call.screen.send(self.guard, Input::Release(self.at)).await?;
         self.button.released();
+        if self.keys.is_some() {
+            prove::wait_for_app(self.call, self.scope).await;
+        }
         Ok(())
     }
 }
 
-async fn from_element(transaction: &mut Transaction<'_>, from: &Query, to: &End) -> Result<Reply> {
+async fn from_element(
+    transaction: &mut Transaction<'_>,
+    from: &Query,
+    path: &[Point],
+    to: &Spot,
+) -> Result<Reply> {
     let call = transaction.call;
     let at_rest = match to {
-        End::Element(query) => locate::search(call, query, LookOptions::of(call)).await.ok(),
-        End::Point(_) => None,
+        Spot::Element(query) => locate::search(call, query, LookOptions::of(call)).await.ok(),
+        Spot::Point(_) => None,
     };
     let at_rest = at_rest.as_ref().and_then(place_of_match);
     let (start, goal) = both_ends(transaction, from, to).await?;
+    ensure_path_is_free(call, path).await?;
     let (scope, source) = (&start.control.scene().scope, start.control.element.source);
     let mut carrying = Carrying::press(call, &start.guard, scope, source, start.point).await?;
     carrying.catch_up().await;
     tokio::time::sleep(call.deadline.share(30).capped(PRESS_DELAY).remaining()).await;
+    carrying.pass_through(path).await?;
     let mut after_scrolling = None;
     match goal {
         Goal::At(point) => {
@@ -296,25 +333,47 @@ async fn from_element(transaction: &mut Transaction<'_>, from: &Query, to: &End)
 pub(crate) async fn drag(
     transaction: &mut Transaction<'_>,
     from: Place,
+    path: Vec<Point>,
     to: Place,
 ) -> Result<Reply> {
     let call = transaction.call;
-    let (from, to) = (End::new(call, from).await?, End::new(call, to).await?);
+    let (from, to) = (from.spot(call).await?, to.spot(call).await?);
     let from = match from {
-        End::Element(query) => return from_element(transaction, &query, &to).await,
-        End::Point(point) => point,
+        Spot::Element(query) => return from_element(transaction, &query, &path, &to).await,
+        Spot::Point(point) => point,
     };
     let start = ready_at_point(transaction, from, true).await?;
     // Scrolling to the end would put something else at the start.
     let end = match &to {
-        End::Element(query) => ready(transaction, query, END).await.map_err(apart)?.point,
-        End::Point(point) => ensure_point_is_free(call, *point).await.map(|()| *point)?,
+        Spot::Element(query) => ready(transaction, query, END).await.map_err(apart)?.point,
+        Spot::Point(point) => ensure_point_is_free(call, *point).await.map(|()| *point)?,
     };
+    ensure_path_is_free(call, &path).await?;
     // A bare point is for drawing, where a pause or a stir would leave a mark.
     let mut carrying =
         Carrying::press(call, &start.guard, start.scope(), Engine::Tree, from).await?;
+    carrying.pass_through(&path).await?;
     carrying.travel(end).await?;
-    carrying.rest(matches!(to, End::Element(_))).await?;
+    carrying.rest(matches!(to, Spot::Element(_))).await?;
     carrying.let_go().await?;
     Ok(start.reply(call, Watch::DRAG).await)
+}
+
+/// Presses the left button at `at`, for a drag that later calls go on with.
+pub(crate) async fn press_button(call: &Call, at: Point) -> Result<(HeldButton, Reply)> {
+    let start = ready_at_point(&mut Transaction::new(call), at, true).await?;
+    let button = call.screen.hold_button(&start.guard, at).await?.unlocked();
+    prove::wait_for_app(call, start.scope()).await;
+    Ok((button, Reply { element: start.element.clone(), ..start.look.reply(call) }))
+}
+
+/// Moves the pointer to `to`, with the button that [`press_button`] has left down.
+pub(crate) async fn carry(call: &Call, to: Point) -> Result<()> {
+    let guard = call.screen.lock().await?;
+    ensure_point_is_free(call, to).await?;
+    for point in line(call.screen.pointer().await?, to, MOVES) {
+        call.screen.send(&guard, Input::DragTo(point)).await?;
+        tokio::time::sleep(FRAME).await;
+    }
+    Ok(())
 }

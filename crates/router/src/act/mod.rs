@@ -12,6 +12,7 @@
 //! The first three stages are tried again until the deadline. Nothing from the commit on ever is.
 
 mod changes;
+mod chooser;
 mod click;
 mod dialog;
 mod documents;
@@ -19,6 +20,8 @@ mod drag;
 mod focus;
 mod keyboard;
 mod list;
+mod menu;
+mod navigate;
 mod open;
 mod option;
 mod paste;
@@ -33,17 +36,26 @@ mod scroll_until;
 mod set;
 mod transaction;
 mod typing;
+mod upload;
 mod wheel;
+mod window;
 
 pub(crate) use click::{click, invoke, rehearse};
 pub(crate) use documents::select;
-pub(crate) use drag::drag;
+pub(crate) use drag::{carry, drag, press_button};
+pub(crate) use menu::menu;
+pub use menu::menu_path;
+pub use navigate::Destination;
+pub(crate) use navigate::navigate;
 pub(crate) use open::open;
 pub(crate) use paste::paste;
 pub(crate) use pointer::{Place, hover, scroll};
-pub(crate) use press::{press, press_in};
+pub(crate) use press::{hold_keys, press, press_in, type_at_window};
 pub(crate) use scroll_until::scroll_until;
 pub(crate) use set::set;
 pub(crate) use transaction::Transaction;
 pub use typing::typable;
 pub(crate) use typing::type_text;
+pub(crate) use upload::upload;
+pub use upload::uploadable;
+pub(crate) use window::window;

@@ -101,6 +101,11 @@ async fn start(call: &Call, open: &Open) -> Result<Window> {
 }
 
 pub(crate) async fn open(call: &Call, mut open: Open) -> Result<Reply> {
+    // Only the very name will do: a path may lead to any program, and an address to any app.
+    let apps = &call.screen.apps;
+    if !apps.has(&open.program) {
+        return Err(apps.denial(&format!("{:?}", open.program)));
+    }
     let port = open.cdp.map(ports::vacant).transpose()?;
     if let Some(port) = port {
         let options = open.arguments.iter().take_while(|argument| *argument != "--").count();

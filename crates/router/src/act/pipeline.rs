@@ -3,6 +3,7 @@
 use waypost_core::{Action, Deadline, ErrorCode, Input, Performed, Point, WindowKind};
 
 use super::Transaction;
+use super::pointer::with_keys;
 use super::prepare::{self, Aiming};
 use super::prove::{self, Baseline, Watch};
 use super::recheck::recheck;
@@ -37,9 +38,10 @@ impl Ready {
         prove::effect(call, &self.guard, &self.baseline, watch).await
     }
 
-    /// Sends `input`, and replies with what came of it.
+    /// Sends `input` with the call's keys held, and replies with what came of it.
     pub(super) async fn send(&self, call: &Call, input: Input, watch: Watch) -> Result<Reply> {
-        call.screen.send(&self.guard, input).await?;
+        let sending = call.screen.send(&self.guard, input);
+        with_keys(call, &self.guard, &self.control.scene().scope, sending).await?;
         Ok(self.reply(call, self.effect(call, watch).await).await)
     }
 
@@ -68,6 +70,7 @@ impl Pipeline<'_, '_> {
             deadline: self.deadline,
             hidden: needs.pointer == Pointer::Unused,
             text_ranges: needs.text_ranges,
+            via: needs.via.or(call.options.via),
             ..LookOptions::of(call)
         };
         let look = locate::search(call, self.query, options).await?;
@@ -90,8 +93,15 @@ impl Pipeline<'_, '_> {
         let guard = self.transaction.lock_and_raise(self.deadline).await?;
         let control = self.locate(&guard).await?;
         tracing::debug!(%control, source = %control.element.source, "located");
-        let (control, point) =
-            prepare::prepare(call, &guard, control, self.needs, &mut self.aiming).await?;
+        let (control, point) = prepare::prepare(
+            call,
+            &guard,
+            control,
+            self.query.offset,
+            self.needs,
+            &mut self.aiming,
+        )
+        .await?;
         let ready =
             recheck(call, self.query, control, point, self.needs, guard, &mut self.aiming).await?;
         tracing::debug!(%point, "rechecked");

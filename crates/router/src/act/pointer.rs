@@ -1,14 +1,15 @@
 //! `hover` and `scroll`, and input at a bare point.
 
-use waypost_core::{Engine, Error, ErrorCode, Hints, Input, Point, Scope, Selector};
+use waypost_core::{Chord, Engine, Error, ErrorCode, Hints, Input, Point, Scope, Selector};
 
 use super::Transaction;
 use super::pipeline::ready;
 use super::prove::{self, Baseline, Watch};
 use crate::locate::{self, Look, LookOptions, Query};
+use crate::refs;
 use crate::runtime::{Call, FRAME, InputGuard};
 use crate::scene::Scene;
-use crate::types::{Aim, Effect, Failure, Reply, Result};
+use crate::types::{Aim, Effect, ElementInfo, Failure, Offset, Reply, Result};
 use crate::wait::Needs;
 
 /// How often `hover` follows an element that moves away as the pointer comes.
@@ -16,22 +17,65 @@ const HOVER_ROUNDS: usize = 3;
 
 /// An [`Aim`] whose selector has been parsed.
 pub(crate) enum Place {
-    Selector(Selector),
+    Selector(Selector, Option<Offset>),
+    Point(Point),
+}
+
+/// A [`Place`] that a call can look for.
+pub(super) enum Spot {
+    Element(Box<Query>),
     Point(Point),
 }
 
 impl Place {
     pub(crate) fn parse(aim: Aim) -> Result<Self> {
         Ok(match aim {
-            Aim::Selector(selector) => Self::Selector(Selector::parse(&selector)?),
+            Aim::Selector(selector) => Self::Selector(Selector::parse(&selector)?, None),
+            Aim::Offset(selector, offset) => {
+                Self::Selector(Selector::parse(&selector)?, Some(offset))
+            }
             Aim::Point(point) => Self::Point(point),
         })
     }
+
+    pub(super) async fn spot(self, call: &Call) -> Result<Spot> {
+        Ok(match self {
+            Self::Selector(selector, offset) => {
+                let mut query = Query::new(call, selector).await?;
+                query.offset = offset;
+                Spot::Element(query.into())
+            }
+            Self::Point(point) => Spot::Point(point),
+        })
+    }
+}
+
+/// The keys that the caller wants held.
+pub(super) fn held_chord(call: &Call) -> Chord {
+    Chord { modifiers: call.options.held, key: None }
+}
+
+/// Runs `sending` with those keys down. They stay down until the app has handled the input, since
+/// some apps ask the keyboard and not the event.
+pub(super) async fn with_keys<T>(
+    call: &Call,
+    guard: &InputGuard,
+    scope: &Scope,
+    sending: impl Future<Output = Result<T>>,
+) -> Result<T> {
+    let keys = call.screen.hold_keys(guard, held_chord(call)).await?;
+    let sent = sending.await?;
+    if keys.is_some() {
+        prove::wait_for_app(call, scope).await;
+    }
+    Ok(sent)
 }
 
 /// A bare point that is ready for input.
 pub(super) struct ReadyPoint {
     pub(super) look: Look,
+    /// What is under the point, where the window has been read.
+    pub(super) element: Option<ElementInfo>,
     baseline: Baseline,
     pub(super) guard: InputGuard,
 }
@@ -44,11 +88,11 @@ impl ReadyPoint {
     /// The reply, with what has come of the input so far.
     pub(super) async fn reply(&self, call: &Call, watch: Watch) -> Reply {
         let effect = prove::effect(call, &self.guard, &self.baseline, watch).await;
-        Reply { effect: Some(effect), ..self.look.reply(call) }
+        Reply { effect: Some(effect), element: self.element.clone(), ..self.look.reply(call) }
     }
 
     pub(super) async fn send(&self, call: &Call, input: Input, watch: Watch) -> Result<Reply> {
-        call.screen.send(&self.guard, input).await?;
+        with_keys(call, &self.guard, self.scope(), call.screen.send(&self.guard, input)).await?;
         Ok(self.reply(call, watch).await)
     }
 }
@@ -57,6 +101,10 @@ impl ReadyPoint {
 pub(super) async fn ensure_point_is_free(call: &Call, point: Point) -> Result<()> {
     if !call.screen.monitors().await?.iter().any(|monitor| monitor.bounds.contains(point)) {
         return Err(Error::invalid(format!("the point {point} is outside the screen")).into());
+    }
+    let apps = &call.screen.apps;
+    if apps.is_limited() && call.screen.window_at(point).await?.is_none_or(|top| top.withheld) {
+        return Err(apps.denial(&format!("what is at {point}")));
     } else if !call.options.target.names_window() {
         return Ok(());
     }
@@ -102,25 +150,37 @@ pub(super) async fn ready_at_point(
     };
     ensure_point_is_free(call, point).await?;
     let mut look = look_at_point(call, point).await?;
+    // With no window named, only a caller who asks what changes pays for reading the one at the point.
+    let reads = is_named || call.options.changes && !look.scene.scope.windows.is_empty();
+    if reads {
+        call.follow_window_at(point).await?;
+        transaction.note_before().await;
+    }
     if moves {
         call.screen.send(&guard, Input::Move(point)).await?;
         prove::wait_for_app(call, &look.scene.scope).await;
         tokio::time::sleep(FRAME).await;
     }
-    if is_named {
-        look = locate::survey(call, &Hints::default(), LookOptions::of(call)).await?;
+    let mut element = None;
+    if reads {
+        let options = LookOptions { may_raise: is_named, ..LookOptions::of(call) };
+        look = locate::survey(call, &Hints::default(), options).await?;
+        if let Some((Look { scene, .. }, index)) = locate::element_at(call, &look, point).await {
+            let described = refs::describe(call, &scene, &scene.elements()[index..=index]).await;
+            element = described.into_iter().next().map(|it| ElementInfo { point, ..it });
+        }
     }
     let baseline = Baseline::observe(call, &look, Engine::Tree).await;
     ensure_point_is_free(call, point).await?;
     transaction.begin_input(&guard, &look);
-    Ok(ReadyPoint { look, baseline, guard })
+    Ok(ReadyPoint { look, element, baseline, guard })
 }
 
 pub(crate) async fn hover(transaction: &mut Transaction<'_>, place: Place) -> Result<Reply> {
     let call = transaction.call;
-    let query = match place {
-        Place::Selector(selector) => Query::new(call, selector).await?,
-        Place::Point(at) => {
+    let query = match place.spot(call).await? {
+        Spot::Element(query) => query,
+        Spot::Point(at) => {
             let spot = ready_at_point(transaction, at, false).await?;
             return spot.send(call, Input::Move(at), Watch::HOVER).await;
         }
@@ -135,7 +195,7 @@ pub(crate) async fn hover(transaction: &mut Transaction<'_>, place: Place) -> Re
         }
         // Leaving its last place may have shifted the layout from under the pointer.
         locate::catch_up(call, control.element.source, &control.scene().scope, call.deadline).await;
-        let now = control.refreshed(call).await;
+        let now = control.refreshed(call).await.filter(|_| query.offset.is_none());
         if now.is_none_or(|now| now.bounds.contains(ready.point) || !now.is_showing()) {
             return Ok(ready.reply(call, effect).await);
         }
@@ -151,9 +211,9 @@ pub(crate) async fn scroll(
     dy: i32,
 ) -> Result<Reply> {
     let call = transaction.call;
-    let query = match place {
-        Place::Selector(selector) => Query::new(call, selector).await?,
-        Place::Point(at) => {
+    let query = match place.spot(call).await? {
+        Spot::Element(query) => query,
+        Spot::Point(at) => {
             let spot = ready_at_point(transaction, at, true).await?;
             return spot.send(call, Input::Scroll { at, dx, dy }, Watch::SCROLL).await;
         }

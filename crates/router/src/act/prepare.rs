@@ -8,7 +8,7 @@ use super::reach;
 use crate::locate;
 use crate::runtime::{Call, InputGuard};
 use crate::scene::obstacles::{obstacle, spots};
-use crate::types::Result;
+use crate::types::{Offset, Result};
 use crate::wait::{Control, Needs, Pointer, Refusal};
 
 /// How long a window gets to take the focus. Some palettes never do.
@@ -154,6 +154,7 @@ pub(super) async fn prepare(
     call: &Call,
     guard: &InputGuard,
     control: Control,
+    offset: Option<Offset>,
     needs: Needs,
     aiming: &mut Aiming,
 ) -> Result<(Control, Point), Refusal> {
@@ -174,7 +175,17 @@ pub(super) async fn prepare(
         }
         scrolled => scrolled?,
     };
-    let point = choose_point(&control, control.element.bounds, aiming);
+    let point = match offset {
+        // The recheck tells if scrolling has moved these bounds.
+        Some(offset) => offset.point_in(control.scene().element_of(&control.hit).bounds),
+        None => choose_point(&control, control.element.bounds, aiming),
+    };
+    if offset.is_some() && !window.frame.union(window.bounds).contains(point) {
+        let is_scrolled = !control.scene().element_of(&control.hit).is_showing();
+        let why = format!("with this offset gives {point}, which is outside its window");
+        let refusal = Refusal::of(control, ErrorCode::InvalidInput, why);
+        return Err(if is_scrolled { refusal.again_at_once() } else { refusal.for_good() });
+    }
     if pointer != Pointer::InPlace {
         return Ok((control, point));
     }

@@ -11,7 +11,7 @@ use super::pipeline::ready;
 use super::prepare::activate;
 use super::prove::{self, Baseline, Watch};
 use crate::locate::{self, Look, LookOptions, Query};
-use crate::runtime::{Call, InputGuard};
+use crate::runtime::{Call, HeldKeys, InputGuard};
 use crate::types::{Effect, Failure, Reply, Result};
 use crate::wait::Needs;
 
@@ -77,7 +77,8 @@ async fn send_chords(
     Ok(prove::effect(call, guard, &baseline, Watch::KEYS).await)
 }
 
-pub(crate) async fn press(transaction: &mut Transaction<'_>, chords: &[Chord]) -> Result<Reply> {
+/// Gives the keyboard to the one of the call's windows that takes keys now, such as a modal dialog.
+async fn ready_for_keys(transaction: &mut Transaction<'_>) -> Result<(InputGuard, Look, Window)> {
     let call = transaction.call;
     let guard = transaction.lock_and_raise(call.deadline).await?;
     let look = locate::survey(call, &Hints::default(), LookOptions::of(call)).await?;
@@ -86,8 +87,31 @@ pub(crate) async fn press(transaction: &mut Transaction<'_>, chords: &[Chord]) -
     let active = scene.scope.windows.iter().find(|it| it.active && !scene.is_aside(it.id));
     let window = scene.blocker().or(active).unwrap_or(&scene.scope.window);
     activate(call, &scene.scope, window).await?;
-    let effect = send_chords(call, &guard, &look, window, FocusWitness::None, chords).await?;
+    let window = window.clone();
+    Ok((guard, look, window))
+}
+
+pub(crate) async fn press(transaction: &mut Transaction<'_>, chords: &[Chord]) -> Result<Reply> {
+    let (call, (guard, look, window)) = (transaction.call, ready_for_keys(transaction).await?);
+    let effect = send_chords(call, &guard, &look, &window, FocusWitness::None, chords).await?;
     Ok(Reply { effect: Some(effect), ..look.reply(call) })
+}
+
+/// Types wherever the focus is, also in a menu or a window with no tree.
+pub(crate) async fn type_at_window(transaction: &mut Transaction<'_>, text: &str) -> Result<Reply> {
+    let (call, (guard, look, window)) = (transaction.call, ready_for_keys(transaction).await?);
+    let baseline = Baseline::observe(call, &look, Engine::Tree).await;
+    let mut keyboard = Keyboard::new(call, &guard, &look.scene.scope, &window, FocusWitness::None);
+    keyboard.text(text, false).await?;
+    let effect = prove::effect(call, &guard, &baseline, Watch::KEYS).await;
+    Ok(Reply { effect: Some(effect), ..look.reply(call) })
+}
+
+/// Presses the keys of `chord` in the call's window, for later calls to let go.
+pub(crate) async fn hold_keys(call: &Call, chord: Chord) -> Result<HeldKeys> {
+    let (guard, ..) = ready_for_keys(&mut Transaction::new(call)).await?;
+    let keys = call.screen.hold_keys(&guard, chord).await?;
+    keys.ok_or_else(|| Error::invalid("there is no key to hold").into())
 }
 
 pub(crate) async fn press_in(

@@ -16,7 +16,7 @@ use crate::locate::{self, Query};
 use crate::runtime::{Call, FRAME, InputGuard};
 use crate::scene::extent;
 use crate::scene::obstacles::{obstacle, spots};
-use crate::types::{Failure, Result};
+use crate::types::{Failure, Offset, Result};
 use crate::wait::{Control, Needs, Pointer, Refusal, ensure_usable};
 
 /// How far a control's middle may drift and the control count as still, as when hovering enlarges it.
@@ -155,6 +155,29 @@ async fn ensure_uncovered(
     Err(if can_aim_again { refusal.again_at_once() } else { refusal })
 }
 
+/// Refuses the control unless `offset` still leads to `point`. What is there is the caller's choice,
+/// but for a cover over the control itself.
+async fn ensure_offset_holds(
+    call: &Call,
+    control: Control,
+    offset: Offset,
+    point: Point,
+) -> Result<Control, Refusal> {
+    let now = offset.point_in(control.scene().element_of(&control.hit).bounds);
+    if !Rect::new(now.x, now.y, 1, 1).grow(DRIFT).contains(point) {
+        return Err(unsteady(control));
+    }
+    let is_on_it = control.element.role.is_control() && control.element.bounds.contains(point);
+    if is_on_it && let Ok(HitTest::Blocked(cover)) = hit_test(call, &control, point).await {
+        return Err(Refusal::of(
+            control,
+            ErrorCode::Covered,
+            format!("is covered there by {cover}"),
+        ));
+    }
+    Ok(control)
+}
+
 pub(super) async fn recheck(
     call: &Call,
     query: &Query,
@@ -178,7 +201,9 @@ pub(super) async fn recheck(
     if uses_point && control.element.is(States::WEB) && call.screen.is_watched().await {
         early = Some(take_baseline(&control).await);
     }
-    if uses_point {
+    if let Some(offset) = query.offset {
+        control = ensure_offset_holds(call, control, offset, point).await?;
+    } else if uses_point {
         control = ensure_uncovered(call, &guard, control, point, aiming).await?;
     }
     let windows = &control.scene().scope.windows;
@@ -215,7 +240,8 @@ pub(super) async fn if_still_ready(
 ) -> Option<Control> {
     let picture = picture.cloned().map(Arc::new);
     let now = find_again(call, query, ready.control, picture.as_ref()).await.ok()?;
-    let is_reached = hit_test(call, &now, ready.point).await == Ok(HitTest::Reaches);
+    let is_reached =
+        query.offset.is_some() || hit_test(call, &now, ready.point).await == Ok(HitTest::Reaches);
     let top = call.screen.window_at(ready.point).await.ok()??;
     (is_reached && top.id == now.window().id).then_some(now)
 }

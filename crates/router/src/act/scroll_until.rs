@@ -7,7 +7,7 @@ use waypost_core::{Element, ErrorCode, Point, Rect, Role, Selector, States};
 
 use super::Transaction;
 use super::pipeline::ready;
-use super::pointer::{Place, ready_at_point};
+use super::pointer::{Place, Spot, ready_at_point};
 use super::wheel::Wheel;
 use crate::locate::{self, Look, LookOptions, Query};
 use crate::refs;
@@ -157,15 +157,14 @@ pub(crate) async fn scroll_until(
 ) -> Result<Reply> {
     let call = transaction.call;
     let query = Query::new(call, until).await?;
-    let (guard, scope, window, point, list) = match place {
-        Place::Selector(selector) => {
-            let ready =
-                ready(transaction, &Query::new(call, selector).await?, Needs::SCROLL).await?;
+    let (guard, scope, window, point, list) = match place.spot(call).await? {
+        Spot::Element(query) => {
+            let ready = ready(transaction, &query, Needs::SCROLL).await?;
             let (scope, window) = (ready.control.scene().scope.clone(), ready.control.window());
             let list = Some(ready.control.element.clone()).filter(holds_rows);
             (ready.guard, scope, window.clone(), ready.point, list)
         }
-        Place::Point(at) => {
+        Spot::Point(at) => {
             let spot = ready_at_point(transaction, at, true).await?;
             let scene = &spot.look.scene;
             let window = scene.window_at(at).unwrap_or(&scene.scope.window).clone();

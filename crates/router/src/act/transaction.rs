@@ -58,10 +58,20 @@ impl<'a> Transaction<'a> {
         let (scope, stack) = call.scope().await?;
         call.screen.ping(&scope.window, deadline.share(95)).await?;
         locate::expose(call, &scope, &stack).await?;
-        if call.options.changes && self.before.is_none() {
-            self.before = Some(changes::view(call, call.deadline.share(40)).await);
-        }
+        self.note_before().await;
         Ok(guard)
+    }
+
+    /// Looks at the window as it is before any input, if the caller wants to know what changes.
+    pub(super) async fn note_before(&mut self) {
+        if self.call.options.changes && self.before.is_none() {
+            self.before = Some(changes::view(self.call, self.call.deadline.share(40)).await);
+        }
+    }
+
+    /// Leaves the changes out of the reply.
+    pub(super) fn forget_before(&mut self) {
+        self.before = None;
     }
 
     /// Keeps the lock to the end: input is about to go out for what `look` has found.

@@ -1,15 +1,17 @@
 //! The methods that act.
 
+use std::path::Path;
+
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use waypost_core::{Error, Selector, parse_keys};
 
 use super::Waypost;
 use crate::act::{self, Place, Transaction, typable};
-use crate::runtime::bounded;
-use crate::types::{Aim, Click, Direction, Open, Reply, Result};
+use crate::types::{Aim, Click, Direction, Open, Point, Reply, Result, WindowAction};
 
 const MAX_NOTCHES: u32 = 1000;
+const LONGEST_PATH: usize = 1000;
 
 /// The notches to the right and down.
 fn turn(direction: Direction, notches: u32) -> Result<(i32, i32)> {
@@ -34,7 +36,7 @@ impl Waypost {
     ) -> Result<Reply> {
         let call = self.begin().await?;
         let mut transaction = Transaction::new(&call);
-        let result = bounded(call.deadline, action(&mut transaction)).await;
+        let result = call.stoppable(action(&mut transaction)).await;
         transaction.finish(result).await
     }
 
@@ -91,8 +93,53 @@ impl Waypost {
 
     /// Drags with the left button. Both ends are checked before it is pressed.
     pub async fn drag(&self, from: impl Into<Aim>, to: impl Into<Aim>) -> Result<Reply> {
-        let (from, to) = (Place::parse(from.into())?, Place::parse(to.into())?);
-        self.act(|it| act::drag(it, from, to).boxed()).await
+        self.drag_through(from, &[], to).await
+    }
+
+    /// Drags as [`Waypost::drag`] does, by way of the points of `path`.
+    pub async fn drag_through(
+        &self,
+        from: impl Into<Aim>,
+        path: &[Point],
+        to: impl Into<Aim>,
+    ) -> Result<Reply> {
+        let (from, path, to) =
+            (Place::parse(from.into())?, path.to_vec(), Place::parse(to.into())?);
+        if path.len() > LONGEST_PATH {
+            return Err(
+                Error::invalid(format!("a drag's path has at most {LONGEST_PATH} points")).into()
+            );
+        }
+        self.act(|it| act::drag(it, from, path, to).boxed()).await
+    }
+
+    /// Opens each menu along a path such as `File > Export`, and clicks its last item. If an item
+    /// is missing, the menus are closed again.
+    pub async fn menu(&self, path: &str) -> Result<Reply> {
+        let path = act::menu_path(path)?;
+        self.act(|it| act::menu(it, path).boxed()).await
+    }
+
+    /// Hands `files` to a file field, or to the file chooser that a click on the element opens.
+    pub async fn upload(&self, selector: &str, files: &[impl AsRef<Path> + Sync]) -> Result<Reply> {
+        let (selector, files) = (Selector::parse(selector)?, act::uploadable(files)?);
+        self.act(|it| act::upload(it, selector, files).boxed()).await
+    }
+
+    /// Takes a browser's tab to an address, or `back`, `forward` or `reload`, and waits for the
+    /// page. Its address is in [`Reply::text`].
+    pub async fn navigate(&self, to: &str) -> Result<Reply> {
+        let to = act::Destination::parse(to)?;
+        self.act(|it| act::navigate(it, to).boxed()).await
+    }
+
+    /// Focuses, moves, resizes or closes the window, and gives it as it then is in [`Reply::window`].
+    pub async fn window(&self, action: WindowAction) -> Result<Reply> {
+        if matches!(action, WindowAction::Resize(0, _) | WindowAction::Resize(_, 0)) {
+            return Err(Error::invalid("a window's width and height are at least 1").into());
+        }
+        let call = self.begin().await?;
+        call.stoppable(act::window(&call, action)).await
     }
 
     async fn write(&self, selector: &str, text: &str, append: bool) -> Result<Reply> {
@@ -150,8 +197,14 @@ impl Waypost {
     /// Starts an app, or opens a file or address, and gives its window in [`Reply::window`].
     pub async fn open(&self, open: impl Into<Open>) -> Result<Reply> {
         let (open, call) = (open.into(), self.begin().await?);
-        bounded(call.deadline, act::open(&call, open)).await
+        call.stoppable(act::open(&call, open)).await
     }
+}
+
+/// Types wherever the window's focus is, and touches nothing else.
+pub async fn type_at_focus(waypost: &Waypost, text: &str) -> Result<Reply> {
+    let text = typable(text)?;
+    waypost.act(|it| async move { act::type_at_window(it, &text).await }.boxed()).await
 }
 
 /// Where a click on `selector` would go. It may raise the window and scroll, but it does not put

@@ -32,7 +32,7 @@ impl Waypost {
     pub async fn set_clipboard(&self, text: &str) -> Result<Reply> {
         let (text, call) = (typable(text)?, self.begin().await?);
         let writing = async { clipboard::set_text(&call, &lock(&call).await?, &text).await };
-        bounded(call.deadline, writing).await?;
+        call.stoppable(writing).await?;
         Ok(Reply { notes: call.notes(), ..Reply::default() })
     }
 }

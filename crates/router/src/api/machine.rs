@@ -1,6 +1,6 @@
 //! The methods that are about the machine: its health, windows, models and browser extension.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -11,7 +11,8 @@ use crate::admin::doctor::{self, Diagnosis, WindowList};
 use crate::admin::models::{self, ModelList, Pulling};
 use crate::admin::web::{self, Extension, ScriptReply};
 use crate::runtime::bounded;
-use crate::types::Result;
+use crate::runtime::stop::{self, StopWatch};
+use crate::types::{Point, Result};
 
 impl Waypost {
     /// Checks the display, the state folder and each engine.
@@ -23,6 +24,22 @@ impl Waypost {
     pub async fn windows(&self) -> Result<WindowList> {
         let call = self.begin().await?;
         bounded(call.deadline, doctor::windows(&call)).await
+    }
+
+    /// Where the pointer is.
+    pub async fn pointer(&self) -> Result<Point> {
+        Ok(self.begin().await?.screen.pointer().await?)
+    }
+
+    /// Ends the actions, step files and held keys of every Waypost process of this user, at once.
+    /// With `hold`, later actions are refused too, until [`Waypost::resume`].
+    pub fn stop(&self, hold: bool) -> Result<()> {
+        Ok(stop::stop(&self.shared.state, hold)?)
+    }
+
+    /// Lets actions run again after [`Waypost::stop`] with `hold`.
+    pub fn resume(&self) -> Result<()> {
+        Ok(stop::resume(&self.shared.state)?)
     }
 
     /// Lists the optional models, and verifies those that are installed.
@@ -56,7 +73,7 @@ impl Waypost {
     /// A script can do all that the user can on that site: do not pass on code from others unasked.
     pub async fn script(&self, code: &str, args: &Value) -> Result<ScriptReply> {
         let call = self.begin().await?;
-        bounded(call.deadline, Box::pin(web::script(&call, code, args))).await
+        call.stoppable(Box::pin(web::script(&call, code, args))).await
     }
 
     /// Writes the browser extension into `folder`, which is new, empty or an earlier copy.
@@ -73,4 +90,18 @@ impl Waypost {
         let idle = idle.unwrap_or(waypost_dom_bridge::IDLE_LIMIT);
         Ok(waypost_dom_bridge::run_bridge(self.shared.settings.bridge_port, idle).await?)
     }
+}
+
+/// Does nothing for `duration`, unless the user stops input meanwhile.
+pub async fn pause(waypost: &Waypost, duration: Duration) -> Result<()> {
+    let stop =
+        waypost.options.stop.clone().unwrap_or_else(|| StopWatch::begin(&waypost.shared.state));
+    tokio::time::timeout(duration, stop.until_stopped())
+        .await
+        .map_or(Ok(()), |error| Err(error.into()))
+}
+
+/// The files through which `waypost stop` reaches this process.
+pub fn stop_files(waypost: &Waypost) -> Vec<PathBuf> {
+    stop::stop_files(&waypost.shared.state)
 }

@@ -3,17 +3,23 @@
 
 mod actions;
 mod clipboard;
+mod holds;
+mod locator;
 mod machine;
 mod observations;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use waypost_core::Engine;
+use waypost_core::{Engine, Modifiers};
 
-pub use actions::rehearse;
-pub use observations::until_hidden;
+pub use actions::{rehearse, type_at_focus};
+pub use holds::Holds;
+pub use locator::Locator;
+pub use machine::{pause, stop_files};
+pub use observations::{lasting, until_hidden};
 
+use crate::runtime::stop::StopWatch;
 use crate::runtime::{Call, CallOptions, Shared};
 use crate::types::{Result, Settings, Target};
 
@@ -37,9 +43,8 @@ impl Waypost {
 
     pub(crate) fn with_engines(shared: Shared) -> Self {
         let Settings { via, timeout, patience, .. } = shared.settings;
-        let target = Target::new();
-        let options =
-            CallOptions { target, via, timeout, patience, changes: false, on_input: None };
+        let (target, changes, held, on_input, stop) = Default::default();
+        let options = CallOptions { target, via, timeout, patience, changes, held, on_input, stop };
         Self { shared: Arc::new(shared), options }
     }
 
@@ -84,6 +89,19 @@ impl Waypost {
     #[must_use]
     pub fn changes(&self, wanted: bool) -> Self {
         self.with(|options| options.changes = wanted)
+    }
+
+    /// The same router, which holds these keys down during each click, drag and scroll.
+    #[must_use]
+    pub fn holding(&self, keys: Modifiers) -> Self {
+        self.with(|options| options.held = keys)
+    }
+
+    /// The same router, for calls that make up one job: after [`Waypost::stop`], none of them acts.
+    #[must_use]
+    pub fn as_one_job(&self) -> Self {
+        let begin = || StopWatch::begin(&self.shared.state);
+        self.with(|options| options.stop = Some(options.stop.take().unwrap_or_else(begin)))
     }
 
     /// The same router, which calls `on_input` before each key, click or element's action. Not

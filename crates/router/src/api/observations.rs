@@ -10,7 +10,7 @@ use super::Waypost;
 use crate::observe;
 use crate::runtime::{Call, blocking, bounded};
 use crate::types::{
-    Classification, Overlay, Reply, Result, Screenshot, Snapshot, SnapshotOptions, Until,
+    Aim, Classification, Overlay, Reply, Result, Screenshot, Snapshot, SnapshotOptions, Until,
 };
 
 impl Waypost {
@@ -90,7 +90,19 @@ impl Waypost {
     /// Takes a picture of the window with its dialogs and menus. Other apps and password fields
     /// are blanked.
     pub async fn screenshot(&self) -> Result<Screenshot> {
-        self.observe(|call| observe::screenshot(call).boxed()).await
+        self.observe(|call| observe::screenshot::of_window(call).boxed()).await
+    }
+
+    /// Takes a picture of the one element that `selector` names.
+    pub async fn screenshot_of(&self, selector: &str) -> Result<Screenshot> {
+        let selector = Selector::parse(selector)?;
+        self.observe(|call| observe::screenshot::of_element(call, selector).boxed()).await
+    }
+
+    /// Takes a picture of every monitor. The target's password fields are blanked, and so are the
+    /// apps that [`Settings::allow_apps`](crate::Settings::allow_apps) leaves out.
+    pub async fn screenshot_of_screen(&self) -> Result<Screenshot> {
+        self.observe(|call| observe::screenshot::of_screen(call).boxed()).await
     }
 
     /// Looks once for the element, and boxes it on the screen. The call does not wait for the box to go.
@@ -111,6 +123,11 @@ impl Waypost {
         blocking(move || slot.hide()).await?;
         Ok(Reply::default())
     }
+}
+
+/// What `aim` is aimed at now, in terms that a saved step can use in a later run.
+pub async fn lasting(waypost: &Waypost, aim: Option<Aim>) -> Result<observe::Lasting> {
+    waypost.observe(|call| observe::lasting(call, aim).boxed()).await
 }
 
 /// Waits until what `waypost` has drawn on the screen is gone.

@@ -13,7 +13,7 @@ use crate::types::Result;
 /// How long a raised window may take to repaint, or an effect to fade in.
 const REPAINT: Duration = Duration::from_millis(400);
 /// The part of a password field's edge that is left in a picture, so that its box can be found.
-const FIELD_BORDER: i32 = 3;
+pub(crate) const FIELD_BORDER: i32 = 3;
 
 /// The windows from outside the scope that hide a part of one inside it, with that part.
 async fn covers(call: &Call, scope: &Scope, stack: &[Window]) -> Result<Vec<(Window, Rect)>> {

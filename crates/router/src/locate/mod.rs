@@ -4,6 +4,7 @@
 //! look's scene and route. [`survey`] reads the tree and classifies; [`search`] goes on by the plan
 //! until the selector is answered; [`look_again`] is the quick second look just before input.
 
+mod at_point;
 mod capture;
 mod cloud;
 mod icons;
@@ -18,7 +19,8 @@ mod survey;
 mod text_ranges;
 mod visual_filters;
 
-pub(crate) use capture::{capture, capture_to_upload, expose, raise, until_still};
+pub(crate) use at_point::{element_at, index_at};
+pub(crate) use capture::{FIELD_BORDER, capture, capture_to_upload, expose, raise, until_still};
 pub(crate) use icons::recognise_icons;
 pub(crate) use look::{CANDIDATES, Look, LookOptions, TextRanges};
 pub(crate) use query::Query;

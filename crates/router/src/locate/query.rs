@@ -11,7 +11,7 @@ use super::cloud::CloudAnswers;
 use crate::refs::{self, Remembered};
 use crate::runtime::{Call, blocking};
 use crate::scene::Scene;
-use crate::types::Result;
+use crate::types::{Offset, Result};
 
 /// Says whether the element of a scene at an index may match.
 type Filter = Box<dyn Fn(&Scene, usize) -> bool + Send + Sync>;
@@ -19,6 +19,8 @@ type Filter = Box<dyn Fn(&Scene, usize) -> bool + Send + Sync>;
 pub(crate) struct Query {
     pub(crate) selector: Selector,
     pub(crate) hints: Hints,
+    /// Where the pointer goes, if not to the best point on the match.
+    pub(crate) offset: Option<Offset>,
     /// What the selector's refs stand for.
     pub(super) remembered: HashMap<Ref, Remembered>,
     pub(super) cloud: CloudAnswers,
@@ -71,6 +73,7 @@ impl Query {
         Ok(Self {
             selector,
             hints,
+            offset: None,
             remembered,
             cloud: CloudAnswers::default(),
             filter: None,

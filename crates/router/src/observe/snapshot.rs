@@ -1,4 +1,4 @@
-//! `classify`, `snapshot` and `screenshot`: the whole of a window.
+//! `classify` and `snapshot`: the whole of a window.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,7 @@ use crate::runtime::{Call, blocking, recording};
 use crate::scene::Wanted;
 use crate::storage::{files, picture};
 use crate::types::{
-    Classification, ElementInfo, Result, Screenshot, Snapshot, SnapshotOptions, Standing, Surface,
+    Classification, ElementInfo, Result, Snapshot, SnapshotOptions, Standing, Surface,
 };
 use crate::wait::Backoff;
 
@@ -135,12 +135,4 @@ pub(crate) async fn snapshot(call: &Call, options: SnapshotOptions) -> Result<Sn
     let elements = list(call, &look, &wanted).await;
     write_files(call, &mut look, &elements, options).await.map_err(|it| look.explain(it))?;
     Ok(Snapshot { classification: classification(call, &look), elements })
-}
-
-pub(crate) async fn screenshot(call: &Call) -> Result<Screenshot> {
-    let mut look = locate::survey(call, &Hints::default(), LookOptions::of(call)).await?;
-    locate::learn_secrets(call, &mut look).await;
-    let capture = locate::capture(call, &mut look).await.map_err(|it| look.explain(it))?;
-    let (bounds, scale) = (capture.area, capture.scale());
-    Ok(Screenshot { png: blocking(move || picture::encode(&capture.image)).await?, bounds, scale })
 }

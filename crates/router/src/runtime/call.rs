@@ -3,11 +3,15 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use waypost_core::{Deadline, Desktop, Engine, Error, ErrorCode, Reading, Scope, Window};
+use waypost_core::{
+    Deadline, Desktop, Engine, Error, ErrorCode, Modifiers, Point, Reading, Scope, Window,
+    WindowKind,
+};
 
 use super::engines::{Engines, Shared};
 use super::recording::Recorded;
 use super::screen::{InputHook, Screen};
+use super::stop::StopWatch;
 use super::window_tracker::WindowTracker;
 use super::{Request, blocking, locked};
 use crate::types::{Result, Target};
@@ -28,7 +32,11 @@ pub(crate) struct CallOptions {
     pub(crate) patience: Option<Duration>,
     /// Whether an action lists what it changed.
     pub(crate) changes: bool,
+    /// The keys that are down during a click, a drag or a scroll.
+    pub(crate) held: Modifiers,
     pub(crate) on_input: Option<InputHook>,
+    /// For calls that belong to one job: a stop during any of them ends the later ones too.
+    pub(crate) stop: Option<StopWatch>,
 }
 
 pub(crate) struct Call {
@@ -75,14 +83,7 @@ impl Call {
                 Some(recorded) => (recorded.clone(), Vec::new()),
                 None => shared.desktop()?,
             };
-            let screen = Screen::new(
-                desktop,
-                recorded.is_none(),
-                shared.state.clone(),
-                shared.watcher.clone(),
-                options.on_input.clone(),
-                deadline,
-            );
+            let screen = Screen::new(desktop, recorded.is_none(), &shared, &options, deadline);
             Ok(Self {
                 engines: shared.engines(recorded)?,
                 window: WindowTracker::new(options.target.clone()),
@@ -99,7 +100,48 @@ impl Call {
     /// The call's windows as they are now, and every window on the screen, topmost first.
     pub(crate) async fn scope(&self) -> Result<(Scope, Vec<Window>)> {
         let stack = self.screen.windows().await?;
-        Ok((self.window.scope(&stack, self.screen.blind_spot())?, stack))
+        let (scope, apps) =
+            (self.window.scope(&stack, self.screen.blind_spot()), &self.screen.apps);
+        match scope {
+            Ok(scope) if scope.window.withheld => Err(apps.denial("the window's app")),
+            Err(failure) if apps.is_limited() && failure.code != ErrorCode::Ambiguous => {
+                let target = self.window.target();
+                let all = self.screen.run(|desktop| desktop.windows()).await?;
+                let is_withheld = |it: &Window| apps.view_of(it, &all).withheld;
+                let is_denied = target.app.as_ref().is_some_and(|app| !apps.has(app))
+                    || target.names_window()
+                        && all.iter().any(|it| target.admits(it) && is_withheld(it));
+                Err(if is_denied { apps.denial("that window's app") } else { failure })
+            }
+            scope => Ok((scope?, stack)),
+        }
+    }
+
+    /// Makes the window at `point` the call's own, unless its target names one.
+    pub(crate) async fn follow_window_at(&self, point: Point) -> Result<()> {
+        if self.options.target.names_window() {
+            return Ok(());
+        }
+        let Some(top) = self.screen.window_at(point).await? else { return Ok(()) };
+        // A menu or a dialog is a part of the window that it belongs to.
+        let is_main =
+            |it: &Window| top.owner.map_or(it.active && it.pid == top.pid, |id| it.id == id);
+        let main = self.screen.windows().await?.into_iter().find(is_main);
+        self.window
+            .follow(main.filter(|_| top.kind != WindowKind::Normal).map_or(top.id, |it| it.id));
+        Ok(())
+    }
+
+    /// Ends `work` at the deadline, or as soon as the user stops input.
+    pub(crate) async fn stoppable<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        tokio::select! {
+            biased;
+            error = self.screen.stop.until_stopped() => {
+                self.screen.cancel();
+                Err(error.into())
+            }
+            result = bounded(self.deadline, work) => result,
+        }
     }
 
     /// What the tree or the DOM has now. Silence is blamed on the app only if it had a fair time to answer.

@@ -106,7 +106,7 @@ impl Shared {
         }));
         let reader = reader(&settings);
         let first_reader = reader.clone().unwrap_or_else(|_| Some(Ocr::builtin()));
-        let vision = VisionEngines::new(&settings.vision, first_reader);
+        let vision = VisionEngines::new(&settings, first_reader);
         let installed = vision.clone();
         Self {
             state: StateFolder::default(),

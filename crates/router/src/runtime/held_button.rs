@@ -9,20 +9,26 @@ use super::InputGuard;
 use super::screen::FRAME;
 
 /// How long letting go may take, which is after the call's own deadline.
-const LETTING_GO: Duration = Duration::from_secs(1);
+pub(super) const LETTING_GO: Duration = Duration::from_secs(1);
 /// An app learns that a drag has left its target from the moves that follow, so one is not enough.
 const MOVES_HOME: usize = 3;
 
 pub(crate) struct HeldButton {
     desktop: Arc<dyn Desktop>,
-    _guard: InputGuard,
+    guard: Option<InputGuard>,
     /// Where letting go drops nothing, until the drag has ended.
     home: Option<Point>,
 }
 
 impl HeldButton {
     pub(super) fn new(desktop: Arc<dyn Desktop>, guard: InputGuard, home: Point) -> Self {
-        Self { desktop, _guard: guard, home: Some(home) }
+        Self { desktop, guard: Some(guard), home: Some(home) }
+    }
+
+    /// The same button, which stays down after its call, and so keeps no other from the input lock.
+    pub(crate) fn unlocked(mut self) -> Self {
+        self.guard = None;
+        self
     }
 
     /// Names another place to let go, once the start has been scrolled away.

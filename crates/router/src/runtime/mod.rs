@@ -3,15 +3,18 @@
 //! [`Shared`] lives as long as a router, and a [`Call`] as long as one of its methods. The folders
 //! above take `&Call` to reach the outside world, and keep their own state in their own types.
 
+mod allowed_apps;
 mod animation;
 mod call;
 pub(crate) mod clipboard;
 mod engines;
 mod held_button;
+mod held_keys;
 mod input_lock;
 mod overlay_slot;
 pub(crate) mod recording;
 mod screen;
+pub(crate) mod stop;
 mod vision;
 mod watcher;
 mod window_tracker;
@@ -23,6 +26,7 @@ use waypost_core::{Error, Result};
 pub(crate) use call::{Call, CallOptions, FAIR_TIME, bounded};
 pub(crate) use engines::{NO_CONSENT, Shared};
 pub(crate) use held_button::HeldButton;
+pub(crate) use held_keys::HeldKeys;
 pub(crate) use input_lock::InputLock;
 pub(crate) use screen::{FRAME, InputGuard};
 pub(crate) use vision::variable;

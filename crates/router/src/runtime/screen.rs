@@ -6,13 +6,15 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 use waypost_core::{
-    CancellationToken, Capture, Deadline, Desktop, Error, Input, KeyReservation, Monitor, Point,
-    Rect, Repaints, Result, Window,
+    Arrangement, CancellationToken, Capture, Chord, Deadline, Desktop, Error, Input,
+    KeyReservation, Monitor, Point, Rect, Repaints, Result, Window,
 };
 
+use super::allowed_apps::AllowedApps;
 use super::input_lock::InputLock;
+use super::stop::StopWatch;
 use super::watcher::Watcher;
-use super::{HeldButton, blocking, locked};
+use super::{CallOptions, HeldButton, HeldKeys, Shared, blocking, locked};
 use crate::storage::StateFolder;
 use crate::types;
 
@@ -29,6 +31,8 @@ pub(crate) struct Screen {
     desktop: Arc<dyn Desktop>,
     /// False for an image or a recording, which never change and take no input.
     pub(crate) live: bool,
+    pub(crate) apps: AllowedApps,
+    pub(crate) stop: StopWatch,
     state: StateFolder,
     watcher: Arc<Watcher>,
     on_input: Option<InputHook>,
@@ -41,7 +45,7 @@ pub(crate) struct Screen {
 
 impl Drop for Screen {
     fn drop(&mut self) {
-        self.token.cancel();
+        self.cancel();
     }
 }
 
@@ -49,14 +53,27 @@ impl Screen {
     pub(super) fn new(
         desktop: Arc<dyn Desktop>,
         live: bool,
-        state: StateFolder,
-        watcher: Arc<Watcher>,
-        on_input: Option<InputHook>,
+        shared: &Shared,
+        options: &CallOptions,
         deadline: Deadline,
     ) -> Self {
-        let token = CancellationToken::new(deadline);
-        let (held, displaced) = Default::default();
-        Self { desktop, live, state, watcher, on_input, token, held, displaced }
+        Self {
+            desktop,
+            live,
+            apps: AllowedApps(shared.settings.allow_apps.clone().filter(|_| live)),
+            stop: options.stop.clone().unwrap_or_else(|| StopWatch::begin(&shared.state)),
+            state: shared.state.clone(),
+            watcher: shared.watcher.clone(),
+            on_input: options.on_input.clone(),
+            token: CancellationToken::new(deadline),
+            held: Mutex::default(),
+            displaced: Mutex::default(),
+        }
+    }
+
+    /// Ends any input that is going out.
+    pub(super) fn cancel(&self) {
+        self.token.cancel();
     }
 
     /// Runs `work` off the async threads. If the call holds the input lock, `work` keeps it until
@@ -75,7 +92,15 @@ impl Screen {
     }
 
     pub(crate) async fn windows(&self) -> Result<Vec<Window>> {
-        self.run(|desktop| desktop.windows()).await
+        let stack = self.run(|desktop| desktop.windows()).await?;
+        if !self.apps.is_limited() {
+            return Ok(stack);
+        }
+        Ok(stack.iter().map(|window| self.apps.view_of(window, &stack)).collect())
+    }
+
+    pub(crate) async fn pointer(&self) -> Result<Point> {
+        self.run(|desktop| desktop.pointer()).await
     }
 
     pub(crate) async fn monitors(&self) -> Result<Vec<Monitor>> {
@@ -83,7 +108,12 @@ impl Screen {
     }
 
     pub(crate) async fn window_at(&self, point: Point) -> Result<Option<Window>> {
-        self.run(move |desktop| desktop.window_at(point)).await
+        let top = self.run(move |desktop| desktop.window_at(point)).await?;
+        if !self.apps.is_limited() {
+            return Ok(top);
+        }
+        let stack = self.run(|desktop| desktop.windows()).await?;
+        Ok(top.map(|top| self.apps.view_of(&top, &stack)))
     }
 
     pub(crate) async fn capture(&self, area: Rect) -> Result<Capture> {
@@ -133,6 +163,7 @@ impl Screen {
 
     /// Tells the caller that something is about to be done to the app.
     pub(crate) fn announce(&self) -> types::Result<()> {
+        self.stop.check()?;
         self.watcher.note_sent(true);
         self.on_input.as_ref().map_or(Ok(()), |on_input| on_input())
     }
@@ -161,6 +192,39 @@ impl Screen {
             Ok(HeldButton::new(desktop, guard, at))
         };
         Ok(blocking(press).await?)
+    }
+
+    /// Presses the keys of `chord`, and keeps them down. With no keys, this does nothing.
+    pub(crate) async fn hold_keys(
+        &self,
+        _: &InputGuard,
+        chord: Chord,
+    ) -> types::Result<Option<HeldKeys>> {
+        if chord == Chord::default() {
+            return Ok(None);
+        }
+        self.announce()?;
+        let (owned, token) = (self.desktop.clone(), self.token.clone());
+        let press = move |desktop: &dyn Desktop| {
+            desktop.send(&Input::KeysDown(chord), &token).map(|()| HeldKeys::new(owned, chord))
+        };
+        Ok(Some(self.run(press).await?))
+    }
+
+    /// See [`Desktop::guard_held`].
+    pub(crate) fn guard_held(&self) -> Box<dyn Send> {
+        self.desktop.guard_held()
+    }
+
+    pub(crate) async fn arrange(
+        &self,
+        _: &InputGuard,
+        window: &Window,
+        wanted: Arrangement,
+    ) -> types::Result<()> {
+        self.announce()?;
+        let window = window.clone();
+        Ok(self.run(move |desktop| desktop.arrange(&window, wanted)).await?)
     }
 
     pub(crate) async fn reserve_keys(&self, _: &InputGuard, text: &str) -> Result<KeyReservation> {

@@ -1,6 +1,5 @@
 //! Builds the engines that read pixels from the user's settings.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -9,6 +8,8 @@ use waypost_vision::cloud::{Cloud, CloudSettings};
 use waypost_vision::icons::IconJudge;
 use waypost_vision::text::{OverPictures, Text};
 use waypost_vision::{ColourJudge, Models, Ocr, Omniparser, RuntimeSettings};
+
+use crate::types::Settings;
 
 /// The value of an environment variable that is set to something.
 pub(crate) fn variable(name: &str) -> Option<String> {
@@ -25,8 +26,8 @@ pub(crate) struct VisionEngines {
 
 impl VisionEngines {
     /// With no `reader`, PP-OCRv6 reads everything.
-    pub(crate) fn new(settings: &BTreeMap<String, String>, reader: Option<Ocr>) -> Self {
-        let setting = |name: &str| settings.get(name).cloned();
+    pub(crate) fn new(settings: &Settings, reader: Option<Ocr>) -> Self {
+        let setting = |name: &str| settings.vision.get(name).cloned();
         let path = |name: &str| {
             let path = PathBuf::from(setting(name)?);
             let at_home = || Some(dirs::home_dir()?.join(path.strip_prefix("~").ok()?));
@@ -40,12 +41,12 @@ impl VisionEngines {
         };
         let models = Arc::new(Models::new(path("models").unwrap_or_else(usual), runtime));
         let cloud = Cloud::new(&CloudSettings {
-            gemini_key: variable("GEMINI_API_KEY"),
+            gemini_key: settings.keys.gemini.clone().or_else(|| variable("GEMINI_API_KEY")),
             gemini_url: setting("gemini_url"),
             gemini_model: setting("gemini_model"),
             openai_url: setting("openai_url"),
             openai_model: setting("openai_model"),
-            openai_key: variable("WAYPOST_OPENAI_KEY"),
+            openai_key: settings.keys.openai.clone().or_else(|| variable("WAYPOST_OPENAI_KEY")),
             openai_coordinates: setting("openai_coordinates"),
         });
         let text = match reader {

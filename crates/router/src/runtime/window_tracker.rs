@@ -33,9 +33,9 @@ impl WindowTracker {
         }
     }
 
-    /// Goes on with the owner of a dialog that has closed.
-    pub(crate) fn follow_owner(&self, owner: WindowId) {
-        locked(&self.0).pinned = Some(owner);
+    /// Goes on with another window, such as the owner of a dialog that has closed.
+    pub(crate) fn follow(&self, window: WindowId) {
+        locked(&self.0).pinned = Some(window);
     }
 
     /// Takes the app that a selector names, unless the target names a window.
@@ -49,6 +49,10 @@ impl WindowTracker {
     /// Counts the app's tooltips among the call's windows.
     pub(crate) fn follow_tooltips(&self) {
         locked(&self.0).wants_tooltips = true;
+    }
+
+    pub(super) fn target(&self) -> Target {
+        locked(&self.0).target.clone()
     }
 
     pub(crate) fn is_whole_app(&self) -> bool {

@@ -10,6 +10,7 @@ mod dom;
 pub(crate) mod evidence;
 mod icons;
 mod labels;
+mod lasting;
 mod layers;
 mod merge;
 pub(crate) mod obstacles;

@@ -154,6 +154,8 @@ impl Desktop for Connection {
             }
             Input::Scroll { dy, .. } => world.scroll += 30 * dy,
             Input::Chord(chord) => world.press(chord),
+            Input::KeysDown(chord) => world.record(format!("down {}", chord.modifiers.bits())),
+            Input::KeysUp(chord) => world.record(format!("up {}", chord.modifiers.bits())),
             Input::Text(ref text) => text.chars().for_each(|it| world.type_character(it)),
         }
         Ok(())

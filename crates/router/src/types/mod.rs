@@ -17,8 +17,8 @@ pub use failure::{Failure, Result, to_json};
 pub(crate) use outline::Standing;
 pub use overlay::{Label, Overlay, parse_labels};
 pub use reply::{Attempt, Effect, ElementInfo, Match, Outcome, Region, Reply, Surface};
-pub use requests::{Aim, Click, Direction, Open, Until};
-pub use settings::{Settings, parse_duration, parse_via};
+pub use requests::{Aim, Click, Direction, Offset, Open, Until, WindowAction};
+pub use settings::{Settings, parse_duration, parse_modifiers, parse_via};
 pub use snapshot::{Classification, Screenshot, Snapshot, SnapshotOptions};
 pub use target::Target;
 

@@ -158,6 +158,7 @@ impl ElementInfo {
             | States::MULTILINE
             | States::WEB
             | States::HAS_FACE
+            | States::HAS_POPUP
             | States::EDITABLE;
         Self {
             reference,
@@ -238,7 +239,8 @@ pub struct Reply {
     /// Every match, for the calls that allow several.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub elements: Vec<ElementInfo>,
-    /// The text that was read, or what a field holds when that is not what was put in.
+    /// The text that was read, what a field holds when that is not what was put in, or the address
+    /// that a tab has gone to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
     /// The text of each cell that was read, row by row.
@@ -247,7 +249,7 @@ pub struct Reply {
     /// What an action changed, if [`Waypost::changes`](crate::Waypost::changes) asked for that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changes: Option<Vec<Change>>,
-    /// The window that was opened.
+    /// The window that was opened or arranged.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub window: Option<Window>,
     /// How to get the tree, when it was denied.

@@ -2,7 +2,7 @@
 
 use waypost_core::Button;
 
-use super::Point;
+use super::{Point, Rect};
 
 /// Where the pointer goes. Text and points convert into it.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,6 +12,53 @@ pub enum Aim {
     Selector(String),
     /// This place on the screen.
     Point(Point),
+    /// A place that is reckoned from the element that this selector names, in the same window.
+    Offset(String, Offset),
+}
+
+/// A place that is given by an element's bounds. It may lie outside them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Offset {
+    /// This far to the right of its middle, and this far below.
+    FromMiddle(i32, i32),
+    /// These percentages of its width and height, from its top left corner.
+    Percent(u8, u8),
+}
+
+impl Offset {
+    pub(crate) fn point_in(self, bounds: Rect) -> Point {
+        let along = |start: i32, length: i32, percent: u8| {
+            start.saturating_add((i64::from(length - 1) * i64::from(percent) / 100) as i32)
+        };
+        match self {
+            Self::FromMiddle(dx, dy) => bounds.offset(dx, dy).center(),
+            Self::Percent(x, y) => {
+                Point::new(along(bounds.x, bounds.width, x), along(bounds.y, bounds.height, y))
+            }
+        }
+    }
+}
+
+/// What [`Waypost::window`](crate::Waypost::window) does. Places and sizes are those of
+/// [`Window::frame`](crate::Window::frame), which includes the title bar.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum WindowAction {
+    /// Show it, raise it and give it the keyboard.
+    Focus,
+    /// Put its top left corner here.
+    Move(Point),
+    /// Give it this width and height.
+    Resize(u16, u16),
+    /// Minimise it.
+    Minimize,
+    /// Maximise it.
+    Maximize,
+    /// Bring it back from being minimised or, if it shows, from being maximised.
+    Restore,
+    /// Close it as its own button would, so that the app may ask first.
+    Close,
 }
 
 impl From<&str> for Aim {

@@ -14,8 +14,8 @@ const MAX_SIZE: u64 = 1 << 20;
 
 /// Each setting's name in the file. Its variable is `WAYPOST_` and the name in capitals.
 const NAMES: &[&str] =
-    &["timeout", "patience", "via", "ocr", "cloud", "bridge_port", "cdp", "match"];
-/// The settings of models and cloud services. Keys are not among them: they come only from the environment.
+    &["timeout", "patience", "via", "ocr", "cloud", "bridge_port", "cdp", "match", "allow_apps"];
+/// The settings of models and cloud services. Keys are not among them: no file holds one.
 const VISION_NAMES: &[&str] = &[
     "models",
     "runtime",
@@ -27,6 +27,19 @@ const VISION_NAMES: &[&str] = &[
     "openai_model",
     "openai_coordinates",
 ];
+
+/// The keys of cloud services that code has given, which no log shows.
+#[derive(Clone, Default)]
+pub(crate) struct Keys {
+    pub(crate) gemini: Option<String>,
+    pub(crate) openai: Option<String>,
+}
+
+impl std::fmt::Debug for Keys {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Keys").finish_non_exhaustive()
+    }
+}
 
 /// What holds for every call unless the call says otherwise.
 #[derive(Clone, Debug)]
@@ -48,6 +61,9 @@ pub struct Settings {
     pub cdp: Option<u16>,
     /// Whether actions refuse every partial match, as `match = "whole"` asks.
     pub whole_names: bool,
+    /// The only apps that are listed, opened, read or driven, by the name of the app or its executable.
+    pub allow_apps: Option<Vec<String>>,
+    pub(crate) keys: Keys,
     /// The settings of models and cloud services, by name.
     pub(crate) vision: std::collections::BTreeMap<String, String>,
 }
@@ -63,6 +79,8 @@ impl Default for Settings {
             bridge_port: None,
             cdp: None,
             whole_names: false,
+            allow_apps: None,
+            keys: Keys::default(),
             vision: [].into(),
         }
     }
@@ -84,7 +102,7 @@ impl Settings {
             let variable = format!("WAYPOST_{}", name.to_uppercase());
             if let Some(value) = std::env::var_os(&variable).filter(|value| !value.is_empty()) {
                 settings
-                    .set(name, &value.to_string_lossy())
+                    .set_stored(name, &value.to_string_lossy())
                     .map_err(|failure| Error::invalid(format!("{variable}: {failure}")))?;
             }
         }
@@ -106,6 +124,9 @@ impl Settings {
         for (name, value) in entries {
             let text = match value {
                 toml::Value::String(text) => text,
+                toml::Value::Array(apps) if name == "allow_apps" => {
+                    apps.iter().filter_map(toml::Value::as_str).collect::<Vec<_>>().join(",")
+                }
                 toml::Value::Table(_) | toml::Value::Array(_) => {
                     return Err(
                         wrong(&format!("{name:?} must be one value, at the top level")).into()
@@ -122,14 +143,33 @@ impl Settings {
                     ))
                     .into());
                 }
-                _ => self.set(&name, &text).map_err(|failure| wrong(&failure))?,
+                _ => self.set_stored(&name, &text).map_err(|failure| wrong(&failure))?,
             }
         }
         Ok(())
     }
 
-    fn set(&mut self, name: &str, value: &str) -> Result<()> {
+    /// Changes one setting, by its name and value in the settings file: `models`, `gemini_model`,
+    /// `openai_url` and so on. It also takes `gemini_key` and `openai_key`.
+    ///
+    /// ```
+    /// let mut settings = waypost_router::Settings::default();
+    /// settings.set("openai_url", "http://localhost:11434")?;
+    /// settings.set("cloud", "allow")?;
+    /// # Ok::<(), waypost_router::Failure>(())
+    /// ```
+    pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
         match name {
+            "gemini_key" => self.keys.gemini = Some(value.trim().into()),
+            "openai_key" => self.keys.openai = Some(value.trim().into()),
+            _ => return self.set_stored(name, value),
+        }
+        Ok(())
+    }
+
+    fn set_stored(&mut self, name: &str, value: &str) -> Result<()> {
+        match name {
+            "allow_apps" => self.allow_apps = Some(parse_apps(value)?),
             "timeout" => self.timeout = parse_duration(value)?,
             "patience" => self.patience = Some(parse_duration(value)?),
             "via" => self.via = parse_via(value)?,
@@ -161,6 +201,22 @@ pub fn parse_duration(text: &str) -> Result<Duration> {
 /// Reads an engine's name in any case; `auto` gives `None`.
 pub fn parse_via(text: &str) -> Result<Option<Engine>> {
     Ok(if text.trim().eq_ignore_ascii_case("auto") { None } else { Some(text.parse()?) })
+}
+
+/// Reads the keys to hold during a click, such as `ctrl,shift`.
+pub fn parse_modifiers(text: &str) -> Result<waypost_core::Modifiers> {
+    Ok(waypost_core::parse_modifiers(text)?)
+}
+
+fn parse_apps(text: &str) -> Result<Vec<String>> {
+    let names = text.split(',').map(str::trim).filter(|name| !name.is_empty());
+    let names: Vec<_> = names.map(str::to_owned).collect();
+    if names.is_empty() {
+        return Err(
+            Error::invalid("allow_apps names no app: write them like firefox,mousepad").into()
+        );
+    }
+    Ok(names)
 }
 
 /// Reads a setting that is one of two words, and says whether it is the first.

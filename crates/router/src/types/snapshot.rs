@@ -102,7 +102,7 @@ impl SnapshotOptions {
     }
 }
 
-/// A picture of a window. A screen point is `bounds`' corner plus a pixel divided by `scale`.
+/// A picture of a window, an element or the screen. A screen point is `bounds`' corner plus a pixel divided by `scale`.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Screenshot {
@@ -113,6 +113,9 @@ pub struct Screenshot {
     pub bounds: Rect,
     /// Its pixels for each screen unit.
     pub scale: f64,
+    /// The window that it is of, as it was then; `None` for the whole screen.
+    #[serde(skip)]
+    pub window: Option<Window>,
 }
 
 impl Screenshot {

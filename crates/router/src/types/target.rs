@@ -81,9 +81,11 @@ impl Target {
 
     /// Whether every condition holds for `window`.
     pub(crate) fn admits(&self, window: &Window) -> bool {
-        self.title
-            .as_ref()
-            .is_none_or(|title| text::fold(&window.title).contains(&text::fold(title)))
+        !window.withheld
+            && self
+                .title
+                .as_ref()
+                .is_none_or(|title| text::fold(&window.title).contains(&text::fold(title)))
             && self.app.as_ref().is_none_or(|app| window.runs(app))
             && self.pid.is_none_or(|pid| window.pid == Some(pid))
             && self.id.is_none_or(|id| window.id == id)
@@ -94,6 +96,7 @@ impl Target {
         let real = || {
             windows.iter().filter(|window| {
                 matches!(window.kind, WindowKind::Normal | WindowKind::Dialog | WindowKind::Shell)
+                    && !window.withheld
             })
         };
         if !self.names_window() {

@@ -1,7 +1,7 @@
 //! The table of what each action waits for, and the checks that a look alone can decide.
 
 use waypost_core::matcher::{Layer, Quality};
-use waypost_core::{Element, ErrorCode, Role, States, WindowKind};
+use waypost_core::{Element, Engine, ErrorCode, Role, States, WindowKind};
 
 use super::{Control, Refusal, Settling};
 use crate::locate::TextRanges;
@@ -36,6 +36,8 @@ pub(crate) struct Needs {
     /// It may yet appear, or be enabled.
     pub(crate) patient: bool,
     pub(crate) text_ranges: TextRanges,
+    /// The engine that must find it, in place of the caller's choice.
+    pub(crate) via: Option<Engine>,
 }
 
 impl Needs {
@@ -48,6 +50,7 @@ impl Needs {
         whole: false,
         patient: true,
         text_ranges: TextRanges::IfAsked,
+        via: None,
     };
     pub(crate) const SCROLL: Self = Self { enabled: false, active: false, ..Self::CLICK };
     pub(crate) const HOVER: Self = Self { pointer: Pointer::CouldReach, ..Self::SCROLL };
