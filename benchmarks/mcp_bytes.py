@@ -72,8 +72,9 @@ class Meter:
         self.server = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=env, cwd=folder
         )
-        self.wire = self.model = self.calls = 0
-        client = {"name": "meter", "version": "1"}
+        self.wire = self.text = self.structured = self.calls = 0
+        # By this name Waypost knows a client that would hide the text.
+        client = {"name": "claude-code", "version": "1"}
         self.send("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
         self.send("notifications/initialized")
         self.send("tools/list")
@@ -97,7 +98,9 @@ class Meter:
         text = "\n".join(part.get("text", "") for part in result["content"])
         if "--verbose" in sys.argv or result.get("isError"):
             print(f"> {name} {arguments}\n{text}\n{result.get('structuredContent')}\n")
-        self.model += len(name) + len(compact(arguments)) + len(text.encode())
+        written, data = len(name) + len(compact(arguments)), result.get("structuredContent")
+        self.text += written + len(text.encode())
+        self.structured += written + len(compact(data) if data else text.encode())
         self.calls += 1
         return text
 
@@ -182,9 +185,8 @@ def measure(name: str, url: str, command: list[str], fill: Callable[[Meter, int]
                 fill(meter, browser.pid)
                 assert received.get(timeout=30) == {**VALUES, BOX: "on"}
             whole = meter.opening + meter.wire
-            print(
-                f"| {name} | {meter.calls} | {meter.model} | {meter.wire} | {whole} |", flush=True
-            )
+            figures = (meter.calls, meter.text, meter.structured, meter.wire, whole)
+            print(f"| {name} | {' | '.join(map(str, figures))} |", flush=True)
         except (AssertionError, queue.Empty) as error:
             print(f"| {name} | did not fill the form: {error!r} |", flush=True)
         finally:
@@ -202,11 +204,13 @@ def main() -> None:
         "--cdp-endpoint",
         "http://127.0.0.1:{port}",
     ]
-    print("| Server | Calls | Arguments and text | Calls on the wire | With the tool list |")
-    print("|---|---:|---:|---:|---:|")
+    print("| Server | Calls | As text | Structured first | On the wire | With the tool list |")
+    print("|---|--:|--:|--:|--:|--:|")
     measure("Waypost", url, ours, lambda meter, _: waypost(meter))
     measure("Waypost, by label with no look", url, ours, lambda meter, _: waypost_by_label(meter))
     measure("Waypost, a call for each field", url, ours, lambda meter, _: waypost_singly(meter))
+    both = [*ours, "--replies", "both"]
+    measure("Waypost, with both forms", url, both, lambda meter, _: waypost(meter))
     measure("Playwright MCP", url, theirs, lambda meter, _: playwright(meter))
     measure("cua-driver", url, [f"{peers}/bin/cua-driver", "mcp", "--direct"], cua)
 

@@ -1,7 +1,8 @@
 //! Prints the reply of a call that finds or acts.
 
 use serde::Serialize;
-use waypost_router::{Change, ChangeKind, Effect, ElementInfo, Match, Reply};
+use waypost_router::{Effect, ElementInfo, Match, Reply};
+use waypost_steps::{Matches, render};
 
 use crate::output::{Readable, route, window};
 
@@ -14,8 +15,6 @@ pub(crate) struct Acted {
     pub(crate) asked: Option<String>,
 }
 
-/// The most removals that the text names.
-const MOST_REMOVED: usize = 5;
 /// The states that an action may have turned over.
 const FLIPPED: [&str; 3] = ["checked", "selected", "expanded"];
 
@@ -39,32 +38,6 @@ impl Acted {
     }
 }
 
-fn change(change: &Change) -> String {
-    let sign = match change.kind {
-        ChangeKind::Added => '+',
-        ChangeKind::Removed => '-',
-        _ => '~',
-    };
-    let parts = [
-        change.reference.as_ref().map(|it| format!("@{it}")),
-        Some(change.role.to_string()),
-        (!change.name.is_empty()).then(|| format!("{:?}", change.name)),
-        change.value.as_ref().map(|it| format!("= {it:?}")),
-        (!change.states.is_empty()).then(|| format!("[{}]", change.states.join(" "))),
-        change.was.as_ref().map(|it| format!("was {it:?}")),
-    ];
-    format!("  {sign} {}", parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
-}
-
-/// A line for each change, but for the removals after the first few, which are counted.
-fn changes(changes: &[Change]) -> Vec<String> {
-    let (gone, there): (Vec<_>, Vec<_>) =
-        changes.iter().partition(|it| it.kind == ChangeKind::Removed);
-    let named = there.into_iter().chain(gone.iter().copied().take(MOST_REMOVED)).map(change);
-    let more = gone.len().saturating_sub(MOST_REMOVED);
-    named.chain((more > 0).then(|| format!("  - and {more} more"))).collect()
-}
-
 impl Readable for Acted {
     fn lines(&self) -> Vec<String> {
         let reply = &self.reply;
@@ -78,9 +51,19 @@ impl Readable for Acted {
         (named.map(|it| it.to_string()))
             .chain(reply.window.iter().map(window))
             .chain(facts.into_iter().flatten())
-            .chain(changes(reply.changes.as_deref().unwrap_or_default()))
+            .chain(
+                render::changes(&serde_json::json!(reply.changes))
+                    .iter()
+                    .map(|line| format!("  {line}")),
+            )
             .chain(reply.notes.iter().map(|note| format!("  note    {note}")))
             .chain(route(&reply.route))
             .collect()
+    }
+}
+
+impl Readable for Matches {
+    fn lines(&self) -> Vec<String> {
+        Acted { reply: self.reply.clone(), asked: None }.lines()
     }
 }

@@ -5,14 +5,19 @@
 mod action;
 mod arguments;
 mod bench;
-mod clipboard;
 mod commands;
+mod desktop;
+mod layouts;
 mod log;
 mod mcp;
 mod models;
+mod operations;
 mod output;
 mod run;
 mod selftest;
+#[cfg(target_os = "linux")]
+mod session;
+mod skill;
 mod usage;
 mod web;
 
@@ -88,9 +93,16 @@ pub fn main(
         }
     };
     start_log(arguments.verbose);
-    waypost_desktop::declare_program(interpreter_arguments);
+    if let Ok(executable) = std::env::current_exe() {
+        waypost_core::program::declare(executable, interpreter_arguments);
+    }
     let output = Output { json: arguments.json };
     let serves = matches!(arguments.command, arguments::Command::Mcp(_));
+    let minds_signals = matches!(arguments.command, arguments::Command::Desktop(_));
+    #[cfg(target_os = "linux")]
+    if serves {
+        session::adopt(words.get(1..).unwrap_or_default());
+    }
     let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => runtime,
         Err(error) => {
@@ -101,7 +113,7 @@ pub fn main(
     let status = runtime.block_on(async {
         tokio::select! {
             status = commands::run(arguments, interpreter_arguments, output) => Some(status.unwrap_or_else(|failure| output.fail(failure))),
-            () = interrupted() => None,
+            () = interrupted(), if !minds_signals => None,
         }
     });
     // Input that was cut off needs a moment to release its keys and restore the layout.

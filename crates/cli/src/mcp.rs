@@ -1,10 +1,19 @@
 //! `waypost mcp`: turns its flags into permissions, and serves on stdio or loopback HTTP.
 
 use std::io::Write;
+use std::path::PathBuf;
 
-use clap::Args;
-use waypost_mcp::{Allowed, Http, Server};
-use waypost_router::{Result, Waypost};
+use clap::{Args, ValueEnum};
+use waypost_mcp::{Allowed, Http, Replies, Server};
+use waypost_router::{ErrorCode, Failure, Result, Waypost};
+use waypost_steps::Recorder;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Forms {
+    Text,
+    Structured,
+    Both,
+}
 
 #[derive(Args)]
 pub(crate) struct McpArguments {
@@ -20,6 +29,25 @@ pub(crate) struct McpArguments {
     /// Let the model give arguments to the programs that it opens. Even without this it can type into a terminal
     #[arg(long)]
     allow_arguments: bool,
+    /// Let the model upload the files in this folder; give it again for another
+    #[arg(long, value_name = "DIR")]
+    allow_files: Vec<PathBuf>,
+    /// Write the model's successful actions to this new step file, for `waypost run`
+    #[arg(long, value_name = "STEPS.yaml", conflicts_with = "read_only")]
+    save_steps: Option<PathBuf>,
+    /// The forms of each reply [default: text for a client that would hide it, and else both]
+    #[arg(long, value_name = "FORMS", ignore_case = true)]
+    replies: Option<Forms>,
+}
+
+fn allowed_folder(folder: &PathBuf) -> Result<PathBuf> {
+    let found = std::fs::read_dir(folder).and_then(|_| folder.canonicalize());
+    found.map_err(|error| {
+        Failure::new(
+            ErrorCode::InvalidInput,
+            format!("--allow-files {}: {error}", folder.display()),
+        )
+    })
 }
 
 pub(crate) async fn run(arguments: McpArguments, waypost: Waypost) -> Result<u8> {
@@ -27,8 +55,15 @@ pub(crate) async fn run(arguments: McpArguments, waypost: Waypost) -> Result<u8>
         input: !arguments.read_only,
         scripts: arguments.allow_scripts,
         arguments: arguments.allow_arguments,
+        files: arguments.allow_files.iter().map(allowed_folder).collect::<Result<_>>()?,
     };
-    let server = Server::new(&waypost, allowed);
+    let replies = arguments.replies.map(|forms| match forms {
+        Forms::Text => Replies::Text,
+        Forms::Structured => Replies::Structured,
+        Forms::Both => Replies::Both,
+    });
+    let recorder = arguments.save_steps.as_deref().map(Recorder::create).transpose()?;
+    let server = Server::new(&waypost, allowed, replies, recorder);
     let Some(port) = arguments.http else {
         return waypost_mcp::serve_stdio(server).await.map(|()| 0);
     };

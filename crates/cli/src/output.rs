@@ -96,7 +96,12 @@ pub(crate) fn route(route: &[Attempt]) -> impl Iterator<Item = String> {
 }
 
 pub(crate) fn window(window: &Window) -> String {
-    let flags = [(window.active, " active"), (window.modal, " modal"), (window.hidden, " hidden")];
+    let flags = [
+        (window.active, " active"),
+        (window.modal, " modal"),
+        (window.hidden, " hidden"),
+        (window.maximized, " maximized"),
+    ];
     let flags: String = flags.into_iter().filter(|flag| flag.0).map(|flag| flag.1).collect();
     let pid = window.pid.map_or("?".into(), |pid| pid.to_string());
     format!(

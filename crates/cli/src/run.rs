@@ -107,7 +107,8 @@ pub(crate) async fn run(arguments: RunArguments, waypost: &Waypost, output: Outp
     if output.json {
         output::print(&format!("{}\n", json!(report)));
     } else if !report.ok {
-        let _ = writeln!(std::io::stderr(), "{}", waypost_mcp::describe_error(&report.error));
+        let _ =
+            writeln!(std::io::stderr(), "{}", waypost_steps::render::describe_error(&report.error));
     }
     Ok(if report.ok { 0 } else { output::FAILED })
 }

@@ -73,7 +73,7 @@ mod tests {
             ("type Password my --append=hunter2", "'--append'"),
             ("run steps.yaml --var hunter2", "write NAME=VALUE"),
             ("run steps.yaml --var password=my hunter2", "argument 5 is unexpected"),
-            ("script f() --args hunter2", "'--args <JSON>'"),
+            ("click --at hunter2", "'--at <X,Y>'"),
             ("click Save --doubel", "did you mean '--double'?"),
         ] {
             let message = parse_line(line).err().unwrap().to_string();
@@ -90,8 +90,8 @@ mod tests {
             ("type Field hello -vv", ("hello", 2)),
         ] {
             let arguments = parse_line(line).unwrap();
-            let Command::Type { text, .. } = arguments.command else { unreachable!() };
-            assert_eq!((text.as_str(), arguments.verbose), wanted);
+            let Command::Operation(typing) = arguments.command else { unreachable!() };
+            assert_eq!((typing.arguments["text"].as_str().unwrap(), arguments.verbose), wanted);
         }
     }
 }

@@ -1,30 +1,16 @@
-//! The commands for browsers: `script` runs JavaScript in a page, `extension` installs the
-//! extension, and the hidden `bridge` is the process that the extension connects to.
+//! The commands for browsers: `extension` installs the extension, and the hidden `bridge` is the
+//! process that the extension connects to.
 
-use std::io::Read;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Subcommand;
-use serde_json::Value;
-use waypost_router::{ErrorCode, Extension, Failure, Result, ScriptReply, Waypost, parse_duration};
+use waypost_router::{Extension, Result, ScriptReply, Waypost, parse_duration};
 
 use crate::output::{Output, Readable};
 
-/// More than the router takes, so that it is the router that names the limit.
-const STDIN_LIMIT: u64 = 8 << 20;
-
 #[derive(Subcommand)]
 pub(crate) enum WebCommand {
-    /// Run JavaScript in a browser's page, and print its last expression
-    Script {
-        /// The code, or - to read it from standard input
-        #[arg(value_name = "JS", allow_negative_numbers = true)]
-        code: String,
-        /// Data that the code sees as `args`
-        #[arg(long, value_name = "JSON", value_parser = json, allow_negative_numbers = true)]
-        args: Option<Value>,
-    },
     /// Set up the browser extension
     #[command(subcommand)]
     Extension(ExtensionCommand),
@@ -47,27 +33,9 @@ pub(crate) enum ExtensionCommand {
     },
 }
 
-fn json(text: &str) -> serde_json::Result<Value> {
-    serde_json::from_str(text.trim_start_matches('\u{feff}'))
-}
-
-async fn standard_input() -> Result<String> {
-    let reading = tokio::task::spawn_blocking(|| {
-        let mut code = String::new();
-        std::io::stdin().take(STDIN_LIMIT).read_to_string(&mut code).map(|_| code)
-    });
-    reading.await.unwrap_or_else(|error| Err(error.into())).map_err(|error| {
-        Failure::new(ErrorCode::InvalidInput, format!("cannot read the script: {error}"))
-    })
-}
-
 /// Runs the command, prints its reply, and gives the exit status.
 pub(crate) async fn run(command: WebCommand, waypost: &Waypost, output: Output) -> Result<u8> {
     Ok(match command {
-        WebCommand::Script { code, args } => {
-            let code = if code == "-" { standard_input().await? } else { code };
-            output.show(&waypost.script(&code, &args.unwrap_or_default()).await?)
-        }
         WebCommand::Extension(ExtensionCommand::Install { folder }) => {
             output.show(&waypost.install_extension(folder)?)
         }

@@ -1,11 +1,11 @@
-//! Keeps each reply, its text and its structured content together, within a number of bytes.
+//! Keeps each reply, in all the forms that its client gets, within a number of bytes.
 
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::{Map, Value};
 use waypost_router::{ErrorCode, Failure, Result};
-use waypost_steps::Tool;
+use waypost_steps::{Tool, render};
 
-use crate::render;
+use crate::Replies;
 
 const DEFAULT_BYTES: usize = 20_000;
 const MIN_BYTES: usize = 4000;
@@ -58,17 +58,17 @@ fn cut(value: &mut Value, share: f64) -> bool {
 pub(crate) struct Budget {
     offset: usize,
     bytes: usize,
-}
-
-impl Default for Budget {
-    fn default() -> Self {
-        Self { offset: 0, bytes: DEFAULT_BYTES }
-    }
+    replies: Replies,
 }
 
 impl Budget {
+    /// The usual size, from the start.
+    pub(crate) fn new(replies: Replies) -> Self {
+        Self { offset: 0, bytes: DEFAULT_BYTES, replies }
+    }
+
     /// Takes `offset` and `max_bytes` out of `arguments`.
-    pub(crate) fn take(arguments: &mut Map<String, Value>) -> Result<Self> {
+    pub(crate) fn take(self, arguments: &mut Map<String, Value>) -> Result<Self> {
         let mut number = |name: &str, default, least, most| {
             let Some(value) = arguments.shift_remove(name).filter(|value| !value.is_null()) else {
                 return Ok(default);
@@ -80,15 +80,25 @@ impl Budget {
             })
         };
         let offset = number("offset", 0, 0, i32::MAX as usize)?;
-        Ok(Self { offset, bytes: number("max_bytes", DEFAULT_BYTES, MIN_BYTES, MAX_BYTES)? })
+        Ok(Self {
+            offset,
+            bytes: number("max_bytes", DEFAULT_BYTES, MIN_BYTES, MAX_BYTES)?,
+            ..self
+        })
     }
 
-    fn size(reply: &Value) -> usize {
-        json_size(reply) + json_size(&render::text(reply, true).into()) + ENVELOPE_BYTES
+    fn size(self, reply: &Value) -> usize {
+        let text = || json_size(&render::text(reply, true).into());
+        ENVELOPE_BYTES
+            + match self.replies {
+                Replies::Text => text(),
+                Replies::Structured => json_size(reply),
+                Replies::Both => json_size(reply) + text(),
+            }
     }
 
     pub(crate) fn fits(self, reply: &Value) -> bool {
-        Self::size(reply) <= self.bytes
+        self.size(reply) <= self.bytes
     }
 
     /// `reply` with as many of `total` units from the offset on as fit in its `field`.
@@ -149,7 +159,7 @@ impl Budget {
     pub(crate) fn result(self, mut reply: Value) -> CallToolResult {
         let mut shortened = Vec::new();
         while !self.fits(&reply) {
-            let share = (self.bytes as f64 / Self::size(&reply) as f64).clamp(0.05, 0.8);
+            let share = (self.bytes as f64 / self.size(&reply) as f64).clamp(0.05, 0.8);
             let fields = reply.as_object_mut().into_iter().flatten();
             let largest =
                 fields.filter(|(name, _)| *name != "omitted").max_by_key(|(_, it)| json_size(it));
@@ -193,7 +203,7 @@ mod tests {
             json!({"ok": true, "result": {"k".repeat(90_000): 1}}),
             json!({"ok": false, "error": {"code": "script_error", "message": "語".repeat(90_000)}}),
         ] {
-            let result = json!(Budget::default().result(reply.clone()));
+            let result = json!(Budget::new(Replies::Both).result(reply.clone()));
             assert!(json_size(&result) < DEFAULT_BYTES);
             let kept = &result["structuredContent"];
             assert_eq!(
@@ -208,7 +218,7 @@ mod tests {
     fn the_pages_of_a_text_add_up_to_it() {
         let (text, mut read, mut offset) = ("añ\"語\n".repeat(9000), String::new(), Some(0));
         while let Some(start) = offset {
-            let budget = Budget { offset: start as usize, ..Budget::default() };
+            let budget = Budget { offset: start as usize, ..Budget::new(Replies::Both) };
             let page = budget.paged(json!({"ok": true, "text": text}));
             assert!(budget.fits(&page));
             read += page["text"].as_str().unwrap();

@@ -8,9 +8,7 @@ use std::time::{Duration, Instant};
 use rmcp::model::{ElicitRequest, ElicitRequestParams};
 use serde_json::{Value, json};
 use waypost_router::{ErrorCode, Failure, Result};
-use waypost_steps::Request;
-
-use crate::render;
+use waypost_steps::{Request, render};
 
 /// How long the user has to answer.
 pub(crate) const ANSWER_TIMEOUT: Duration = Duration::from_secs(600);
@@ -32,7 +30,7 @@ impl Question {
         let ambiguous = error["selector"].as_str()?.trim();
         let is_meant =
             |field: &&str| request.arguments[field].as_str().map(str::trim) == Some(ambiguous);
-        let field = ["selector", "to"].into_iter().find(is_meant)?;
+        let field = request.tool.places().into_iter().map(|place| place.selector).find(is_meant)?;
         let question = Self { request: request.clone(), field, refusal: refusal.clone() };
         (question.options().count() > 1).then_some(question)
     }
@@ -68,9 +66,7 @@ impl Question {
         let chosen =
             answer["content"]["element"].as_str().filter(|_| answer["action"] == "accept")?;
         let (_, reference) = self.options().find(|(label, _)| label == chosen)?;
-        let mut arguments = self.request.arguments.as_object()?.clone();
-        arguments.insert(self.field.into(), format!("@{reference}").into());
-        self.request.tool.request(&arguments).ok()
+        self.request.with([(self.field.into(), format!("@{reference}").into())]).ok()
     }
 }
 

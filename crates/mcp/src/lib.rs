@@ -5,15 +5,16 @@
 mod budget;
 mod choice;
 mod http;
+mod listing;
 mod permissions;
-mod picture;
-mod render;
+mod replies;
+mod screenshots;
 mod server;
 mod stdio;
 
 pub use http::Http;
 pub use permissions::Allowed;
-pub use render::describe_error;
+pub use replies::Replies;
 pub use server::Server;
 pub use stdio::serve_stdio;
 

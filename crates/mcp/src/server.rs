@@ -1,25 +1,32 @@
 //! The protocol's handler: tools, progress, cancellation and elicitation.
 
+use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult,
-    Implementation, InputRequest, InputRequiredResult, ListToolsResult, PaginatedRequestParams,
-    ProgressNotificationParam, ProtocolVersion, ServerCapabilities, ServerConfig, ServerRequest,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest,
+    CustomResult, Implementation, InputRequest, InputRequiredResult, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, ProtocolVersion, ServerCapabilities,
+    ServerConfig, ServerRequest,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
-use waypost_router::{ErrorCode, Failure, Result, Waypost, to_json};
-use waypost_steps::{Plan, Request, Run, StepReport, Tool};
+use waypost_router::{ErrorCode, Failure, Result, Screenshot, Waypost, to_json};
+use waypost_steps::{
+    Call, Frame, Output, Overseer, Plan, Recorder, Request, Run, StepReport, Tool, render,
+};
 
 use crate::budget::{self, Budget};
 use crate::choice::{ANSWER_TIMEOUT, Question, Questions};
-use crate::permissions::{Allowed, INSTRUCTIONS, SEQUENCE};
-use crate::{picture, render};
+use crate::listing::{self, INSTRUCTIONS, SEQUENCE};
+use crate::screenshots::{self, Screenshots};
+use crate::{Allowed, Replies};
 
 /// How often a long call says that it is still going.
 const HEARTBEAT: Duration = Duration::from_secs(1);
@@ -32,7 +39,33 @@ type Context = RequestContext<RoleServer>;
 pub struct Server {
     waypost: Waypost,
     allowed: Allowed,
+    /// The user's choice of forms, in place of what suits the client.
+    replies: Option<Replies>,
+    recorder: Option<Arc<Recorder>>,
     questions: Arc<Questions>,
+    screenshots: Arc<Screenshots>,
+}
+
+impl Overseer for Server {
+    fn perform<'a>(
+        &'a self,
+        request: &'a Request,
+        waypost: &'a Waypost,
+    ) -> Pin<Box<dyn Future<Output = Result<Output>> + Send + 'a>> {
+        Box::pin(async move {
+            let request = self.allowed.permit(request)?;
+            let Some(recorder) = &self.recorder else { return request.perform(waypost).await };
+            let draft = recorder.draft(&request, waypost).await;
+            let mut output = request.perform(waypost).await?;
+            // The action has happened, so this is only a note.
+            if let Some(Err(failure)) = draft.map(|draft| recorder.save(&draft, &output.json()))
+                && let Output::Reply(reply) = &mut output
+            {
+                reply.notes.push(format!("the step was not saved: {failure}"));
+            }
+            Ok(output)
+        })
+    }
 }
 
 fn failed(failure: Failure) -> Value {
@@ -77,36 +110,47 @@ fn step_text(step: &StepReport, with_changes: bool) -> String {
 
 impl Server {
     /// A server whose calls start from `waypost`'s target, engine and timeout.
-    pub fn new(waypost: &Waypost, allowed: Allowed) -> Self {
-        Self { waypost: waypost.changes(true), allowed, questions: Arc::default() }
+    pub fn new(
+        waypost: &Waypost,
+        allowed: Allowed,
+        replies: Option<Replies>,
+        recorder: Option<Recorder>,
+    ) -> Self {
+        let (waypost, recorder) = (waypost.changes(true), recorder.map(Arc::new));
+        let (questions, screenshots) = Default::default();
+        Self { waypost, allowed, replies, recorder, questions, screenshots }
+    }
+
+    fn replies(&self, context: &Context) -> Replies {
+        let suited = || context.client_info().map(|client| Replies::for_client(&client.name));
+        self.replies.or_else(suited).unwrap_or_default()
     }
 
     async fn sequence(
         &self,
-        arguments: &Map<String, Value>,
+        plan: Plan,
+        budget: Budget,
         progress: UnboundedSender<String>,
     ) -> Result<CallToolResult> {
-        let plan = Plan::of_arguments(arguments)?;
         for (index, request) in plan.requests().iter().enumerate() {
             let permitted = match request.tool.command {
                 "screenshot" => Err(Failure::new(
                     ErrorCode::InvalidInput,
                     "a screenshot needs a call of its own",
                 )),
-                _ => self.allowed.permit(request),
+                _ => self.allowed.permit(request).map(drop),
             };
             permitted.map_err(|it| Failure::new(it.code, format!("step {}: {it}", index + 1)))?;
         }
         let total = plan.requests().len();
         let on_step =
             move |step: &StepReport| drop(progress.send(format!("step {} of {total}", step.step)));
-        let report = Run::new(&plan, &self.waypost).go(on_step).await?;
+        let report = Run::new(&plan, &self.waypost).under(self).go(on_step).await?;
         let lines = |all_changes: bool| -> Vec<_> {
             let is_last = |step: &StepReport| step.step == report.steps.len();
             report.steps.iter().map(|step| step_text(step, all_changes || is_last(step))).collect()
         };
-        let (mut reply, budget) =
-            (json!({ "ok": report.ok, "steps": lines(true) }), Budget::default());
+        let mut reply = json!({ "ok": report.ok, "steps": lines(true) });
         if let Some(last) = report.steps.last().filter(|_| !report.ok) {
             (reply["error"], reply["route"]) = (report.error.clone(), last.reply["route"].clone());
         }
@@ -117,8 +161,19 @@ impl Server {
         Ok(budget.result(reply))
     }
 
+    async fn picture(&self, screenshot: Screenshot, budget: Budget) -> Result<CallToolResult> {
+        let (frame, png) = Frame::of(screenshot).await?;
+        let mut reply = json!({ "ok": true, "bounds": frame.bounds, "scale": frame.scale() });
+        reply[screenshots::FIELD] = self.screenshots.keep(frame).into();
+        let mut result = budget.result(reply);
+        // Some clients show the model nothing but structured content, if there is any.
+        result.structured_content = None;
+        result.content.push(ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"));
+        Ok(result)
+    }
+
     /// Performs `request`, and gives its result or the question that stands in its way.
-    async fn perform(
+    async fn answer(
         &self,
         request: &Request,
         budget: Budget,
@@ -130,11 +185,12 @@ impl Server {
             flag.store(true, Ordering::SeqCst);
             Ok(())
         });
-        let (mut reply, png) = match Box::pin(request.perform(&waypost)).await {
-            Ok(mut output) => {
-                render::use_outline(&mut output.json, output.outline.as_deref());
-                (output.json, output.png)
+        let output = match self.perform(request, &waypost).await {
+            Ok(Output::Screenshot(screenshot)) => {
+                let picture = self.picture(screenshot, budget).await;
+                return Ok(picture.unwrap_or_else(|failure| budget.result(failed(failure))));
             }
+            Ok(output) => output,
             Err(failure) => {
                 let refusal = failed(failure);
                 let may_ask = may_ask && !acted.load(Ordering::SeqCst);
@@ -144,27 +200,10 @@ impl Server {
                 };
             }
         };
-        let Some(png) = png else {
-            render::drop_echo(&mut reply);
-            return Ok(budget.result(if budget::is_paged(request.tool) {
-                budget.paged(reply)
-            } else {
-                reply
-            }));
-        };
-        let Ok(Ok((image, share))) = tokio::task::spawn_blocking(|| picture::content(png)).await
-        else {
-            return Ok(budget.result(failed(Failure::new(
-                ErrorCode::EngineFailed,
-                "cannot scale the picture",
-            ))));
-        };
-        reply["scale"] = (reply["scale"].as_f64().unwrap_or(1.0) * share).into();
-        let mut result = budget.result(reply);
-        // Some clients show the model nothing but structured content, if there is any.
-        result.structured_content = None;
-        result.content.push(image);
-        Ok(result)
+        let mut reply = output.json();
+        render::use_outline(&mut reply, output.outline().as_deref());
+        render::drop_echo(&mut reply);
+        Ok(budget.result(if budget::is_paged(request.tool) { budget.paged(reply) } else { reply }))
     }
 
     async fn call(
@@ -173,15 +212,26 @@ impl Server {
         context: &Context,
         progress: UnboundedSender<String>,
     ) -> Result<CallToolResponse> {
-        let mut arguments = call.arguments.unwrap_or_default();
+        let (arguments, budget) =
+            (call.arguments.unwrap_or_default(), Budget::new(self.replies(context)));
         if call.name == SEQUENCE {
-            return Ok(self.sequence(&arguments, progress).await?.into());
+            return Ok(self
+                .sequence(Plan::of_arguments(&arguments)?, budget, progress)
+                .await?
+                .into());
         }
-        let tool = Tool::named(&call.name)?;
-        let budget =
-            if budget::is_paged(tool) { Budget::take(&mut arguments)? } else { Budget::default() };
-        let original = tool.request(&arguments)?;
-        self.allowed.permit(&original)?;
+        let translated = Call::translate(&call.name, arguments)?;
+        if !translated.is_plain() {
+            return Ok(self.sequence(Plan::of_call(translated)?, budget, progress).await?.into());
+        }
+        let Call { tool, mut arguments, .. } = translated;
+        let budget = if budget::is_paged(tool) { budget.take(&mut arguments)? } else { budget };
+        let screenshot =
+            screenshots::takes_points(tool).then(|| arguments.shift_remove(screenshots::FIELD));
+        let mut original = tool.request(&arguments)?;
+        if let Some(number) = screenshot.flatten().filter(|number| !number.is_null()) {
+            original = self.screenshots.on_screen(&number, &original, &self.waypost).await?;
+        }
         let mut asked = match &call.request_state {
             Some(state) => {
                 let answer = call.input_responses.and_then(|mut answers| answers.remove(ANSWER));
@@ -200,7 +250,7 @@ impl Server {
                     return Ok(budget.result(refusal).into());
                 }
             };
-            let question = match self.perform(&request, budget, supports_forms(context)).await {
+            let question = match self.answer(&request, budget, supports_forms(context)).await {
                 Ok(result) => return Ok(result.into()),
                 Err(question) => *question,
             };
@@ -239,7 +289,7 @@ impl Server {
                 () = context.ct.cancelled() => return None,
                 Some(message) = messages.recv() => message,
                 response = &mut work => {
-                    return Some(response.unwrap_or_else(|it| Budget::default().result(failed(it)).into()));
+                    return Some(response.unwrap_or_else(|it| Budget::new(self.replies(context)).result(failed(it)).into()));
                 }
                 () = tokio::time::sleep(HEARTBEAT) => "working".into(),
             };
@@ -267,7 +317,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.allowed.tools()))
+        Ok(ListToolsResult::with_all_items(listing::tools(&self.allowed)))
     }
 
     async fn call_tool(
@@ -275,18 +325,22 @@ impl ServerHandler for Server {
         call: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        if let Some(unknown) = Tool::named(&call.name).err().filter(|_| call.name != SEQUENCE) {
+        let is_known = call.name == SEQUENCE || Call::is_known(&call.name);
+        if let Some(unknown) = Tool::named(&call.name).err().filter(|_| !is_known) {
             return Err(ErrorData::invalid_params(unknown.message, None));
         }
         let tool = Tool::named(&call.name).map_or(SEQUENCE, |tool| tool.name);
         let started = Instant::now();
-        let response = self.call_with_progress(call, &context).await;
+        let mut response = self.call_with_progress(call, &context).await;
         tracing::debug!(
             tool,
             outcome = response.as_ref().map_or("cancelled", outcome),
             ms = started.elapsed().as_millis(),
             "call ended"
         );
+        if let Some(CallToolResponse::Complete(result)) = &mut response {
+            self.replies(&context).apply(result);
+        }
         response.ok_or_else(|| ErrorData::internal_error("cancelled", None))
     }
 

@@ -12,7 +12,7 @@ use crate::schema::{fold, truncated};
 pub(crate) const MAX_SIZE: usize = 1 << 20;
 const MAX_DEPTH: usize = 32;
 /// Errors point no deeper than a step's arguments, so lines are kept only for such paths.
-const MAX_LOCATED_DEPTH: usize = 5;
+const MAX_LOCATED_DEPTH: usize = 6;
 const MAX_LOCATED_PATH: usize = 200;
 
 #[derive(Debug, Default)]

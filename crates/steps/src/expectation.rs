@@ -8,8 +8,10 @@ use serde_json::{Map, Value};
 use waypost_router::{ErrorCode, Failure, Result, Until, Waypost};
 
 use crate::arguments::Common;
+use crate::grammar::{Selector, Typed};
 use crate::schema::{self, FieldError};
-use crate::tools::{check_grammar, with_common};
+use crate::tools::{checked, with_common};
+use crate::variables::{self, Variables};
 
 const POLL: Duration = Duration::from_millis(100);
 /// The most characters of an element's text that an error quotes.
@@ -17,9 +19,9 @@ const MAX_QUOTED: usize = 300;
 
 #[derive(Debug, Deserialize, JsonSchema)]
 struct Condition {
-    selector: String,
+    selector: Selector,
     state: Option<Until>,
-    text: Option<String>,
+    text: Option<Typed>,
     contains: Option<String>,
 }
 
@@ -30,9 +32,12 @@ pub(crate) struct Expectation {
 }
 
 impl Expectation {
-    pub(crate) fn check(fields: &Map<String, Value>) -> Result<Self, FieldError> {
-        let fields = schema::conform(&with_common(schema::of::<Condition>()), fields)?;
-        check_grammar(&fields)?;
+    pub(crate) fn check(
+        fields: &Map<String, Value>,
+        values: &Variables,
+    ) -> Result<Self, FieldError> {
+        let schema = with_common(schema::of::<Condition>());
+        let fields = checked(&schema, &variables::fill(&schema, fields, values)?)?;
         let condition: Condition = schema::typed(&fields)?;
         if condition.state == Some(Until::Gone) && condition.reads() {
             return Err(FieldError::new("state", "what is gone has no text"));
@@ -64,7 +69,7 @@ impl Condition {
             return None;
         };
         let found: String = found.chars().take(MAX_QUOTED).collect();
-        Some(format!("`{}` reads {found:?}, which {problem}", self.selector))
+        Some(format!("`{}` reads {found:?}, which {problem}", &*self.selector))
     }
 
     async fn wait(&self, waypost: &Waypost) -> Result<()> {

@@ -1,44 +1,68 @@
-//! Carries out a checked [`Request`] by calling the router, and gives the reply as JSON.
+//! Carries out a checked [`Request`] by calling the router.
 
+use std::path::Path;
 use std::time::Instant;
 
 use serde::Serialize;
 use serde_json::Value;
 use waypost_router::{
-    Click, Engine, Open, Overlay, Result, Snapshot, SnapshotOptions, Target, Waypost,
-    parse_duration, parse_labels, parse_via, to_json,
+    Aim, Classification, Click, Engine, Open, Overlay, Reply, Result, Screenshot, ScriptReply,
+    Snapshot, SnapshotOptions, Target, Waypost, WindowList, internal, parse_duration, parse_labels,
+    parse_modifiers, parse_via, to_json,
 };
 
-use crate::arguments::{Common, Tree};
-use crate::tools::{FROM, Operation, Request, TO, aim};
+use crate::arguments::{self, Common, Scroll, Tree};
+use crate::grammar::{Duration, HeldKeys, Labels, parse_point};
+use crate::places::{AT, WHOLE_WINDOW};
+use crate::schema::FieldError;
+use crate::tools::{Operation, Request};
 
-/// What an operation gave.
-#[derive(Clone, Debug)]
-pub struct Output {
-    /// The object that `--json` would print.
-    pub json: Value,
-    /// A screenshot's picture.
-    pub png: Option<Vec<u8>>,
+/// The reply of `find_all`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Matches {
+    /// Its `elements` are the matches.
+    #[serde(flatten)]
+    pub reply: Reply,
+    exists: bool,
+    count: usize,
+}
+
+/// What an operation gave. It serialises as `--json` prints it, but for `ok`.
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+#[allow(missing_docs)]
+pub enum Output {
+    Reply(Reply),
+    /// A reply whose point is its `text`.
+    Text(Reply),
+    Matches(Matches),
+    Windows(WindowList),
+    Classification(Classification),
+    Snapshot(Snapshot),
+    Screenshot(Screenshot),
+    Script(ScriptReply),
+}
+
+impl Output {
+    /// The object that `--json` prints.
+    pub fn json(&self) -> Value {
+        to_json(&Ok(self))
+    }
+
     /// A snapshot's elements as text.
-    pub outline: Option<String>,
-}
-
-fn output(reply: impl Serialize) -> Output {
-    Output { json: to_json(&Ok(reply)), png: None, outline: None }
-}
-
-fn outlined(snapshot: Snapshot) -> Output {
-    Output { outline: Some(snapshot.to_string()), ..output(snapshot) }
+    pub fn outline(&self) -> Option<String> {
+        if let Self::Snapshot(snapshot) = self { Some(snapshot.to_string()) } else { None }
+    }
 }
 
 impl Common {
     /// `waypost`, with what these arguments say in place of its own choices.
     pub(crate) fn apply(&self, waypost: &Waypost) -> Result<Waypost> {
         let (mut waypost, mut target) = (waypost.clone(), Target::new());
-        if let Some(title) = &self.window {
+        if let Some(title) = self.window.as_deref() {
             target = target.window(title);
         }
-        if let Some(process) = &self.process {
+        if let Some(process) = self.process.as_deref() {
             target = match process.parse() {
                 Ok(pid) => target.pid(pid),
                 Err(_) => target.app(process),
@@ -73,11 +97,22 @@ async fn snapshot(waypost: &Waypost, tree: &Tree) -> Result<Snapshot> {
     ];
     let included = engines.into_iter().filter(|(wanted, _)| *wanted == Some(true));
     let options = included.fold(SnapshotOptions::new(), |all, (_, engine)| all.include(engine));
-    let options = tree.selector.iter().fold(options, SnapshotOptions::within);
+    let options = tree.selector.as_deref().into_iter().fold(options, SnapshotOptions::within);
+    let options = tree.annotate.as_deref().into_iter().fold(options, SnapshotOptions::annotate);
+    let options = tree.save.as_deref().into_iter().fold(options, SnapshotOptions::save);
     waypost.snapshot(options.interactive(tree.interactive == Some(true))).await
 }
 
-fn style(label: &Option<String>, duration: &Option<String>) -> Result<Overlay> {
+async fn screenshot(waypost: &Waypost, wanted: &arguments::Screenshot) -> Result<Screenshot> {
+    let screenshot = match &wanted.selector {
+        Some(selector) => waypost.screenshot_of(selector).await?,
+        None if wanted.screen == Some(true) => waypost.screenshot_of_screen().await?,
+        None => waypost.screenshot().await?,
+    };
+    wanted.path.as_deref().map_or(Ok(()), |path| screenshot.save(path)).map(|()| screenshot)
+}
+
+fn style(label: &Option<Labels>, duration: &Option<Duration>) -> Result<Overlay> {
     let mut style = Overlay::new();
     if let Some(label) = label {
         style = style.labels(parse_labels(label)?);
@@ -88,11 +123,28 @@ fn style(label: &Option<String>, duration: &Option<String>) -> Result<Overlay> {
     Ok(style)
 }
 
+fn holding(waypost: &Waypost, keys: &Option<HeldKeys>) -> Result<Waypost> {
+    Ok(waypost.holding(keys.as_deref().map(parse_modifiers).transpose()?.unwrap_or_default()))
+}
+
+impl Scroll {
+    pub(crate) fn aim(&self) -> Result<Aim, FieldError> {
+        let whole = || crate::grammar::Selector(WHOLE_WINDOW.into());
+        let selector = self.selector.clone().or_else(|| self.x.or(self.y).is_none().then(whole));
+        AT.aim(&selector, (self.x, self.y), &self.offset)
+    }
+}
+
 impl Request {
+    /// `waypost`, aimed at this request's window, with its engine and timeout.
+    pub fn aimed(&self, waypost: &Waypost) -> Result<Waypost> {
+        self.common.apply(waypost)
+    }
+
     /// Carries the request out. Dropping the future cancels it.
     pub async fn perform(&self, waypost: &Waypost) -> Result<Output> {
         let started = Instant::now();
-        let result = self.dispatch(waypost).await;
+        let result = Box::pin(self.dispatch(waypost)).await;
         // Neither the arguments nor an error's message: both may hold typed text.
         tracing::debug!(
             tool = self.tool.name,
@@ -104,69 +156,78 @@ impl Request {
     }
 
     async fn dispatch(&self, waypost: &Waypost) -> Result<Output> {
-        let waypost = self.common.apply(waypost)?;
-        let aim = |names, selector, point| aim(names, selector, point).map_err(|it| it.failure);
+        let waypost = self.aimed(waypost)?;
         let reply = match &self.operation {
-            Operation::ListWindows(_) => return waypost.windows().await.map(output),
-            Operation::Classify(_) => return waypost.classify().await.map(output),
-            Operation::Tree(it) => return Box::pin(snapshot(&waypost, it)).await.map(outlined),
+            Operation::ListWindows(_) => return waypost.windows().await.map(Output::Windows),
+            Operation::Classify(_) => return waypost.classify().await.map(Output::Classification),
+            Operation::Tree(it) => {
+                return Box::pin(snapshot(&waypost, it)).await.map(Output::Snapshot);
+            }
             Operation::Screenshot(it) => {
-                let mut screenshot = waypost.screenshot().await?;
-                it.path.iter().try_for_each(|path| screenshot.save(path))?;
-                let png = Some(std::mem::take(&mut screenshot.png));
-                return Ok(Output { png, ..output(screenshot) });
+                return screenshot(&waypost, it).await.map(Output::Screenshot);
             }
             Operation::Validate(it) => {
                 let reply = waypost.find_all(&it.selector).await?;
-                let (count, mut output) = (reply.elements.len(), output(reply));
-                (output.json["exists"], output.json["count"]) = ((count > 0).into(), count.into());
-                return Ok(output);
+                let count = reply.elements.len();
+                return Ok(Output::Matches(Matches { reply, exists: count > 0, count }));
             }
             Operation::Script(it) => {
                 let args = it.args.as_deref().and_then(|args| serde_json::from_str(args).ok());
-                return waypost.script(&it.script, &args.unwrap_or_default()).await.map(output);
+                return waypost
+                    .script(&it.script, &args.unwrap_or_default())
+                    .await
+                    .map(Output::Script);
             }
             Operation::ShowOverlay(it) => {
-                return waypost.show_overlay(style(&it.label, &it.duration)?).await.map(outlined);
+                return waypost
+                    .show_overlay(style(&it.label, &it.duration)?)
+                    .await
+                    .map(Output::Snapshot);
             }
+            Operation::Read(it) => {
+                let earlier = it.earlier.as_deref().map(Path::new);
+                let reply = match &it.ask {
+                    Some(question) => waypost.ask(&it.selector, question, earlier).await,
+                    None if it.table == Some(true) => waypost.read_table(&it.selector).await,
+                    None => waypost.read(&it.selector).await,
+                };
+                return reply.map(Output::Text);
+            }
+            Operation::Clipboard(it) => match &it.text {
+                Some(text) => waypost.set_clipboard(text).await,
+                None => return waypost.clipboard().await.map(Output::Text),
+            },
             Operation::HideOverlay(_) => waypost.hide_overlay().await,
             Operation::Highlight(it) => {
                 waypost.highlight(&it.selector, style(&it.label, &it.duration)?).await
             }
             Operation::Select(it) => waypost.select(&it.selector).await,
             Operation::Find(it) => waypost.find(&it.selector).await,
-            Operation::Read(it) => match &it.ask {
-                Some(question) => waypost.ask(&it.selector, question, None).await,
-                None if it.table == Some(true) => waypost.read_table(&it.selector).await,
-                None => waypost.read(&it.selector).await,
-            },
             Operation::Wait(it) => waypost.wait(&it.selector, it.state.unwrap_or_default()).await,
+            Operation::Delay(it) => internal::pause(&waypost, parse_duration(&it.duration)?)
+                .await
+                .map(|()| Reply::default()),
             Operation::Click(it) => {
-                let click = Click::new(aim(FROM, &it.selector, (it.x, it.y))?);
+                let click = Click::new(AT.aim(&it.selector, (it.x, it.y), &it.offset)?);
                 let click = click.button(it.button.unwrap_or_default());
-                waypost.click(click.count(it.count.unwrap_or(1))).await
+                holding(&waypost, &it.with)?.click(click.count(it.count.unwrap_or(1))).await
             }
             Operation::Invoke(it) => waypost.invoke(&it.selector).await,
-            Operation::Hover(it) => waypost.hover(aim(FROM, &it.selector, (it.x, it.y))?).await,
+            Operation::Hover(it) => {
+                waypost.hover(AT.aim(&it.selector, (it.x, it.y), &it.offset)?).await
+            }
             Operation::Type(it) if it.append == Some(true) => {
                 waypost.append_text(&it.selector, &it.text).await
             }
             Operation::Type(it) => waypost.type_text(&it.selector, &it.text).await,
             Operation::Paste(it) => waypost.paste(&it.selector, &it.text).await,
-            Operation::Clipboard(it) => match &it.text {
-                Some(text) => waypost.set_clipboard(text).await,
-                None => waypost.clipboard().await,
-            },
             Operation::Set(it) => waypost.set(&it.selector, &it.value).await,
             Operation::Press(it) => match &it.selector {
                 Some(selector) => waypost.press_in(selector, &it.key).await,
                 None => waypost.press(&it.key).await,
             },
             Operation::Scroll(it) => {
-                let place = match (&it.selector, it.x) {
-                    (None, None) => "role:window || role:dialog".into(),
-                    _ => aim(FROM, &it.selector, (it.x, it.y))?,
-                };
+                let (place, waypost) = (it.aim()?, holding(&waypost, &it.with)?);
                 match &it.until {
                     Some(until) => {
                         waypost.scroll_until(place, it.direction, until, it.amount).await
@@ -175,13 +236,23 @@ impl Request {
                 }
             }
             Operation::Drag(it) => {
-                let from = aim(FROM, &it.selector, (it.x, it.y))?;
-                waypost.drag(from, aim(TO, &it.to, (it.to_x, it.to_y))?).await
+                let path = it.through.iter().flatten().map(|point| parse_point(point));
+                let ((from, to), path) = (it.ends()?, path.collect::<Result<Vec<_>>>()?);
+                holding(&waypost, &it.with)?.drag_through(from, &path, to).await
             }
+            Operation::Menu(it) => waypost.menu(&it.path).await,
+            Operation::Window(it) => waypost.window(it.action()?).await,
+            Operation::Upload(it) => {
+                let files: Vec<&str> = it.files.iter().map(|file| &**file).collect();
+                waypost.upload(&it.selector, &files).await
+            }
+            Operation::Navigate(it) => waypost.navigate(&it.url).await,
             Operation::Open(it) => {
-                waypost.open(Open::new(&it.app_name).args(it.arguments.iter().flatten())).await
+                let arguments = it.arguments.iter().flatten().map(|argument| &**argument);
+                let open = Open::new(&*it.app_name).args(arguments);
+                waypost.open(it.cdp.into_iter().fold(open, Open::cdp)).await
             }
         };
-        reply.map(output)
+        reply.map(Output::Reply)
     }
 }

@@ -13,19 +13,20 @@ use crate::document::{self, Document};
 use crate::expectation::Expectation;
 use crate::invalid;
 use crate::schema::{self, FieldError};
-use crate::tools::{Request, Tool, check_grammar};
+use crate::terminator::{self, Call};
+use crate::tools::{Request, Tool, checked};
 use crate::variables::{self, Variables};
 
 /// The newest version of the format. A file without one is version 1.
 const VERSION: u32 = 1;
-const MAX_STEPS: usize = 1000;
+pub(crate) const MAX_STEPS: usize = 1000;
 /// The most bytes of all steps' arguments, with their variables filled in.
 const MAX_FILLED: usize = 16 << 20;
 /// What a saved variable is taken to hold while the file is checked.
 const PLACEHOLDER: &str = "1";
 const WINDOW_FIELDS: [&str; 3] = ["window", "process", "window_id"];
 const FILE_FIELDS: [&str; 5] = ["version", "name", "description", "variables", "steps"];
-const STEP_FIELDS: [&str; 4] = ["name", "retries", "save_as", "continue_on_error"];
+const STEP_FIELDS: [&str; 5] = ["name", "retries", "save_as", "continue_on_error", "after_success"];
 
 type Fields = Map<String, Value>;
 
@@ -36,6 +37,7 @@ pub(crate) struct Options {
     pub(crate) retries: Option<u32>,
     pub(crate) save_as: Option<String>,
     pub(crate) continue_on_error: Option<bool>,
+    pub(crate) after_success: Option<bool>,
 }
 
 #[derive(Debug)]
@@ -64,9 +66,8 @@ fn inherit(mut fields: Fields, defaults: &Fields) -> Fields {
     for (name, value) in defaults {
         let own = schema::canonical(name);
         let is_window = WINDOW_FIELDS.contains(&own.as_str());
-        let is_common = is_window || matches!(own.as_str(), "timeout" | "patience" | "vision_type");
         let is_given = given.contains(&own) || is_window && names_window;
-        if is_common && !is_given {
+        if Tool::is_common(&own) && !is_given {
             fields.insert(name.clone(), value.clone());
         }
     }
@@ -89,9 +90,12 @@ impl Step {
             .ok_or_else(|| FieldError::new("steps", "write a step like `click: Save`"))?;
         let (mut tool, mut expect) = (None, Vec::new());
         let (mut options, mut given) = (Fields::new(), Vec::new());
+        // `script` and `window` name an operation, unless the step has another: then they are arguments.
+        let is_operation = |name: &String| name == "tool_name" || Tool::named(name).is_ok();
+        let named: Vec<_> =
+            step.keys().map(|it| schema::canonical(it)).filter(is_operation).collect();
         for (spelling, value) in step {
             let name = schema::canonical(spelling);
-            // `script` names an operation, unless the step has one already: then it is an argument.
             let named = match name.as_str() {
                 "tool_name" => {
                     let named = Tool::named(value.as_str().unwrap_or_default());
@@ -100,7 +104,8 @@ impl Step {
                         &Value::Null,
                     ))
                 }
-                "script" if tool.is_some() => None,
+                "window" if named.len() > 1 => None,
+                "script" if named.iter().any(|it| it != "script" && it != "window") => None,
                 _ => Tool::named(&name).ok().map(|tool| (tool, value)),
             };
             if let Some((named, value)) = named {
@@ -158,10 +163,11 @@ impl Step {
         &self,
         values: &Variables,
     ) -> Result<(Request, Vec<Expectation>), FieldError> {
-        let request = self.tool.check(&variables::fill(&self.arguments, values)?)?;
+        let request =
+            self.tool.check(&variables::fill(self.tool.definition(), &self.arguments, values)?)?;
         let expectation = |fields| {
-            let checked = variables::fill(fields, values).and_then(|it| Expectation::check(&it));
-            checked.map_err(|error| FieldError::of("expect", error.failure))
+            Expectation::check(fields, values)
+                .map_err(|error| FieldError::of("expect", error.failure))
         };
         Ok((request, self.expectations.iter().map(expectation).collect::<Result<_, _>>()?))
     }
@@ -213,6 +219,29 @@ impl Plan {
         Self::of_document(document::parse(text).map_err(invalid)?, given)
     }
 
+    /// The steps of one call that is more than one operation. Its text holds no variables.
+    pub fn of_call(call: Call) -> Result<Self> {
+        fn escaped(value: Value) -> Value {
+            match value {
+                Value::Object(fields) => fields
+                    .into_iter()
+                    .map(|(name, it)| {
+                        (name.clone(), if name == "script" { it } else { escaped(it) })
+                    })
+                    .collect(),
+                Value::Array(items) => items.into_iter().map(escaped).collect(),
+                _ => variables::escaped(&value),
+            }
+        }
+        let steps = call
+            .steps()
+            .into_iter()
+            .map(|step| Step::parse(&escaped(step.into()), None, &Fields::new()));
+        let (steps, variables) = (steps.collect::<Result<Vec<_>, _>>()?, Variables::new());
+        let requests = steps.iter().map(|step| step.resolve(&variables).map(|it| it.0));
+        Ok(Self { requests: requests.collect::<Result<_, _>>()?, steps, variables })
+    }
+
     /// Reads the arguments of `execute_sequence`: a step file's fields, or its text as `yaml`.
     pub fn of_arguments(arguments: &Fields) -> Result<Self> {
         let mut arguments = arguments.clone();
@@ -238,7 +267,12 @@ impl Plan {
     }
 
     fn of_document(document: Document, given: &[(String, String)]) -> Result<Self> {
-        let Document { root, lines } = document.with_fields();
+        let Document { mut root, lines } = document.with_fields();
+        // A workflow of Terminator's may lie inside a call.
+        let unwrapped = |(path, line): (String, _)| {
+            (path.strip_prefix("/arguments").map_or(path.clone(), str::to_owned), line)
+        };
+        let lines: std::collections::HashMap<_, _> = lines.into_iter().map(unwrapped).collect();
         let located = |line: Option<&usize>, step: Option<usize>, error: FieldError| {
             let line = line.map(|line| format!("line {line}: ")).unwrap_or_default();
             let step = step.map(|index| format!("step {}: ", index + 1)).unwrap_or_default();
@@ -247,6 +281,7 @@ impl Plan {
         let at_top = |error: FieldError| {
             located(lines.get(&format!("/{}", schema::fold(&error.field))), None, error)
         };
+        let workflow = terminator::workflow(&mut root).map_err(at_top)?;
         let (mut top, mut defaults) = (Value::Null, Fields::new());
         for (spelling, value) in root.as_object().into_iter().flatten() {
             let name = schema::canonical(spelling);
@@ -269,8 +304,8 @@ impl Plan {
             .map_err(|why| at_top(FieldError::new("variables", why)))?;
         let mut known = schema::of::<Common>();
         FILE_FIELDS.iter().for_each(|name| known["properties"][name] = Value::Null);
-        variables::fill(&defaults, &variables)
-            .and_then(|defaults| check_grammar(&schema::conform(&known, &defaults)?))
+        variables::fill(&known, &defaults, &variables)
+            .and_then(|defaults| checked(&known, &defaults))
             .map_err(at_top)?;
         let listed = top["steps"].as_array().filter(|steps| (1..=MAX_STEPS).contains(&steps.len()));
         let listed = listed.ok_or_else(|| {
@@ -289,18 +324,19 @@ impl Plan {
                 let line = lines.iter().filter(inside).map(|(_, line)| line).min();
                 located(line.or(lines.get(&path)), Some(index), error)
             };
-            let step = Step::parse(step, lines.get(&path).copied(), &defaults).map_err(in_step)?;
-            let (draft, _) = step.resolve(&values).map_err(in_step)?;
-            size += draft.arguments.to_string().len();
-            if size > MAX_FILLED {
-                return Err(in_step(FieldError::new(
-                    "variables",
-                    "they make the steps larger than 16 MiB",
-                )));
+            for step in terminator::step(step, &workflow).map_err(in_step)? {
+                let step =
+                    Step::parse(&step, lines.get(&path).copied(), &defaults).map_err(in_step)?;
+                let (draft, _) = step.resolve(&values).map_err(in_step)?;
+                size += draft.arguments.to_string().len();
+                if size > MAX_FILLED {
+                    let why = "they make the steps larger than 16 MiB";
+                    return Err(in_step(FieldError::new("variables", why)));
+                }
+                values.extend(step.options.save_as.clone().map(|name| (name, PLACEHOLDER.into())));
+                steps.push(step);
+                requests.push(draft);
             }
-            values.extend(step.options.save_as.clone().map(|name| (name, PLACEHOLDER.into())));
-            steps.push(step);
-            requests.push(draft);
         }
         Ok(Self { steps, variables, requests })
     }

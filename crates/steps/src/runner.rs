@@ -3,18 +3,19 @@
 //! A step whose input may have gone out is never repeated unless the user asks: the checkpoint is
 //! marked just before the first input, and a retry follows only a failure that sent none.
 
+use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde_json::Value;
-use waypost_router::{ErrorCode, Failure, Result, Waypost, to_json};
+use waypost_router::{ErrorCode, Failure, Result, Waypost, internal, to_json};
 
 use crate::checkpoint::{Phase, Progress};
 use crate::expectation::Expectation;
 use crate::plan::Step;
-use crate::{Checkpoint, Kind, Plan, Request, Trace, schema};
+use crate::{Checkpoint, Kind, Output, Plan, Request, Trace, schema};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(250);
 
@@ -32,7 +33,7 @@ pub enum Status {
     Verified,
     /// An earlier run began it, and whether it happened is not known.
     InDoubt,
-    /// It was in doubt, and the user said to go on without it.
+    /// It was in doubt, and the user said to go on without it; or it needs the step before, which failed.
     Skipped,
 }
 
@@ -90,12 +91,23 @@ pub struct Report {
     pub saved: std::collections::BTreeMap<String, String>,
 }
 
+/// What has a say in each step, once its variables have their real values.
+pub trait Overseer: Sync {
+    /// Carries out `request`, or refuses it.
+    fn perform<'a>(
+        &'a self,
+        request: &'a Request,
+        waypost: &'a Waypost,
+    ) -> Pin<Box<dyn Future<Output = Result<Output>> + Send + 'a>>;
+}
+
 /// One run of a plan.
 pub struct Run<'a> {
     plan: &'a Plan,
     waypost: Waypost,
     checkpoint: Option<Arc<Checkpoint>>,
     trace: Option<Trace>,
+    overseer: Option<&'a dyn Overseer>,
     progress: Progress,
     doubt: Option<Doubt>,
 }
@@ -113,8 +125,14 @@ fn error_of(failure: Failure) -> Value {
 impl<'a> Run<'a> {
     /// A run from the first step, which keeps nothing.
     pub fn new(plan: &'a Plan, waypost: &Waypost) -> Self {
-        let (waypost, progress) = (waypost.clone(), Progress::default());
-        Self { plan, waypost, checkpoint: None, trace: None, progress, doubt: None }
+        let (waypost, progress) = (waypost.as_one_job(), Progress::default());
+        Self { plan, waypost, checkpoint: None, trace: None, overseer: None, progress, doubt: None }
+    }
+
+    /// Has `overseer` carry out each step.
+    #[must_use]
+    pub fn under(self, overseer: &'a dyn Overseer) -> Self {
+        Self { overseer: Some(overseer), ..self }
     }
 
     /// Keeps its progress in `checkpoint`.
@@ -164,9 +182,12 @@ impl<'a> Run<'a> {
             if bypasses_input {
                 mark_started()?;
             }
-            let mut result = Box::pin(request.perform(&waypost)).await;
-            report.outline = result.as_mut().ok().and_then(|output| output.outline.take());
-            let result = result.map(|output| output.json);
+            let result = match self.overseer {
+                Some(overseer) => overseer.perform(request, &waypost).await,
+                None => request.perform(&waypost).await,
+            };
+            report.outline = result.as_ref().ok().and_then(Output::outline);
+            let result = result.map(|output| output.json());
             report.reply = result.clone().unwrap_or_else(|failure| to_json::<()>(&Err(failure)));
             let Err(mut failure) = result else { return Ok(()) };
             if bypasses_input
@@ -181,7 +202,7 @@ impl<'a> Run<'a> {
             } else if report.attempts > step.options.retries.unwrap_or(0) {
                 return Err(failure);
             }
-            tokio::time::sleep(RETRY_PAUSE).await;
+            internal::pause(&self.waypost, RETRY_PAUSE).await?;
         }
     }
 
@@ -221,7 +242,7 @@ impl<'a> Run<'a> {
             }
         }
         let acts = request.tool.kind != Kind::ReadOnly;
-        let aimed = request.common.apply(&self.waypost)?;
+        let aimed = request.aimed(&self.waypost)?;
         if let Some(trace) = self.trace.as_mut().filter(|_| request.tool.kind == Kind::SendsInput) {
             trace.take_screenshot(&aimed).await;
         }
@@ -266,12 +287,24 @@ impl<'a> Run<'a> {
                 outline: None,
                 error: Value::Null,
             };
-            let mut stop = if is_due { self.step(step, &mut report).await.err() } else { None };
+            let has_failed =
+                |it: &StepReport| matches!(it.status, Status::Failed | Status::Skipped);
+            let mut stop = None;
+            if is_due
+                && step.options.after_success == Some(true)
+                && steps.last().is_some_and(has_failed)
+            {
+                report.status = Status::Skipped;
+            } else if is_due {
+                stop = self.step(step, &mut report).await.err();
+            }
             if let Some(failure) = &stop {
                 report.error = error_of(failure.clone());
                 if report.status != Status::InDoubt {
                     report.status = Status::Failed;
-                    stop = stop.filter(|_| step.options.continue_on_error != Some(true));
+                    let is_stopped = internal::pause(&self.waypost, Duration::ZERO).await.is_err();
+                    stop =
+                        stop.filter(|_| is_stopped || step.options.continue_on_error != Some(true));
                 }
             }
             if is_due && stop.is_none() {

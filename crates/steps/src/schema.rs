@@ -6,6 +6,8 @@ use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 use waypost_router::{ErrorCode, Failure};
 
+use crate::grammar::{self, Grammar};
+
 /// Other spellings of arguments: Terminator's, and the command line's.
 const SPELLINGS: &[(&str, &str)] = &[
     ("text_to_type", "text"),
@@ -38,6 +40,12 @@ impl FieldError {
         let mut failure = failure.into();
         failure.message = format!("`{}`: {}", truncated(field), failure.message);
         Self { field: field.into(), failure }
+    }
+}
+
+impl From<FieldError> for Failure {
+    fn from(error: FieldError) -> Self {
+        error.failure
     }
 }
 
@@ -111,17 +119,29 @@ fn plain(schema: &Value) -> Value {
         }
         plain["additionalProperties"] = false.into();
     }
-    if let Some(description) = schema["description"].as_str().filter(|text| !text.is_empty()) {
-        plain["description"] = description.into();
+    for key in ["description", "told", "unlisted", grammar::KEY] {
+        if let Some(value) = schema.get(key).or(inner.get(key).filter(|_| key == grammar::KEY)) {
+            plain[key] = value.clone();
+        }
     }
     plain
 }
 
-/// `schema` without the bounds that are only those of the integer's type.
+/// `schema` as a model is to read it: with only the descriptions that it is told, and without our own
+/// marks or the bounds that are only those of the integer's type.
 pub(crate) fn advertised(schema: &Value) -> Value {
     let mut schema = schema.clone();
     let fields = schema["properties"].as_object_mut().into_iter().flat_map(Map::values_mut);
     for field in fields.filter_map(Value::as_object_mut) {
+        let is_told = field.contains_key("told");
+        field.retain(|key, _| {
+            !matches!(key.as_str(), "told" | "unlisted" | grammar::KEY)
+                && (is_told || key != "description")
+        });
+        field
+            .get_mut("items")
+            .and_then(Value::as_object_mut)
+            .map(|items| items.shift_remove(grammar::KEY));
         if field.get("maximum").and_then(Value::as_i64) >= Some(i32::MAX.into()) {
             field.retain(|key, _| key != "minimum" && key != "maximum");
         }
@@ -176,6 +196,10 @@ fn coerce(schema: &Value, value: &Value) -> Result<Value, String> {
                 .map(Value::from)
                 .ok_or_else(|| wrong(&choices().collect::<Vec<_>>().join(" or ")))
         }
+        "string" if value.is_array() && Grammar::of(schema).is_some_and(Grammar::is_list) => {
+            let parts: Option<Vec<_>> = list(value).map(text).collect();
+            parts.map(|parts| parts.join(",").into()).ok_or_else(|| wrong_kind("text"))
+        }
         "string" => text(value).map(Value::from).ok_or_else(|| wrong_kind("text")),
         "boolean" => match word.as_deref() {
             Some("true" | "yes" | "on") => Ok(true.into()),
@@ -188,6 +212,9 @@ fn coerce(schema: &Value, value: &Value) -> Result<Value, String> {
             let fits = |&it: &i64| (least.as_i64()..=most.as_i64()).contains(&Some(it));
             let wanted = || wrong(&format!("a whole number from {least} to {most}"));
             number.filter(fits).map(Value::from).ok_or_else(wanted)
+        }
+        "array" if value.is_string() && Grammar::of(schema) == Some(Grammar::InputFile) => {
+            Ok(json!([value]))
         }
         "array" => {
             let items = value.as_array().ok_or_else(|| wrong_kind("a list"))?;
@@ -207,7 +234,9 @@ pub(crate) fn conform(schema: &Value, given: &Map<String, Value>) -> Result<Valu
         };
         let value = match value {
             Value::Null => continue,
-            Value::Object(_) | Value::Array(_) if name == "args" => value.to_string().into(),
+            Value::Object(_) | Value::Array(_) if Grammar::of(field) == Some(Grammar::Json) => {
+                value.to_string().into()
+            }
             _ => coerce(field, value).map_err(|why| FieldError::new(spelling, why))?,
         };
         if fields.insert(name, value).is_some() {

@@ -1,4 +1,4 @@
-//! The table of operations that step files, MCP and Python share.
+//! The table of operations that the command line, MCP, step files and the language packages share.
 //!
 //! A [`Tool`] is found by name, and checks JSON arguments into a [`Request`], which `perform`
 //! carries out. To add an operation, define its arguments in `arguments`, list it here, and handle
@@ -7,11 +7,12 @@
 use std::sync::LazyLock;
 
 use serde_json::{Map, Value};
-use waypost_core::{Selector, parse_keys};
-use waypost_router::{Aim, Point, Result, internal, parse_duration, parse_via};
+use waypost_router::Result;
 
 use crate::arguments::{self, ClipboardAction, Common};
+use crate::grammar::Grammar;
 use crate::invalid;
+use crate::places::{AT, FROM, PlaceFields, TO};
 use crate::schema::{self, FieldError};
 
 /// What an operation can do to the user's machine.
@@ -64,6 +65,7 @@ tools! {
     find_element "find" ReadOnly Find,
     read_element "read" ReadOnly Read,
     wait_for_element "wait" ReadOnly Wait,
+    delay "delay" ReadOnly Delay,
     highlight_element "highlight" ReadOnly Highlight,
     show_overlay "overlay" ReadOnly ShowOverlay,
     hide_overlay "hide" ReadOnly HideOverlay,
@@ -78,6 +80,10 @@ tools! {
     press_key "press" SendsInput Press,
     scroll_element "scroll" SendsInput Scroll,
     mouse_drag "drag" SendsInput Drag,
+    click_menu "menu" SendsInput Menu,
+    manage_window "window" SendsInput Window,
+    upload_files "upload" SendsInput Upload,
+    navigate_browser "navigate" SendsInput Navigate,
     open_application "open" StartsProgram Open,
     execute_browser_script "script" RunsScript Script,
 }
@@ -92,47 +98,28 @@ pub(crate) fn with_common(mut schema: Value) -> Value {
     schema
 }
 
-/// Checks each field that has a grammar of its own.
-pub(crate) fn check_grammar(fields: &Value) -> Result<(), FieldError> {
-    for (name, value) in fields.as_object().into_iter().flatten() {
-        let Some(text) = value.as_str() else { continue };
-        let checked = match name.as_str() {
-            "selector" | "to" | "until" => Selector::parse(text).map(drop).map_err(Into::into),
-            "key" => parse_keys(text).map(drop).map_err(Into::into),
-            "text" | "value" => internal::typable(text).map(drop),
-            "label" => waypost_router::parse_labels(text).map(drop),
-            "timeout" | "patience" | "duration" => parse_duration(text).map(drop),
-            "vision_type" => parse_via(text).map(drop),
-            "args" => serde_json::from_str::<Value>(text)
-                .map(drop)
-                .map_err(|error| invalid(format!("it is not JSON: {error}"))),
-            "window" | "process" | "app_name" if text.trim().is_empty() => {
-                Err(invalid("it is empty"))
-            }
-            _ => Ok(()),
-        };
-        checked.map_err(|failure| FieldError::of(name, failure))?;
-    }
-    Ok(())
+/// Each text in `fields` that has a grammar by `schema`, with its field's name.
+fn texts<'a>(
+    schema: &'a Value,
+    fields: &'a Value,
+) -> impl Iterator<Item = (&'a str, Grammar, &'a str)> {
+    let fields = fields.as_object().into_iter().flatten();
+    let typed = fields
+        .filter_map(|(name, value)| Some((name, Grammar::of(&schema["properties"][name])?, value)));
+    typed.flat_map(|(name, grammar, value)| {
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        items.iter().filter_map(move |item| Some((name.as_str(), grammar, item.as_str()?)))
+    })
 }
 
-/// The place that the fields called `names` give: a selector, or else x and y.
-pub(crate) fn aim(
-    names: [&str; 3],
-    selector: &Option<String>,
-    point: (Option<i32>, Option<i32>),
-) -> Result<Aim, FieldError> {
-    let [name, x, y] = names;
-    match (selector, point) {
-        (Some(selector), (None, None)) => Ok(selector.as_str().into()),
-        (None, (Some(x), Some(y))) => Ok(Point::new(x, y).into()),
-        (Some(_), _) => Err(FieldError::new(name, format!("give it or `{x}` and `{y}`, not both"))),
-        (None, _) => Err(FieldError::new(name, format!("give it, or both `{x}` and `{y}`"))),
+/// `given` with the names and types of `schema`, if each text follows its grammar.
+pub(crate) fn checked(schema: &Value, given: &Map<String, Value>) -> Result<Value, FieldError> {
+    let fields = schema::conform(schema, given)?;
+    for (name, grammar, text) in texts(schema, &fields) {
+        grammar.check(text).map_err(|failure| FieldError::of(name, failure))?;
     }
+    Ok(fields)
 }
-
-pub(crate) const FROM: [&str; 3] = ["selector", "x", "y"];
-pub(crate) const TO: [&str; 3] = ["to", "to_x", "to_y"];
 
 impl Tool {
     /// Every operation, in a fixed order.
@@ -151,9 +138,41 @@ impl Tool {
         })
     }
 
-    /// The schema of its arguments. Its `description` says what the operation does.
+    /// The schema of its arguments, with their help and grammars. Its `description` says what the
+    /// operation does.
+    pub fn definition(&self) -> &Value {
+        &self.schema
+    }
+
+    /// That schema as a model is to read it.
     pub fn schema(&self) -> Value {
         schema::advertised(&self.schema)
+    }
+
+    /// The name and schema of each argument, its own ones first.
+    pub fn fields(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.schema["properties"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, it)| (name.as_str(), it))
+    }
+
+    /// Whether every operation takes the argument `name`.
+    pub fn is_common(name: &str) -> bool {
+        static COMMON: LazyLock<Value> = LazyLock::new(schema::of::<Common>);
+        COMMON["properties"].get(name).is_some()
+    }
+
+    /// Whether it must be given the argument `name`.
+    pub fn requires(&self, name: &str) -> bool {
+        self.schema["required"].as_array().is_some_and(|names| names.iter().any(|it| it == name))
+    }
+
+    /// The fields of each element or point that it can be aimed at.
+    pub fn places(&self) -> Vec<PlaceFields> {
+        let has = |name| self.schema["properties"].get(name).is_some();
+        if has(TO.x) { vec![FROM, TO] } else { Vec::from_iter(has(AT.selector).then_some(AT)) }
     }
 
     /// The field that a step's short form gives.
@@ -171,23 +190,27 @@ impl Tool {
         &'static self,
         arguments: &Map<String, Value>,
     ) -> Result<Request, FieldError> {
-        let arguments = schema::conform(&self.schema, arguments)?;
-        check_grammar(&arguments)?;
+        let arguments = checked(&self.schema, arguments)?;
         let operation = (self.operation)(&arguments)?;
         match &operation {
-            Operation::Click(it) => drop(aim(FROM, &it.selector, (it.x, it.y))?),
-            Operation::Hover(it) => drop(aim(FROM, &it.selector, (it.x, it.y))?),
-            Operation::Scroll(it) if it.x.or(it.y).is_some() => {
-                drop(aim(FROM, &it.selector, (it.x, it.y))?)
+            Operation::Click(it) => drop(AT.aim(&it.selector, (it.x, it.y), &it.offset)?),
+            Operation::Hover(it) => drop(AT.aim(&it.selector, (it.x, it.y), &it.offset)?),
+            Operation::Scroll(it) if it.until.is_some() && it.with.is_some() => {
+                return Err(FieldError::new("with", "give it or `until`, not both"));
+            }
+            Operation::Scroll(it) => drop(it.aim()?),
+            Operation::Drag(it) => drop(it.ends()?),
+            Operation::Window(it) => drop(it.action()?),
+            Operation::Screenshot(it) if it.selector.is_some() && it.screen == Some(true) => {
+                return Err(FieldError::new("screen", "give it or an element, not both"));
+            }
+            Operation::Read(it) if it.earlier.is_some() && it.ask.is_none() => {
+                return Err(FieldError::new("earlier", "it needs `ask`"));
             }
             Operation::Clipboard(it)
                 if it.text.is_some() != (it.action == ClipboardAction::Set) =>
             {
                 return Err(FieldError::new("text", "`set` needs it, and `get` takes none"));
-            }
-            Operation::Drag(it) => {
-                aim(FROM, &it.selector, (it.x, it.y))?;
-                aim(TO, &it.to, (it.to_x, it.to_y))?;
             }
             _ => {}
         }
@@ -204,6 +227,25 @@ pub struct Request {
     pub arguments: Value,
     pub(crate) common: Common,
     pub(crate) operation: Operation,
+}
+
+impl Request {
+    /// Each text among its arguments that has a grammar, with its field's name.
+    pub fn texts(&self) -> impl Iterator<Item = (&str, Grammar, &str)> {
+        texts(&self.tool.schema, &self.arguments)
+    }
+
+    /// Whether it opens a debugging port, through which any program can control the app.
+    pub fn opens_port(&self) -> bool {
+        matches!(&self.operation, Operation::Open(open) if open.cdp.is_some())
+    }
+
+    /// The same request with other values for some fields.
+    pub fn with(&self, changes: impl IntoIterator<Item = (String, Value)>) -> Result<Self> {
+        let mut arguments = self.arguments.as_object().cloned().unwrap_or_default();
+        arguments.extend(changes);
+        self.tool.request(&arguments)
+    }
 }
 
 #[cfg(test)]
@@ -247,6 +289,12 @@ mod tests {
                 "`vision_type`: unknown engine",
             ),
             ("drag", json!({"selector": "a"}), "`to`: give it"),
+            ("drag", json!({"x": 1, "y": 1, "offset": "5%,5%"}), "`offset`: percentages need"),
+            ("drag", json!({"selector": "a", "to": "b", "through": ["1"]}), "`through`: write two"),
+            ("click", json!({"selector": "a", "with": ["ctrl", "a"]}), "`with`: name the keys"),
+            ("window", json!({"action": "resize", "to": "0x9"}), "`to`: move needs X,Y"),
+            ("menu", json!({"path": "File >"}), "`path`: write a menu's path"),
+            ("navigate", json!({"url": "javascript:1"}), "`url`: the address holds a script"),
             ("type", json!({"selector": "a"}), "`text`: it is required"),
             ("type", json!({"selector": "a", "text": "\u{1b}"}), "`text`: the text holds"),
             ("press", json!({"key": "a", "keys": "b"}), "`keys`: it is given twice"),

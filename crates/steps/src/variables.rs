@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value};
 use waypost_router::literal;
 
+use crate::grammar::Grammar;
 use crate::schema::{self, FieldError};
 
 /// The most bytes of one argument once its variables are filled in.
@@ -51,7 +52,11 @@ fn unknown_variable(name: &str, may_quote: bool, variables: &Variables) -> Strin
     problem + "; `$${` writes `${` as it is"
 }
 
-fn fill_text(field: &str, text: &str, variables: &Variables) -> Result<String, String> {
+fn fill_text(
+    grammar: Option<Grammar>,
+    text: &str,
+    variables: &Variables,
+) -> Result<String, String> {
     let (mut filled, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once("${") {
         if let Some(before) = before.strip_suffix('$') {
@@ -63,16 +68,17 @@ fn fill_text(field: &str, text: &str, variables: &Variables) -> Result<String, S
         let (name, after) =
             after.split_once('}').ok_or("`${` is not closed; `$${` writes it as it is")?;
         let value = variables.get(name.trim()).ok_or_else(|| {
-            let is_whole_text = text.len() == name.len() + "${}".len();
-            unknown_variable(name, is_whole_text || matches!(field, "selector" | "to"), variables)
+            let is_whole_text = text.trim_end().len() == name.len() + "${}".len();
+            unknown_variable(name, is_whole_text || grammar == Some(Grammar::Selector), variables)
         })?;
-        filled += &match field {
-            "selector" | "to" => in_selector(&filled, value, after).ok_or_else(|| {
+        filled += &match grammar {
+            Some(Grammar::Selector) => in_selector(&filled, value, after).ok_or_else(|| {
                 format!(
                     "the value of `{name}` is not plain words, so put the text around it in quotes"
                 )
             })?,
-            "args" => {
+            Some(Grammar::MenuPath) => value.replace('>', "\\>"),
+            Some(Grammar::Json) => {
                 let quoted = Value::from(value.as_str()).to_string();
                 quoted[1..quoted.len() - 1].into()
             }
@@ -86,28 +92,46 @@ fn fill_text(field: &str, text: &str, variables: &Variables) -> Result<String, S
     Ok(filled + rest)
 }
 
-fn fill_value(field: &str, value: &Value, variables: &Variables) -> Result<Value, String> {
+fn fill_value(
+    grammar: Option<Grammar>,
+    value: &Value,
+    variables: &Variables,
+) -> Result<Value, String> {
     match value {
         // A script has `${` of its own, and takes values through `args`.
-        Value::String(text) if field != "script" => {
-            fill_text(field, text, variables).map(Value::from)
+        Value::String(text) if grammar != Some(Grammar::Code) => {
+            fill_text(grammar, text, variables).map(Value::from)
         }
-        Value::Array(items) => items.iter().map(|item| fill_value("", item, variables)).collect(),
+        Value::Array(items) => items.iter().map(|item| fill_value(None, item, variables)).collect(),
         Value::Object(fields) => fields
             .iter()
-            .map(|(name, value)| Ok((name.clone(), fill_value("", value, variables)?)))
+            .map(|(name, value)| Ok((name.clone(), fill_value(None, value, variables)?)))
             .collect(),
         _ => Ok(value.clone()),
     }
 }
 
-/// `fields` with every variable filled in.
+/// `value` as it must be written for no part of it to be taken for a variable.
+pub(crate) fn escaped(value: &Value) -> Value {
+    match value {
+        Value::String(text) => text.replace("${", "$${").into(),
+        Value::Array(items) => items.iter().map(escaped).collect(),
+        _ => value.clone(),
+    }
+}
+
+/// `fields`, which have this schema, with every variable filled in.
 pub(crate) fn fill(
+    schema: &Value,
     fields: &Map<String, Value>,
     variables: &Variables,
 ) -> Result<Map<String, Value>, FieldError> {
     let filled = |(name, value): (&String, &Value)| {
-        let value = fill_value(&schema::canonical(name), value, variables);
+        let value = fill_value(
+            Grammar::of(&schema["properties"][schema::canonical(name)]),
+            value,
+            variables,
+        );
         Ok((name.clone(), value.map_err(|why| FieldError::new(name, why))?))
     };
     fields.iter().map(filled).collect()
@@ -118,7 +142,8 @@ mod tests {
     use super::*;
 
     fn filled(field: &str, text: &str, value: &str) -> Result<String, String> {
-        fill_text(field, text, &[("v".into(), value.into())].into())
+        let grammar = if field == "selector" { Grammar::Selector } else { Grammar::Typed };
+        fill_text(Some(grammar), text, &[("v".into(), value.into())].into())
     }
 
     #[test]

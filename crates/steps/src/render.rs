@@ -8,7 +8,8 @@ const MAX_NAME_CHARS: usize = 120;
 /// The most removed elements that the text names. Nothing can be done with them any more.
 const MAX_REMOVED_NAMED: usize = 5;
 
-pub(crate) fn items(value: &Value) -> impl Iterator<Item = &Value> {
+/// The items of `value`, if it is a list.
+pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().into_iter().flatten()
 }
 
@@ -48,7 +49,7 @@ fn name(element: &Value) -> String {
 }
 
 /// `@u3 checkbox "Bold" [checked] at 40,12`, for an element or a change.
-pub(crate) fn element(element: &Value) -> String {
+pub fn element(element: &Value) -> String {
     let (mut line, is_change) = (name(element), element.get("kind").is_some());
     let value = &element["value"];
     if value.is_string() && *value != element["name"] && (is_change || value != "") {
@@ -74,7 +75,8 @@ pub(crate) fn element(element: &Value) -> String {
     line
 }
 
-fn changes(changes: &Value) -> Vec<String> {
+/// A line for each change, but for the removals after the first few, which are counted.
+pub fn changes(changes: &Value) -> Vec<String> {
     let (gone, there): (Vec<_>, Vec<_>) = items(changes).partition(|it| it["kind"] == "removed");
     let sign = |change: &Value| if change["kind"] == "added" { '+' } else { '~' };
     let mut lines: Vec<_> =
@@ -92,7 +94,8 @@ fn area(bounds: &Value) -> String {
 }
 
 fn window(window: &Value) -> String {
-    let flags = ["active", "modal", "hidden"].into_iter().filter(|flag| window[flag] == true);
+    let flags =
+        ["active", "modal", "hidden", "maximized"].into_iter().filter(|flag| window[flag] == true);
     let (title, app) =
         (quoted(&window["title"], MAX_NAME_CHARS), quoted(&window["app"], MAX_NAME_CHARS));
     let (pid, id, bounds) = (&window["pid"], &window["id"], area(&window["bounds"]));
@@ -123,7 +126,7 @@ pub fn describe_error(error: &Value) -> String {
 }
 
 /// All that `reply` says. `names_target` is false where the caller's own step names it.
-pub(crate) fn text(reply: &Value, names_target: bool) -> String {
+pub fn text(reply: &Value, names_target: bool) -> String {
     let partial = reply["match"] == "partial";
     let head = [
         reply.get("error").map(describe_error),
@@ -136,8 +139,9 @@ pub(crate) fn text(reply: &Value, names_target: bool) -> String {
         reply.get("scale").map(|scale| {
             let (bounds, x, y) = (&reply["bounds"], &reply["bounds"]["x"], &reply["bounds"]["y"]);
             format!(
-                "origin {x},{y} scale {scale}, showing {}: screen point = origin + pixel / scale",
-                area(bounds)
+                "origin {x},{y} scale {scale}, showing {}: screen point = origin + pixel / scale; or give its pixels as x,y with screenshot {}",
+                area(bounds),
+                reply["screenshot"]
             )
         }),
         route(reply).filter(|_| reply["ok"] == true),
@@ -173,8 +177,28 @@ pub(crate) fn text(reply: &Value, names_target: bool) -> String {
     if lines.is_empty() { "ok".into() } else { lines.join("\n") }
 }
 
+/// What `reply` says to a model that acts by pixels, and has no use for refs, routes or screen points.
+pub(crate) fn for_pixel_model(reply: &Value) -> String {
+    /// The most changes that it is told; it has the screenshot too.
+    const MOST_CHANGES: usize = 40;
+    let mut reply = reply.clone();
+    let strip = |it: &mut Value| {
+        it.as_object_mut()
+            .map(|it| it.retain(|key, _| !matches!(key.as_str(), "ref" | "route" | "candidates")))
+    };
+    strip(&mut reply);
+    for part in ["element", "error"] {
+        reply.get_mut(part).map(strip);
+    }
+    if let Some(changes) = reply.get_mut("changes").and_then(Value::as_array_mut) {
+        changes.truncate(MOST_CHANGES);
+        changes.iter_mut().for_each(|change| _ = strip(change));
+    }
+    text(&reply, true)
+}
+
 /// Puts a snapshot's `outline` in place of its elements.
-pub(crate) fn use_outline(reply: &mut Value, outline: Option<&str>) {
+pub fn use_outline(reply: &mut Value, outline: Option<&str>) {
     if let Some((fields, outline)) = reply.as_object_mut().zip(outline) {
         fields.shift_remove("elements");
         fields.insert("tree".into(), outline.trim_end().into());
@@ -182,7 +206,7 @@ pub(crate) fn use_outline(reply: &mut Value, outline: Option<&str>) {
 }
 
 /// Leaves out the change that only says that the value which was asked for is there.
-pub(crate) fn drop_echo(reply: &mut Value) {
+pub fn drop_echo(reply: &mut Value) {
     let (target, confirmed) = (reply["element"].clone(), reply["effect"] == "confirmed");
     if let Some(changes) = reply.get_mut("changes").and_then(Value::as_array_mut) {
         let is_echo = |it: &Value| {
