@@ -48,8 +48,36 @@ jobs:
           name: ${{ matrix.target }}
           path: dist
 
+  packages:
+    strategy:
+      matrix:
+        include:
+          - { os: ubuntu-22.04, kinds: crates wheel npm }
+          - { os: windows-latest, kinds: wheel npm }
+          - { os: macos-latest, kinds: wheel npm }
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - uses: dtolnay/rust-toolchain@1.95.0
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - name: Build the packages
+        env:
+          KINDS: ${{ matrix.kinds }}
+        run: |
+          read -ra kinds <<<"$KINDS"
+          scripts/package dist "${kinds[@]}"
+          # Each system's tarball has the same name.
+          for file in dist/*.tgz; do mv "$file" "${file%.tgz}-$RUNNER_OS-$RUNNER_ARCH.tgz"; done
+      - uses: actions/upload-artifact@v4
+        with:
+          name: packages-${{ matrix.os }}
+          path: dist
+
   draft:
-    needs: archive
+    needs: [archive, packages]
     if: github.ref_type == 'tag'
     runs-on: ubuntu-latest
     permissions:

@@ -4,15 +4,15 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use tokio::runtime::Runtime;
 use tokio::task::AbortHandle;
-use waypost_router::{ErrorCode, Failure, Target, Waypost, to_json};
-use waypost_steps::{Output, Tool};
+use waypost_router::{ErrorCode, Failure, Waypost};
+use waypost_steps::binding::{self, Answer};
 
 /// How long input that was cut off gets to release its keys.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(1);
@@ -55,6 +55,51 @@ impl Pending {
     }
 }
 
+/// Starts `work`. Another thread calls `done` with its JSON and any picture.
+fn start(
+    work: impl Future<Output = Answer> + Send + 'static,
+    done: Py<PyAny>,
+) -> PyResult<Pending> {
+    let handle = handle()?;
+    let work = handle.spawn(Box::pin(work));
+    let pending = Pending(work.abort_handle());
+    handle.spawn(async move {
+        let failed = |error: tokio::task::JoinError| {
+            Failure::new(ErrorCode::EngineFailed, error.to_string())
+        };
+        let answer = work.await.unwrap_or_else(|error| binding::failed(failed(error)));
+        // Waiting for the GIL must not hold up the other calls.
+        tokio::task::spawn_blocking(move || Python::try_attach(|py| drop(done.call1(py, answer))));
+    });
+    Ok(pending)
+}
+
+fn wrong_value(failure: Failure) -> PyErr {
+    PyValueError::new_err(failure.message)
+}
+
+/// The adapter for one vendor's computer-use actions.
+#[pyclass(frozen)]
+struct Computer(Arc<waypost_steps::Computer>);
+
+#[pymethods]
+impl Computer {
+    /// The entry of a request's `tools`, as JSON.
+    fn tool(&self) -> String {
+        self.0.tool().to_string()
+    }
+
+    /// Starts one of the model's calls or, with none, a screenshot.
+    fn start(&self, call: Option<String>, confirmed: bool, done: Py<PyAny>) -> PyResult<Pending> {
+        start(binding::run(self.0.clone(), call, confirmed), done)
+    }
+
+    /// Lets go of what the model has left down.
+    fn release(&self, py: Python<'_>) {
+        py.detach(|| self.0.release());
+    }
+}
+
 /// The router, with the user's settings.
 #[pyclass(frozen)]
 struct Router(Waypost);
@@ -62,51 +107,24 @@ struct Router(Waypost);
 #[pymethods]
 impl Router {
     #[new]
-    fn new() -> PyResult<Self> {
+    fn new(settings: &str, changes: bool) -> PyResult<Self> {
         waypost_cli::start_log(0);
-        Waypost::new().map(Self).map_err(|failure| PyValueError::new_err(failure.message))
+        binding::router(settings, changes).map(Self).map_err(wrong_value)
     }
 
-    /// The same router, whose actions do or do not say what they changed.
-    fn changes(&self, wanted: bool) -> Self {
-        Self(self.0.changes(wanted))
+    /// An adapter for `vendor`, with the arguments that every operation takes.
+    fn computer(&self, vendor: &str, common: &str) -> PyResult<Computer> {
+        binding::computer(&self.0, vendor, common).map(Computer).map_err(wrong_value)
     }
 
     /// The same router, aimed at an image or a recording.
     fn on_file(&self, path: PathBuf, is_recording: bool) -> Self {
-        let target =
-            if is_recording { Target::new().recording(path) } else { Target::new().image(path) };
-        Self(self.0.on(target))
+        Self(binding::on_file(&self.0, path, is_recording))
     }
 
-    /// Starts the operation `name`. Another thread calls `done` with its JSON and any picture.
+    /// Starts the operation `name`.
     fn start(&self, name: String, arguments: String, done: Py<PyAny>) -> PyResult<Pending> {
-        let (waypost, handle) = (self.0.clone(), handle()?);
-        let work = handle.spawn(async move {
-            let arguments = serde_json::from_str(&arguments).map_err(|error| {
-                Failure::new(
-                    ErrorCode::InvalidInput,
-                    format!("the arguments are not valid text: {error}"),
-                )
-            })?;
-            Box::pin(Tool::named(&name)?.request(&arguments)?.perform(&waypost)).await
-        });
-        let pending = Pending(work.abort_handle());
-        handle.spawn(async move {
-            let result = work.await.unwrap_or_else(|error| {
-                Err(Failure::new(ErrorCode::EngineFailed, error.to_string()))
-            });
-            let Output { json, png, .. } = result.unwrap_or_else(|it| Output {
-                json: to_json::<()>(&Err(it)),
-                png: None,
-                outline: None,
-            });
-            // Waiting for the GIL must not hold up the other calls.
-            tokio::task::spawn_blocking(move || {
-                Python::try_attach(|py| drop(done.call1(py, (json.to_string(), png))))
-            });
-        });
-        Ok(pending)
+        start(binding::call(self.0.clone(), name, arguments), done)
     }
 }
 
@@ -133,7 +151,7 @@ fn run_program(
 fn declare_interpreter(arguments: Vec<OsString>) {
     let executable = std::env::current_exe().unwrap_or_default();
     if executable.file_name().is_some_and(|name| name.to_string_lossy().starts_with("python")) {
-        waypost_desktop::declare_program(&arguments);
+        waypost_core::program::declare(executable, &arguments);
     }
 }
 
@@ -148,6 +166,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<Router>()?;
     module.add_class::<Pending>()?;
+    module.add_class::<Computer>()?;
     module.add_function(wrap_pyfunction!(declare_interpreter, module)?)?;
     module.add_function(wrap_pyfunction!(literal, module)?)?;
     module.add_function(wrap_pyfunction!(run_program, module)?)?;

@@ -8,6 +8,7 @@ editor.get_by_text("Export").click()
 """
 
 from ._async import AsyncLocator, AsyncWaypost
+from ._computer import AsyncComputer, Computer, Outcome
 from ._native import __version__, literal
 from ._sync import Locator, Waypost
 from .errors import (
@@ -42,10 +43,12 @@ from .replies import (
 
 __all__ = [
     "AmbiguousError",
+    "AsyncComputer",
     "AsyncLocator",
     "AsyncWaypost",
     "Attempt",
     "Change",
+    "Computer",
     "CoveredError",
     "DisabledError",
     "Element",
@@ -55,6 +58,7 @@ __all__ = [
     "InvalidSelectorError",
     "Locator",
     "NotFoundError",
+    "Outcome",
     "PermissionDeniedError",
     "Point",
     "Rect",

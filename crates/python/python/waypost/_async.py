@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import asyncio
-import contextlib
 import json
-import os
 from collections.abc import Coroutine
 from typing import Any
 
-from ._shared import BaseLocator, BaseWaypost, Engine, Finder, Timeout, includes, outcome
+from ._computer import AsyncComputer, Vendor
+from ._shared import BaseLocator, BaseWaypost, Engine, Finder, Path, Timeout, includes
+from ._waiting import resolve
 from .replies import Json, Reply, Screenshot, Snapshot, Window, _read
 
 
@@ -31,9 +30,18 @@ class AsyncLocator(BaseLocator[Coroutine[Any, Any, Reply]], Finder["AsyncLocator
         """Its cells in `rows`, also those out of view. The `notes` say what was left out."""
         return await self._act("read", timeout, table=True)
 
-    async def ask(self, question: str, *, timeout: Timeout = None) -> str:
-        """The cloud model's answer about its picture, if the user's settings allow the cloud."""
-        return str((await self._look("read", timeout, ask=question))["text"])
+    async def ask(
+        self, question: str, *, earlier: Path | None = None, timeout: Timeout = None
+    ) -> str:
+        """The cloud model's answer about its picture, if the user's settings allow the cloud.
+
+        With `earlier`, the file of a screenshot, the model sees that too.
+        """
+        return str((await self._look("read", timeout, ask=question, earlier=earlier))["text"])
+
+    async def screenshot(self, path: Path | None = None, *, timeout: Timeout = None) -> Screenshot:
+        """A picture of it, which is also written to `path` if that is given."""
+        return _read(Screenshot, await self._look("screenshot", timeout, path=path))
 
     async def count(self, *, timeout: Timeout = None) -> int:
         """The number of matches now."""
@@ -49,19 +57,9 @@ class AsyncWaypost(BaseWaypost[Coroutine[Any, Any, Reply], AsyncLocator]):
     """The router, for asyncio. Cancelling a call stops its input and leaves no key held."""
 
     async def _call(self, operation: str, **arguments: Any) -> Json:
-        loop = asyncio.get_running_loop()
-        ended: asyncio.Queue[tuple[str, bytes | None]] = asyncio.Queue()
-
-        def done(text: str, png: bytes | None) -> None:
-            # The loop may have closed since the call was cancelled.
-            with contextlib.suppress(RuntimeError):
-                loop.call_soon_threadsafe(ended.put_nowait, (text, png))
-
-        pending = self._start(operation, arguments, done)
-        try:
-            return outcome(*await ended.get())
-        finally:
-            pending.cancel()
+        return await resolve(
+            lambda done: self._router.start(operation, self._fields(arguments), done)
+        )
 
     async def _reply(self, operation: str, **arguments: Any) -> Reply:
         return _read(Reply, await self._call(operation, **arguments))
@@ -87,23 +85,30 @@ class AsyncWaypost(BaseWaypost[Coroutine[Any, Any, Reply], AsyncLocator]):
         *include: Engine,
         selector: str | None = None,
         interactive: bool = False,
+        annotate: Path | None = None,
+        save: Path | None = None,
         timeout: Timeout = None,
     ) -> Snapshot:
         """What the window shows, with what the engines in `include` find anywhere in it.
 
         `selector` narrows it to one element's inside, and `interactive` to what can be acted on.
+        `annotate` is a file for a picture with every element boxed, and `save` one for a recording.
         """
         wanted = {"selector": selector, "interactive": interactive, **includes(include)}
+        wanted |= {"annotate": annotate, "save": save}
         return _read(Snapshot, await self._call("snapshot", timeout=timeout, **wanted))
 
     async def screenshot(
-        self, path: str | os.PathLike[str] | None = None, *, timeout: Timeout = None
+        self, path: Path | None = None, *, screen: bool = False, timeout: Timeout = None
     ) -> Screenshot:
-        """A picture of the window, which is also written to `path` if that is given."""
+        """A picture of the window or the whole `screen`, also written to `path` if given."""
         return _read(
-            Screenshot,
-            await self._call("screenshot", path=path and os.fspath(path), timeout=timeout),
+            Screenshot, await self._call("screenshot", path=path, screen=screen, timeout=timeout)
         )
+
+    def computer(self, vendor: Vendor) -> AsyncComputer:
+        """An adapter for this vendor's computer-use actions, on this window or the whole screen."""
+        return AsyncComputer(self, vendor)
 
     async def evaluate(self, script: str, args: Any = None, *, timeout: Timeout = None) -> Any:
         """Runs JavaScript in the window's page, where it sees `args`, and gives its result."""

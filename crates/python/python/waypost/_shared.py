@@ -7,16 +7,16 @@ import copy
 import json
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
-from os import PathLike
+from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from . import _native
 from ._native import literal
 from ._onnx import offer_installed_runtime
 from ._program import interpreter_arguments
-from .errors import InvalidInputError, _exception
+from .errors import InvalidInputError
 from .replies import Json, Window
 
 if TYPE_CHECKING:
@@ -27,7 +27,12 @@ Timeout = float | str | timedelta | None
 Engine = Literal["auto", "tree", "dom", "ocr", "omniparser", "gemini"]
 Button = Literal["left", "middle", "right"]
 Direction = Literal["up", "down", "left", "right"]
-Done = Callable[[str, bytes | None], object]
+Path = str | PathLike[str]
+Keys = str | Sequence[str] | None
+"""Keys to hold down: "ctrl,shift" or ["ctrl", "shift"]."""
+Pair = tuple[int, int]
+Offset = Pair | tuple[str, str] | None
+"""A place on an element: (dx, dy) from its middle, or percentages such as ("10%", "50%")."""
 
 R = TypeVar("R")
 """What a call gives: a `Reply`, or a coroutine for one."""
@@ -41,14 +46,6 @@ _native.declare_interpreter(interpreter_arguments())
 
 def _selector(target: BaseLocator[Any] | str) -> str:
     return literal(target) if isinstance(target, str) else target.selector
-
-
-def outcome(text: str, png: bytes | None) -> Json:
-    """The reply that a call ended with; an error is raised."""
-    reply = json.loads(text)
-    if not reply["ok"]:
-        raise _exception(reply)
-    return {**reply, "png": png}
 
 
 def includes(engines: Sequence[Engine]) -> dict[str, Any]:
@@ -98,15 +95,17 @@ class BaseWaypost(Finder[L], Generic[R, L]):
         via: Engine | None = None,
         changes: bool = False,
         patience: Timeout = None,
+        settings: Mapping[str, str] | None = None,
     ) -> None:
         """A router for the active window, with the user's settings.
 
         With `changes`, each action's reply lists what it changed, at the cost of extra looks.
         With `patience`, a call stops waiting once the window has been quiet for that long.
+        `settings` are those of the settings file, and `gemini_key` and `openai_key`.
         """
         offer_installed_runtime()
         try:
-            self._router = _native.Router().changes(changes)
+            self._router = _native.Router(json.dumps(dict(settings or {})), changes)
         except ValueError as error:
             raise InvalidInputError(str(error)) from None
         self._defaults: dict[str, Any] = {"timeout": timeout, "vision_type": via}
@@ -115,11 +114,11 @@ class BaseWaypost(Finder[L], Generic[R, L]):
     @abstractmethod
     def _reply(self, operation: str, **arguments: Any) -> R: ...
 
-    def _start(self, operation: str, arguments: Json, done: Done) -> _native.Pending:
+    def _fields(self, arguments: Json) -> str:
         given = {name: value for name, value in arguments.items() if value is not None}
         whole = {**self._defaults, **given}
         whole["timeout"] = _duration(whole["timeout"])
-        return self._router.start(operation, json.dumps(whole), done)
+        return json.dumps(whole, default=fspath)
 
     def _with(self, **defaults: Any) -> Self:
         other = copy.copy(self)
@@ -153,9 +152,51 @@ class BaseWaypost(Finder[L], Generic[R, L]):
         """The same router, with one engine as the only source of candidates."""
         return self._with(vision_type=engine)
 
-    def open(self, program: str, *arguments: str, timeout: Timeout = None) -> R:
-        """Starts an app, or opens a file or address. The reply's `window` is its window."""
-        return self.window()._reply("open", app_name=program, arguments=arguments, timeout=timeout)
+    def open(
+        self, program: str, *arguments: str, cdp: int | None = None, timeout: Timeout = None
+    ) -> R:
+        """Starts an app, or opens a file or address. The reply's `window` is its window.
+
+        `cdp` is a debugging port to open (0: any), through which an Electron app's DOM is read.
+        """
+        given = {"app_name": program, "arguments": arguments, "cdp": cdp}
+        return self.window()._reply("open", timeout=timeout, **given)
+
+    def menu(self, path: str, *, timeout: Timeout = None) -> R:
+        """Opens each menu along a path such as "File > Export", and clicks its last item."""
+        return self._reply("menu", path=path, timeout=timeout)
+
+    def navigate(self, url: str, *, timeout: Timeout = None) -> R:
+        """Takes the browser's tab to an address, or "back", "forward" or "reload"."""
+        return self._reply("navigate", url=url, timeout=timeout)
+
+    def focus(self, *, timeout: Timeout = None) -> R:
+        """Raises the window, and gives it the keyboard."""
+        return self._reply("window", action="focus", timeout=timeout)
+
+    def move(self, x: int, y: int, *, timeout: Timeout = None) -> R:
+        """Puts the top left corner of the window's frame there."""
+        return self._reply("window", action="move", to=(x, y), timeout=timeout)
+
+    def resize(self, width: int, height: int, *, timeout: Timeout = None) -> R:
+        """Gives the window's frame this size, or the nearest that it allows."""
+        return self._reply("window", action="resize", to=(width, height), timeout=timeout)
+
+    def minimize(self, *, timeout: Timeout = None) -> R:
+        """Minimises the window."""
+        return self._reply("window", action="minimize", timeout=timeout)
+
+    def maximize(self, *, timeout: Timeout = None) -> R:
+        """Maximises the window."""
+        return self._reply("window", action="maximize", timeout=timeout)
+
+    def restore(self, *, timeout: Timeout = None) -> R:
+        """Brings the window back from being minimised or maximised."""
+        return self._reply("window", action="restore", timeout=timeout)
+
+    def close_window(self, *, timeout: Timeout = None) -> R:
+        """Closes the window as its own button would, so that the app may ask first."""
+        return self._reply("window", action="close", timeout=timeout)
 
     def press(self, keys: str, *, timeout: Timeout = None) -> R:
         """Presses keys in the window: "ctrl+s", "Enter", or several with spaces between."""
@@ -172,14 +213,38 @@ class BaseWaypost(Finder[L], Generic[R, L]):
         *,
         button: Button = "left",
         click_count: int = 1,
+        modifiers: Keys = None,
         timeout: Timeout = None,
     ) -> R:
         """Clicks a point of the screen."""
-        return self._reply("click", x=x, y=y, button=button, count=click_count, timeout=timeout)
+        given = {"x": x, "y": y, "button": button, "count": click_count, "with": modifiers}
+        return self._reply("click", timeout=timeout, **given)
 
-    def scroll(self, direction: Direction, amount: int = 3, *, timeout: Timeout = None) -> R:
-        """Turns the wheel by `amount` notches over the middle of the window."""
-        return self._reply("scroll", direction=direction, amount=amount, timeout=timeout)
+    def hover_at(self, x: int, y: int, *, timeout: Timeout = None) -> R:
+        """Moves the pointer to a point of the screen."""
+        return self._reply("hover", x=x, y=y, timeout=timeout)
+
+    def drag(self, path: Sequence[Pair], *, modifiers: Keys = None, timeout: Timeout = None) -> R:
+        """Drags along two or more points of the screen."""
+        if len(path) < 2:
+            raise InvalidInputError("a drag needs two points or more")
+        (x, y), *through, (to_x, to_y) = path
+        given = {"x": x, "y": y, "through": through, "to_x": to_x, "to_y": to_y, "with": modifiers}
+        return self._reply("drag", timeout=timeout, **given)
+
+    def scroll(
+        self,
+        direction: Direction,
+        amount: int = 3,
+        *,
+        at: Pair | None = None,
+        modifiers: Keys = None,
+        timeout: Timeout = None,
+    ) -> R:
+        """Turns the wheel by `amount` notches over the middle of the window, or `at` a point."""
+        x, y = at or (None, None)
+        given = {"direction": direction, "amount": amount, "x": x, "y": y, "with": modifiers}
+        return self._reply("scroll", timeout=timeout, **given)
 
     def scroll_until(
         self, direction: Direction, target: BaseLocator[R] | str, *, timeout: Timeout = None
@@ -275,9 +340,18 @@ class BaseLocator(Generic[R]):
         """Waits until it is in this state."""
         return self._act("wait", timeout, state=state)
 
-    def click(self, *, button: Button = "left", click_count: int = 1, timeout: Timeout = None) -> R:
+    def click(
+        self,
+        *,
+        button: Button = "left",
+        click_count: int = 1,
+        modifiers: Keys = None,
+        offset: Offset = None,
+        timeout: Timeout = None,
+    ) -> R:
         """Waits until it is unique, visible, stable, enabled and not covered, and clicks it."""
-        return self._act("click", timeout, button=button, count=click_count)
+        given = {"button": button, "count": click_count, "with": modifiers, "offset": offset}
+        return self._act("click", timeout, **given)
 
     def dblclick(self, *, timeout: Timeout = None) -> R:
         """Clicks it twice."""
@@ -287,9 +361,9 @@ class BaseLocator(Generic[R]):
         """Runs its own action, also in a closed menu."""
         return self._act("invoke", timeout)
 
-    def hover(self, *, timeout: Timeout = None) -> R:
+    def hover(self, *, offset: Offset = None, timeout: Timeout = None) -> R:
         """Moves the pointer onto it."""
-        return self._act("hover", timeout)
+        return self._act("hover", timeout, offset=offset)
 
     def fill(self, value: str, *, timeout: Timeout = None) -> R:
         """Sets a field, cell or slider, and reads it back."""
@@ -319,9 +393,18 @@ class BaseLocator(Generic[R]):
         """Chooses the option with this text from a drop-down list."""
         return self.fill(option, timeout=timeout)
 
-    def scroll(self, direction: Direction, amount: int = 3, *, timeout: Timeout = None) -> R:
+    def scroll(
+        self,
+        direction: Direction,
+        amount: int = 3,
+        *,
+        modifiers: Keys = None,
+        offset: Offset = None,
+        timeout: Timeout = None,
+    ) -> R:
         """Turns the wheel by `amount` notches over it."""
-        return self._act("scroll", timeout, direction=direction, amount=amount)
+        given = {"direction": direction, "amount": amount, "with": modifiers, "offset": offset}
+        return self._act("scroll", timeout, **given)
 
     def scroll_until(
         self, direction: Direction, target: Self | str, *, timeout: Timeout = None
@@ -329,9 +412,26 @@ class BaseLocator(Generic[R]):
         """Scrolls it until a locator, or this text, is in view. That is the reply's `element`."""
         return self._act("scroll", timeout, direction=direction, until=_selector(target))
 
-    def drag_to(self, target: Self, *, timeout: Timeout = None) -> R:
-        """Drags it onto `target`, in the same window."""
-        return self._act("drag", timeout, to=target.selector)
+    def drag_to(
+        self,
+        target: Self,
+        *,
+        modifiers: Keys = None,
+        from_offset: Offset = None,
+        offset: Offset = None,
+        timeout: Timeout = None,
+    ) -> R:
+        """Drags it onto `target`, in the same window. The offsets are of the start and the end."""
+        given = {"with": modifiers, "from_offset": from_offset, "offset": offset}
+        return self._act("drag", timeout, to=target.selector, **given)
+
+    def drag_by(self, dx: int, dy: int, *, modifiers: Keys = None, timeout: Timeout = None) -> R:
+        """Drags it this far to the right, and this far down."""
+        return self._act("drag", timeout, offset=(dx, dy), **{"with": modifiers})
+
+    def upload(self, *files: Path, timeout: Timeout = None) -> R:
+        """Hands it files, as a file field or as a control that opens a file chooser."""
+        return self._act("upload", timeout, files=files)
 
     def select(self, *, timeout: Timeout = None) -> R:
         """Selects it: a cell, an item, or some words of a text."""

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
-import os
-import queue
 from typing import Any
 
-from ._shared import BaseLocator, BaseWaypost, Engine, Finder, Timeout, includes, outcome
+from ._computer import Computer, Vendor
+from ._shared import BaseLocator, BaseWaypost, Engine, Finder, Path, Timeout, includes
+from ._waiting import block
 from .replies import Json, Reply, Screenshot, Snapshot, Window, _read
 
 
@@ -28,9 +27,16 @@ class Locator(BaseLocator[Reply], Finder["Locator"]):
         """Its cells in `rows`, also those out of view. The `notes` say what was left out."""
         return self._act("read", timeout, table=True)
 
-    def ask(self, question: str, *, timeout: Timeout = None) -> str:
-        """The cloud model's answer about its picture, if the user's settings allow the cloud."""
-        return str((self._look("read", timeout, ask=question))["text"])
+    def ask(self, question: str, *, earlier: Path | None = None, timeout: Timeout = None) -> str:
+        """The cloud model's answer about its picture, if the user's settings allow the cloud.
+
+        With `earlier`, the file of a screenshot, the model sees that too.
+        """
+        return str((self._look("read", timeout, ask=question, earlier=earlier))["text"])
+
+    def screenshot(self, path: Path | None = None, *, timeout: Timeout = None) -> Screenshot:
+        """A picture of it, which is also written to `path` if that is given."""
+        return _read(Screenshot, self._look("screenshot", timeout, path=path))
 
     def count(self, *, timeout: Timeout = None) -> int:
         """The number of matches now."""
@@ -46,15 +52,7 @@ class Waypost(BaseWaypost[Reply, Locator]):
     """The router. Other threads run while a call waits, and Ctrl+C cancels it."""
 
     def _call(self, operation: str, **arguments: Any) -> Json:
-        ended: queue.SimpleQueue[tuple[str, bytes | None]] = queue.SimpleQueue()
-        pending = self._start(operation, arguments, lambda text, png: ended.put((text, png)))
-        try:
-            while True:
-                # On Windows an endless wait would not see Ctrl+C.
-                with contextlib.suppress(queue.Empty):
-                    return outcome(*ended.get(timeout=0.1))
-        finally:
-            pending.cancel()
+        return block(lambda done: self._router.start(operation, self._fields(arguments), done))
 
     def _reply(self, operation: str, **arguments: Any) -> Reply:
         return _read(Reply, self._call(operation, **arguments))
@@ -80,22 +78,30 @@ class Waypost(BaseWaypost[Reply, Locator]):
         *include: Engine,
         selector: str | None = None,
         interactive: bool = False,
+        annotate: Path | None = None,
+        save: Path | None = None,
         timeout: Timeout = None,
     ) -> Snapshot:
         """What the window shows, with what the engines in `include` find anywhere in it.
 
         `selector` narrows it to one element's inside, and `interactive` to what can be acted on.
+        `annotate` is a file for a picture with every element boxed, and `save` one for a recording.
         """
         wanted = {"selector": selector, "interactive": interactive, **includes(include)}
+        wanted |= {"annotate": annotate, "save": save}
         return _read(Snapshot, self._call("snapshot", timeout=timeout, **wanted))
 
     def screenshot(
-        self, path: str | os.PathLike[str] | None = None, *, timeout: Timeout = None
+        self, path: Path | None = None, *, screen: bool = False, timeout: Timeout = None
     ) -> Screenshot:
-        """A picture of the window, which is also written to `path` if that is given."""
+        """A picture of the window or the whole `screen`, also written to `path` if given."""
         return _read(
-            Screenshot, self._call("screenshot", path=path and os.fspath(path), timeout=timeout)
+            Screenshot, self._call("screenshot", path=path, screen=screen, timeout=timeout)
         )
+
+    def computer(self, vendor: Vendor) -> Computer:
+        """An adapter for this vendor's computer-use actions, on this window or the whole screen."""
+        return Computer(self, vendor)
 
     def evaluate(self, script: str, args: Any = None, *, timeout: Timeout = None) -> Any:
         """Runs JavaScript in the window's page, where it sees `args`, and gives its result."""

@@ -81,6 +81,9 @@ class Window:
     modal: bool
     hidden: bool
     pid: int | None = None
+    frame: Rect | None = None
+    """All that it covers, with its title bar."""
+    maximized: bool = False
 
 
 @dataclass(frozen=True)
@@ -127,7 +130,7 @@ class Snapshot:
 
 @dataclass(frozen=True)
 class Screenshot:
-    """A window's picture. A screen point is the corner of `bounds` plus a pixel over `scale`."""
+    """A picture. A screen point is the corner of `bounds` plus a pixel over `scale`."""
 
     png: bytes = field(repr=False)
     bounds: Rect
@@ -147,8 +150,8 @@ _KINDS: dict[str, type] = {
 def _convert(name: str, value: Any) -> Any:
     if isinstance(value, list):
         return tuple(_convert(name, item) for item in value)
-    if name in ("bounds", "point"):
-        return (Rect if name == "bounds" else Point)(**value)
+    if name in ("bounds", "frame", "point"):
+        return (Point if name == "point" else Rect)(**value)
     return _read(_KINDS[name], value) if name in _KINDS else value
 
 
