@@ -2,10 +2,12 @@
 
 import contextlib
 import os
+import subprocess
+import sys
 
 import pytest
 from browsers import Site, browsing, connected, free_port
-from harness import FIXTURES, SYSTEM_PYTHON, App, xdotool
+from harness import FIXTURES, ROOT, SYSTEM_PYTHON, App, finish, xdotool
 
 
 def pytest_sessionstart(session):
@@ -60,3 +62,31 @@ def visit(request, tmp_path_factory):
             return page
 
         yield go
+
+
+def package(kind, folder):
+    environment = {**os.environ, "PROFILE": "dev"}
+    subprocess.run([ROOT / "scripts/package", folder, kind], env=environment, check=True)
+
+
+@pytest.fixture(scope="session")
+def venv(tmp_path_factory):
+    """The `bin` folder of a new virtual environment that has the wheel."""
+    folder = tmp_path_factory.mktemp("wheel")
+    package("wheel", folder)
+    (wheel,) = folder.glob("waypost-*-abi3-*.whl")
+    finish([sys.executable, "-m", "venv", "--without-pip", "venv"], folder)
+    pip = [sys.executable, "-m", "pip", "--python", folder / "venv" / "bin" / "python"]
+    finish([*pip, "install", "--quiet", "--no-index", wheel], folder)
+    return folder / "venv" / "bin"
+
+
+@pytest.fixture(scope="session")
+def node_project(tmp_path_factory):
+    """A new folder in which the npm tarball is installed, with no network and no script."""
+    folder = tmp_path_factory.mktemp("node")
+    package("npm", folder)
+    (tarball,) = folder.glob("waypost-*.tgz")
+    (folder / "package.json").write_text('{"type": "module"}')
+    finish(["npm", "install", "--offline", "--ignore-scripts", "--no-audit", tarball], folder)
+    return folder

@@ -51,6 +51,15 @@ def refused(code, *arguments, timeout="3s", **options):
     return reply["error"]
 
 
+def finish(command, folder, **options):
+    """Runs a command that must succeed in a folder, and gives its output."""
+    done = subprocess.run(
+        command, cwd=folder, capture_output=True, text=True, timeout=2 * PATIENCE, **options
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 def until(condition, what="the condition"):
     """Polls until the condition gives something true, and returns that."""
     deadline = time.monotonic() + PATIENCE

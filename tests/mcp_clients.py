@@ -91,8 +91,8 @@ class Bare:
     def request(self, method, **params):
         return self.ask({"id": 1, "method": method, "params": params})
 
-    def initialize(self, version="2025-11-25"):
-        client = {"name": "test", "version": "1"}
+    def initialize(self, version="2025-11-25", name="test"):
+        client = {"name": name, "version": "1"}
         reply = self.request(
             "initialize", protocolVersion=version, capabilities={}, clientInfo=client
         )

@@ -8,7 +8,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from harness import PATIENCE, PROGRAM, ROOT, until
+from harness import PATIENCE, PROGRAM, ROOT, finish, until
 from mcp_clients import held
 
 PRELUDE = """
@@ -18,40 +18,8 @@ app = Waypost(timeout="40s").window("Fixture")
 """
 
 
-@pytest.fixture(scope="module")
-def venv(tmp_path_factory):
-    """The new environment's `bin` folder."""
-    folder = tmp_path_factory.mktemp("wheel")
-    build = [
-        sys.executable,
-        "-m",
-        "maturin",
-        "build",
-        "--profile",
-        "dev",
-        "--locked",
-        "--out",
-        folder,
-    ]
-    quick = ["--compatibility", "linux", "--auditwheel", "skip", "--compression-method", "stored"]
-    subprocess.run([*build, *quick], cwd=ROOT / "crates" / "python", check=True)
-    (wheel,) = folder.glob("waypost-*-abi3-*.whl")
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder / "venv"], check=True)
-    pip = [sys.executable, "-m", "pip", "--python", folder / "venv" / "bin" / "python"]
-    subprocess.run([*pip, "install", "--quiet", "--no-index", wheel], check=True)
-    return folder / "venv" / "bin"
-
-
 def command(venv, code):
     return [venv / "python", "-c", PRELUDE + textwrap.dedent(code)]
-
-
-def finish(command, folder, **options):
-    done = subprocess.run(
-        command, cwd=folder, capture_output=True, text=True, timeout=2 * PATIENCE, **options
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def test_the_package_and_its_program_click_a_canvas_label(venv, fixture_app):

@@ -234,8 +234,11 @@ def test_a_wrong_debugging_port_is_named(launch):
 def test_a_process_with_no_program_to_start_is_the_bridge_itself(installed, site, tmp_path):
     page, host = site.page("strict"), tmp_path / "host"
     shutil.copy(PROGRAM, host)
-    with browsing(page, tmp_path, f"--load-extension={installed}"):
-        command = [host, "find", "Ledger", "--via", "dom", "--timeout", "40s", *page.target]
+    with host.open() as held, browsing(page, tmp_path, f"--load-extension={installed}"):
+        # As after an upgrade: the program runs, and its file is gone.
+        host.unlink()
+        program = f"/proc/{os.getpid()}/fd/{held.fileno()}"
+        command = [program, "find", "Ledger", "--via", "dom", "--timeout", "40s", *page.target]
         alone = {**os.environ, "PATH": ""}
         until(lambda: subprocess.run(command, env=alone, check=False).returncode == 0, "an answer")
     assert not listening(pairing_of(installed)["port"])
