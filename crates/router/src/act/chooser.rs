@@ -19,6 +19,8 @@ use crate::wait::{Backoff, Needs};
 
 /// How long a chooser gets to close, or to show its button.
 const ANSWERING: Duration = Duration::from_secs(3);
+/// How long it gets to close after Enter, before its button is clicked.
+const AFTER_ENTER: Duration = Duration::from_millis(400);
 /// What the button that takes the files is called.
 const ACCEPT: [&str; 4] = ["open", "select", "choose", "upload"];
 
@@ -40,8 +42,8 @@ async fn opened(call: &Call, opener: &Ready) -> Result<Window> {
     Err(Error::failed(format!("{} was clicked, and opened no file chooser", opener.control)).into())
 }
 
-async fn has_closed(call: &Call, chooser: &Window) -> Result<bool> {
-    let mut backoff = Backoff::new(call, call.deadline.share(50).capped(ANSWERING));
+async fn has_closed(call: &Call, chooser: &Window, patience: Duration) -> Result<bool> {
+    let mut backoff = Backoff::new(call, call.deadline.share(50).capped(patience));
     while call.screen.windows().await?.iter().any(|it| it.id == chooser.id && !it.hidden) {
         if !backoff.sleep().await {
             return Ok(false);
@@ -105,17 +107,22 @@ async fn answer(
     let element = &opener.control.element;
     let is_native = element.source == Engine::Tree && !element.is(States::WEB);
     // On macOS the path is typed into a sheet, which Enter closes.
+    // In a browser's chooser, Enter may press Cancel.
     if is_native || cfg!(target_os = "macos") {
         keyboard.chord(Chord::plain(Key::Enter)).await?;
+        // GTK 3 ignores Enter until it has checked the path, and enabled its button.
+        if has_closed(call, chooser, AFTER_ENTER).await? {
+            return Ok(());
+        }
     }
-    // In a browser's chooser, Enter may press Cancel.
-    if !is_native || cfg!(target_os = "macos") {
-        let needs = Needs { whole: true, ..Needs::CLICK };
-        let patience = call.deadline.share(50).capped(ANSWERING);
-        let button = ready_by(transaction, &accept, needs, patience, call.deadline.share(80));
-        commit_click(call, &button.await?).await?;
+    let needs = Needs { whole: true, ..Needs::CLICK };
+    let patience = call.deadline.share(50).capped(ANSWERING);
+    match ready_by(transaction, &accept, needs, patience, call.deadline.share(80)).await {
+        Ok(button) => commit_click(call, &button).await?,
+        Err(_) if has_closed(call, chooser, Duration::ZERO).await? => return Ok(()),
+        Err(failure) => return Err(failure),
     }
-    if has_closed(call, chooser).await? {
+    if has_closed(call, chooser, ANSWERING).await? {
         return Ok(());
     }
     Err(Error::failed(format!("the file chooser did not take {path:?}")).into())
@@ -138,7 +145,7 @@ pub(super) async fn choose(
         // The first Escape may only close a list of completions.
         for _ in 0..2 {
             let sent = keyboard.chord(Chord::plain(Key::Escape)).await;
-            if sent.is_err() || has_closed(call, &chooser).await.unwrap_or(true) {
+            if sent.is_err() || has_closed(call, &chooser, ANSWERING).await.unwrap_or(true) {
                 break;
             }
         }
