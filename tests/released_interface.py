@@ -171,7 +171,8 @@ def python_class(name: str, kind: type) -> Interface:
     bases = [base for base in kind.__mro__ if not base.__name__.startswith("Base")]
     has = [f"is {base.__name__}" for base in bases if issubclass(base, Exception)]
     has += [f"code {kind.code}"] if hasattr(kind, "code") else []
-    has += [f"{field} at {place}" for place, field in enumerate(getattr(kind, "_fields", ()))]
+    if issubclass(kind, tuple):
+        has += [f"{field} at {place}" for place, field in enumerate(kind._fields)]
     if dataclasses.is_dataclass(kind):
         has += [field.name for field in dataclasses.fields(kind)]
     found = {}

@@ -93,7 +93,7 @@ def test_a_recorded_job_replays_at_another_size(fixture_app, tmp_path):
             return {"x": x + width // 2, "y": y + height // 2}
 
         await call(client, "type_into_element", selector=await ref("Email"), text="{{a}}")
-        await call(client, "type_into_element", selector="role:password", text="hunter2")
+        await call(client, "type_into_element", selector="Password", text="hunter2")
         await call(client, "click_element", **await at("Remember me"))
         await call(client, "click_element", "not_found", selector="Nowhere", timeout="1s")
         await call(client, "set_value", selector="Size", value="Large")

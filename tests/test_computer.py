@@ -45,6 +45,7 @@ def player(request):
 
 def tool_use(name, **given):
     block = {"type": "tool_use", "id": "t1", "name": name, "toolset_name": "computer"}
+    block["caller"] = {"type": "direct"}
     return TypeAdapter(anthropic.types.ComputerToolUseBlock).validate_python(
         {**block, "input": given}
     )

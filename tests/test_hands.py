@@ -137,6 +137,8 @@ def test_a_browser_goes_to_an_address_and_back(visit):
     other, flags = page.site.page("hazards"), page.target[2:]
     assert ok("navigate", other.url, *page.target)["effect"] == "confirmed"
     assert other.shown().ask("location.href") == other.url
+    # The page that was left may still have a request waiting, which would swallow a question.
+    page.site.questions(page.visit).put((0, "null"))
     refused("invalid_input", "navigate", "javascript:alert(1)", *other.target, *flags)
     ok("navigate", "back", *other.target, *flags)
     assert page.shown().ask("location.href") == page.url
