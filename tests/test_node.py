@@ -64,7 +64,8 @@ def test_an_abort_leaves_no_key_held(node_project, fixture_app):
 def test_its_types_catch_a_wrong_call(node_project):
     (node_project / "use.ts").write_text(
         'import { Waypost } from "waypost";\n'
-        'const name: string | undefined = (await new Waypost().locator("A").click()).element?.name;\n'
+        "const name: string | undefined =\n"
+        '(await new Waypost().locator("A").click()).element?.name;\n'
         "// @ts-expect-error\n"
         'await new Waypost().scroll("sideways");\n'
     )

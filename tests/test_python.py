@@ -8,7 +8,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from harness import PATIENCE, PROGRAM, ROOT, finish, until
+from harness import PROGRAM, ROOT, finish, until
 from mcp_clients import held
 
 PRELUDE = """

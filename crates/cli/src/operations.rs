@@ -251,6 +251,8 @@ mod tests {
             for (name, _) in
                 tool.fields().filter(|it| !Tool::is_common(it.0) && !layout.has_point(it.0))
             {
+                // One argument takes both ends of a drag.
+                let name = if (tool.command, name) == ("drag", "to") { "selector" } else { name };
                 let argument = command.get_arguments().find(|it| it.get_id() == name).expect(name);
                 assert!(
                     !argument.get_help().unwrap().to_string().is_empty(),
