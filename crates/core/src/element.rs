@@ -49,6 +49,8 @@ bitflags::bitflags! {
         const HAS_FACE = 1 << 17;
         /// It is a menu's item that opens a submenu.
         const HAS_POPUP = 1 << 18;
+        /// Pixels do not tell whether it is checked or selected.
+        const STATE_UNKNOWN = 1 << 19;
     }
 }
 
@@ -101,6 +103,9 @@ pub struct Element {
     /// The words of `name` with their places, where the engine knows them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub words: Vec<Word>,
+    /// The part of a painted control that takes a click, such as the box beside a label.
+    #[serde(skip)]
+    pub aim: Option<Rect>,
     /// The reading is a close call between a sought text and another: never act on it.
     #[serde(skip)]
     pub doubtful: bool,
@@ -115,6 +120,10 @@ pub struct Element {
 impl Element {
     /// The attribute that holds the label beside a field whose name is another.
     pub const CAPTION: &str = "caption";
+    /// The attribute of a control that was recognised in pixels.
+    pub const RECOGNISED: &str = "recognised-control";
+    /// The attribute of a painted text that is the label of a control beside it.
+    pub const LABELS: &str = "labels-control";
     /// The attribute of an element of which scrolling down would show more.
     pub const MORE_BELOW: &str = "more-below";
 
@@ -143,6 +152,11 @@ impl Element {
         matches!(self.role, Role::Checkbox | Role::Radio)
             || self.role == Role::Button && role::squash(&self.native_role) == "togglebutton"
             || self.attribute("aria-pressed").is_some()
+    }
+
+    /// Whether it is a control that was recognised in pixels, and not only a text on one.
+    pub fn is_recognised(&self) -> bool {
+        self.attribute(Self::RECOGNISED).is_some()
     }
 
     /// The attribute `key`, if it is set.

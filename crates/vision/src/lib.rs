@@ -1,16 +1,18 @@
 //! The engines that find elements in pixels, for windows whose tree or DOM does not describe them.
 //!
 //! `edges` boxes whatever is painted, `ocr` reads the boxes, and `text` chooses among the installed
-//! readers. `icons`, `colour` and `omniparser` recognise what is not text, and `cloud` asks a
-//! remote model. `models`, `store` and `runtime` install and run the optional networks.
+//! readers. `controls`, `icons`, `colour` and `omniparser` recognise what is not text, and `cloud`
+//! asks a remote model. `models`, `store` and `runtime` install and run the optional networks.
 //!
 //! Internal to Waypost, with no stable API.
 
 pub mod cloud;
 mod colour;
+pub mod controls;
 pub mod edges;
 mod http;
 pub mod icons;
+mod meaning;
 mod models;
 pub mod ocr;
 mod omniparser;

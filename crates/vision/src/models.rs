@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use waypost_core::{Check, Error, Result};
+use waypost_core::{Check, Deadline, Error, Result};
 
 use crate::http;
+use crate::meaning::{self, Embedder};
 use crate::omniparser::Detector;
 use crate::paddle::{LineFinder, Recogniser};
 use crate::runtime::{Network, Runtime, RuntimeSettings};
@@ -50,6 +51,7 @@ pub struct Models {
     recogniser: Slot<Recogniser>,
     line_finder: Slot<LineFinder>,
     detector: Slot<Detector>,
+    embedder: Slot<Embedder>,
 }
 
 impl Models {
@@ -62,6 +64,7 @@ impl Models {
             recogniser: Slot::default(),
             line_finder: Slot::default(),
             detector: Slot::default(),
+            embedder: Slot::default(),
         }
     }
 
@@ -133,6 +136,7 @@ impl Models {
         let tried = match name {
             Recogniser::NAME => build::<Recogniser>(runtime, files).and_then(|m| m.try_out()),
             LineFinder::NAME => build::<LineFinder>(runtime, files).and_then(|m| m.try_out()),
+            meaning::NAME => Embedder::load(files).map(drop),
             _ => build::<Detector>(runtime, files).and_then(|m| m.try_out()),
         };
         tried.map_err(|why| {
@@ -166,17 +170,37 @@ impl Models {
         self.loaded(&self.detector)
     }
 
-    /// The model in `slot`, loaded again if another process has replaced it since.
+    /// Whether the model of meaning is installed.
+    pub fn has_meaning(&self) -> bool {
+        self.store.has(meaning::NAME)
+    }
+
+    /// How near in meaning each of `names` is to `text`, from -1 to 1. Blocks.
+    pub fn cosines(&self, text: &str, names: &[String], deadline: Deadline) -> Result<Vec<f32>> {
+        self.kept(meaning::NAME, &self.embedder, Embedder::load)?.cosines(text, names, deadline)
+    }
+
     fn loaded<M: Model>(&self, slot: &Slot<M>) -> Result<Arc<M>> {
         self.require::<M>()?;
-        let sum = self.store.receipt(M::NAME)?.network;
+        let runtime = self.runtime()?;
+        self.kept(M::NAME, slot, |files| build(runtime, files))
+    }
+
+    /// The model in `slot`, loaded again if another process has replaced it since.
+    fn kept<M>(
+        &self,
+        name: &str,
+        slot: &Slot<M>,
+        load: impl FnOnce(Files) -> Result<M>,
+    ) -> Result<Arc<M>> {
+        let sum = self.store.receipt(name)?.network;
         let held = || slot.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, model)) = held().as_ref().filter(|(loaded, _)| *loaded == sum) {
             return Ok(model.clone());
         }
         // Loading is done unlocked: on rten's pool a waiting thread takes on other callers' work.
-        let model = build(self.runtime()?, self.store.read(M::NAME)?)
-            .map_err(|error| store::damaged(M::NAME, &error.message))?;
+        let model =
+            load(self.store.read(name)?).map_err(|error| store::damaged(name, &error.message))?;
         Ok(held().insert((sum, Arc::new(model))).1.clone())
     }
 }

@@ -114,9 +114,12 @@ impl MatchInput<'_> {
         let mut hits = self.contenders(hits);
         if hits.iter().any(|hit| self.reacts(hit.index)) {
             let caption = |hit: &Hit| {
+                let element = &self.elements[hit.index];
+                // Any other painted text may be a flat button.
                 hit.identified
                     && !hit.role_confirmed
-                    && !self.elements[hit.index].source.reads_pixels()
+                    && (!element.source.reads_pixels()
+                        || element.attribute(Element::LABELS).is_some())
                     && !self.reacts(hit.index)
             };
             hits.retain(|hit| !caption(hit));

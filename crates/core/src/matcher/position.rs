@@ -127,7 +127,8 @@ impl MatchInput<'_> {
                     .iter()
                     .any(|it| it.index == field.index)
         };
-        let is_field = role(field).takes_value() && !field.role_confirmed;
+        let is_field = (role(field).takes_value() || self.elements[field.index].is_toggle())
+            && !field.role_confirmed;
         captions.iter().take(if is_field { MOST_CAPTIONS } else { 0 }).find(leads_to_field)
     }
 

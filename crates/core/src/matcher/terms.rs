@@ -66,6 +66,19 @@ fn role_hit(index: usize, element: &Element, role: Role, spelling: &str) -> Opti
         .then(|| Hit { role_confirmed: true, ..Hit::of(index) })
 }
 
+/// The states of which the element's engine cannot tell whether they are set.
+fn unknown_states(element: &Element) -> States {
+    if !element.source.reads_pixels() {
+        States::empty()
+    } else if element.is(States::STATE_UNKNOWN) {
+        States::FOCUSED | States::CHECKED | States::SELECTED
+    } else if element.is_toggle() && element.is_recognised() {
+        States::FOCUSED
+    } else {
+        States::FOCUSED | States::CHECKED
+    }
+}
+
 fn attribute_holds(element: &Element, key: &str, wanted: Option<&str>) -> bool {
     match (element.attribute(key), wanted) {
         (None, Some(wanted)) if key == "role" => {
@@ -237,11 +250,8 @@ impl MatchInput<'_> {
                     .collect();
                 holding(plain, &|_, element| windows.contains(&element.window))
             }
-            // Pixels show that something is there, but not whether it is checked or focused.
             Term::State(states, set) => holding(plain, &|_, element| {
-                element.is(*states) == *set
-                    && !(element.source.reads_pixels()
-                        && states.intersects(States::CHECKED | States::FOCUSED))
+                element.is(*states) == *set && !unknown_states(element).intersects(*states)
             }),
             Term::Probe(probe) => {
                 let is_visual = !matches!(probe, Probe::Css(_) | Probe::Cell(_));

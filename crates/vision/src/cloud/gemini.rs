@@ -10,7 +10,9 @@ use serde_json::{Value, json};
 use waypost_core::{Deadline, Error, Result};
 
 use super::transport::{AttemptError, Endpoint, Reply};
-use super::{Answer, CloudSettings, Detection, Service, UNTRUSTED, encoded, place, upload_zoom};
+use super::{
+    Answer, CloudSettings, Detection, Service, UNTRUSTED, all_placed, encoded, place, upload_zoom,
+};
 use crate::http;
 
 const DEFAULT_URL: &str = "https://generativelanguage.googleapis.com";
@@ -22,6 +24,8 @@ pub(super) struct Gemini {
     model: String,
     /// The model has refused `responseJsonSchema`, so its successor `responseFormat` is sent.
     newer_format: AtomicBool,
+    /// The model has refused a thinking level, as those before Gemini 3 do.
+    has_no_levels: AtomicBool,
 }
 
 impl Gemini {
@@ -42,14 +46,16 @@ impl Gemini {
         let version = if last.starts_with("v1") { "" } else { "v1beta/" };
         let url = http::join(&base, &format!("{version}models/{model}:generateContent"));
         let endpoint = Endpoint::new("Gemini", url, Some(("x-goog-api-key", key.into())));
-        Ok(Self { endpoint, model, newer_format: AtomicBool::new(false) })
+        let (newer_format, has_no_levels) = Default::default();
+        Ok(Self { endpoint, model, newer_format, has_no_levels })
     }
 
     fn request(&self, parts: &[Value], schema: &Value) -> Value {
-        // LOW is the one level that every model takes. Thinking spends the output's tokens, so
-        // no cap is set on those.
-        let mut config = json!({"thinkingConfig": {"thinkingLevel": "LOW"},
-                                "mediaResolution": "MEDIA_RESOLUTION_HIGH"});
+        // Thinking spends the output's tokens, so no cap is set on those.
+        let mut config = json!({"mediaResolution": "MEDIA_RESOLUTION_HIGH"});
+        if !self.has_no_levels.load(Ordering::Relaxed) {
+            config["thinkingConfig"] = json!({"thinkingLevel": "LOW"});
+        }
         if self.newer_format.load(Ordering::Relaxed) {
             config["responseFormat"] =
                 json!({"text": {"mimeType": "APPLICATION_JSON", "schema": schema}});
@@ -73,6 +79,16 @@ impl Gemini {
                 && !self.newer_format.swap(true, Ordering::Relaxed) =>
             {
                 AttemptError::Retryable(said.into(), Some(Duration::ZERO))
+            }
+            400 if squashed.contains("thinking")
+                && !self.has_no_levels.swap(true, Ordering::Relaxed) =>
+            {
+                AttemptError::Retryable(said.into(), Some(Duration::ZERO))
+            }
+            400 => {
+                // The newer form is no better, so the next call starts from the usual one.
+                self.newer_format.store(false, Ordering::Relaxed);
+                reply.classify_error(None)
             }
             404 => unavailable(format!("no model {}: set WAYPOST_GEMINI_MODEL", self.model)),
             429 if details.to_string().contains("PerDay") || said.contains("limit: 0") => {
@@ -210,8 +226,8 @@ impl Service for Gemini {
             if top == bottom || left == right {
                 return Err(Error::failed("the model gave an empty box"));
             }
-            Ok(Detection { bounds, label, kind })
+            Ok(Detection { bounds, label, kind, may_be_guess: false })
         };
-        items.try_map(|items| items.into_iter().map(spot).collect())
+        items.try_map(|items| all_placed(items.into_iter().map(spot), target))
     }
 }

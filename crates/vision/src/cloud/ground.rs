@@ -3,18 +3,21 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use serde_json::json;
 use waypost_core::{
     Capture, Deadline, Element, Engine, Error, Hints, PixelEngine, Probe, Reading, Rect, Result,
     Role,
 };
 
-use super::{Cloud, Detection, spent};
+use super::{Cloud, Detection, UNTRUSTED, spent};
 use crate::pictures;
 
 /// A target is small when its shorter side fits into the picture's longer one more often than this.
 const SMALL: i32 = 50;
 /// The pixels around a small target that a closer look shows.
 const CLOSE_UP: i32 = 200;
+/// The pixels around a place that the model is shown, to say whether the target is there.
+const CONFIRMING: i32 = 70;
 /// One call may seek this many things.
 const MAX_TARGETS: usize = 4;
 
@@ -87,7 +90,39 @@ impl Cloud {
         reading.notes.push("zoomed in once".into());
         let back =
             |spot: Detection| Detection { bounds: spot.bounds.offset(around.x, around.y), ..spot };
-        Ok(close.value.into_iter().map(back).collect())
+        let close: Vec<_> = close.value.into_iter().map(back).collect();
+        let near_first = first.value[0].bounds.grow(CLOSE_UP / 2);
+        if !close.is_empty() && close.iter().all(|it| !near_first.contains(it.bounds.center())) {
+            return Err(Error::failed(
+                "the model's two looks disagree on the place; `waypost doctor` checks its coordinates",
+            ));
+        }
+        Ok(close)
+    }
+
+    /// Whether the model, shown `spot` alone, says that it is `words`. `None` if it cannot say.
+    async fn confirm(
+        &self,
+        words: &str,
+        view: &Capture,
+        spot: &Detection,
+        reading: &mut Reading,
+        deadline: Deadline,
+    ) -> Result<Option<bool>> {
+        #[derive(serde::Deserialize)]
+        struct Reply {
+            shown: bool,
+        }
+        let crop = pictures::cut(&view.image, spot.bounds.grow(CONFIRMING));
+        let prompt = format!(
+            "The picture is a small part of a screen. Is this in its middle: {words}\n{UNTRUSTED}"
+        );
+        let schema = json!({"type": "object", "properties": {"shown": {"type": "boolean"}},
+                            "required": ["shown"]});
+        let answer = self.service()?.ask(&prompt, &[&crop], schema, deadline).await?;
+        reading.tokens = spent(reading.tokens, answer.tokens);
+        reading.notes.push("asked whether the place shows it".into());
+        Ok(answer.parsed::<Reply>().ok().map(|it| it.value.shown))
     }
 }
 
@@ -135,8 +170,22 @@ impl PixelEngine for Cloud {
                 // The matcher still compares the text that the model saw with the text sought.
                 let sought = target.as_ref().and_then(|target| target.text).unwrap_or_default();
                 let name = if spot.label.trim().is_empty() { sought } else { spot.label.trim() };
+                let is_unread =
+                    name == sought && !sought.is_empty() && spot.label.trim().is_empty();
+                let is_self_hosted = self.service()?.profile().is_some();
+                let shown = match words.filter(|_| spot.may_be_guess || is_unread && is_self_hosted)
+                {
+                    Some(words) => {
+                        self.confirm(words, &view, &spot, &mut reading, deadline).await?
+                    }
+                    None => Some(true),
+                };
+                if shown == Some(false) {
+                    continue;
+                }
                 let role = Role::parse(&spot.kind).unwrap_or_default();
                 reading.elements.push(Element {
+                    doubtful: shown.is_none(),
                     satisfied_probes: target
                         .as_ref()
                         .map(|target| target.satisfied_probes.clone())

@@ -2,9 +2,11 @@
 //!
 //! The router holds the consent, and blanks password fields before a picture gets here.
 
+mod check;
 mod gemini;
 mod ground;
 mod openai;
+mod profiles;
 mod sheet;
 mod transport;
 
@@ -38,8 +40,12 @@ pub struct CloudSettings {
     pub openai_model: Option<String>,
     /// That server's key, if it wants one.
     pub openai_key: Option<String>,
-    /// How that model gives places: `thousandths` (the default) or `pixels`.
+    /// That model's family, where its name does not tell.
+    pub openai_profile: Option<String>,
+    /// How that model gives places, if not as its family does: `thousandths` or `pixels`.
     pub openai_coordinates: Option<String>,
+    /// The most pixels of a picture that that server leaves unscaled.
+    pub openai_max_pixels: Option<String>,
 }
 
 /// What a model said, and what that cost.
@@ -80,6 +86,16 @@ struct Detection {
     label: String,
     /// Its role, if the model said.
     kind: String,
+    /// The model would have given a place even if the thing were not there.
+    may_be_guess: bool,
+}
+
+/// All of `spots`. In a listing, which has no `target`, a bad one is dropped and spoils no other.
+fn all_placed(
+    spots: impl Iterator<Item = Result<Detection>>,
+    target: Option<&str>,
+) -> Result<Vec<Detection>> {
+    spots.filter(|spot| spot.is_ok() || target.is_some()).collect()
 }
 
 /// A service that answers questions about pictures.
@@ -87,6 +103,11 @@ struct Detection {
 trait Service: Send + Sync {
     /// The model's name.
     fn model(&self) -> &str;
+
+    /// The family of a self-hosted model.
+    fn profile(&self) -> Option<&'static profiles::Profile> {
+        None
+    }
 
     /// The answer to `prompt`, as JSON text that should fit `schema`.
     async fn ask(
@@ -122,6 +143,11 @@ impl Cloud {
 
     fn service(&self) -> Result<&dyn Service> {
         self.0.as_deref().map_err(Error::clone)
+    }
+
+    /// Whether its model was trained only to point, and answers nothing else reliably.
+    fn only_points(&self) -> bool {
+        self.service().ok().and_then(Service::profile).is_some_and(|it| it.only_points())
     }
 
     /// Answers `question` about `picture`, or about how it differs from `earlier`.

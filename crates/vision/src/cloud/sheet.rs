@@ -40,17 +40,17 @@ fn sheet(crops: Vec<RgbImage>) -> RgbImage {
         x += room;
     }
     let mut sheet = Capture::of_image(RgbImage::from_pixel(width, bottom, Rgb([200; 3])));
-    for (number, (x, y, crop)) in (1..).zip(placed) {
+    for (number, (x, y, crop)) in (1_usize..).zip(placed) {
         // The sheet was sized to hold every crop.
         let _ = sheet.image.copy_from(&crop, x, y + NUMBER);
-        write(&mut sheet, number, x, y);
+        write(&mut sheet, &number.to_string(), x, y);
     }
     sheet.image
 }
 
-fn write(sheet: &mut Capture, number: usize, x: u32, y: u32) {
-    for (place, digit) in (0..).zip(number.to_string().chars()) {
-        for (row, bits) in (0..).zip(BASIC_FONTS.get(digit).unwrap_or_default()) {
+pub(super) fn write(sheet: &mut Capture, text: &str, x: u32, y: u32) {
+    for (place, letter) in (0..).zip(text.chars()) {
+        for (row, bits) in (0..).zip(BASIC_FONTS.get(letter).unwrap_or_default()) {
             for column in (0..8).filter(|column| bits >> column & 1 == 1) {
                 let (x, y) = (x + (8 * place + column) * DOT, y + row * DOT);
                 sheet.fill(Rect::new(x as i32, y as i32, DOT as i32, DOT as i32), [0; 3]);
@@ -75,7 +75,8 @@ impl Judge for Cloud {
     }
 
     fn decides(&self, probe: &Probe) -> bool {
-        matches!(probe, Probe::Describe(_))
+        // A model that only points cannot choose among numbers, and is shown the region instead.
+        matches!(probe, Probe::Describe(_)) && !self.only_points()
     }
 
     async fn judge(

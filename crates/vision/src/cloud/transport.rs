@@ -15,6 +15,8 @@ use crate::http;
 
 const ATTEMPTS: u32 = 5;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
+/// A shorter key is a dummy for a local server, and may be a part of any answer.
+const SHORTEST_KEY: usize = 8;
 const MAX_REPLY_BYTES: usize = 4 << 20;
 
 /// Why one attempt gave no answer.
@@ -43,7 +45,7 @@ impl Reply {
     pub fn classify_error(&self, pause: Option<Duration>) -> AttemptError {
         let said = format!("HTTP {} {}", self.status, self.error_message()).trim_end().to_owned();
         match self.status {
-            408 | 429 | 500 | 502 | 503 | 504 => {
+            408 | 409 | 429 | 500..=599 => {
                 AttemptError::Retryable(said, pause.or(self.retry_after))
             }
             401 | 403 => {
@@ -155,8 +157,9 @@ impl Endpoint {
 
     /// A service may quote the key back.
     fn without_key(&self, text: &str) -> String {
-        match &self.credential {
-            Some((_, value)) => text.replace(value.trim_start_matches("Bearer "), "[key]"),
+        let key = self.credential.as_ref().map(|(_, value)| value.trim_start_matches("Bearer "));
+        match key.filter(|key| key.len() >= SHORTEST_KEY) {
+            Some(key) => text.replace(key, "[key]"),
             None => text.into(),
         }
     }

@@ -23,6 +23,15 @@ pub fn standing_for(text: &str) -> Vec<&'static str> {
     meant_by(text, false)
 }
 
+/// All that people call `concept`, each with whether it is only a loose synonym.
+pub fn words_for(concept: &str) -> impl Iterator<Item = (&'static str, bool)> {
+    let row = (!concept.is_empty()).then(|| rows().find(|row| row.clone().next() == Some(concept)));
+    row.flatten()
+        .into_iter()
+        .flatten()
+        .map(|it| (it.trim_start_matches(LOOSE), it.starts_with(LOOSE)))
+}
+
 fn meant_by(text: &str, loosely: bool) -> Vec<&'static str> {
     let folded = fold(text);
     let folded = bare(&folded);

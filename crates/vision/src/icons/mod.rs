@@ -9,7 +9,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use waypost_core::{Capture, Deadline, Element, Engine, Judge, Probe, Rect, Result, Role, Verdict};
 
-pub use concepts::{required, standing_for};
+pub use concepts::{required, standing_for, words_for};
 use glyphs::Glyph;
 
 use crate::pictures::off_thread;

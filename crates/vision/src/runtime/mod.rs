@@ -94,7 +94,7 @@ impl Runtime {
 }
 
 /// Turns a runtime's panic on a malformed file into an error.
-fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err(Error::failed("the network is malformed")))
 }

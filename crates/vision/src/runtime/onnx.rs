@@ -13,6 +13,8 @@ use waypost_core::{Error, Result};
 
 use super::{Network, Tensor};
 
+const NO_LIBRARY: &str = "no ONNX Runtime library was found; WAYPOST_ORT_LIBRARY can name one";
+
 /// ONNX Runtime allows one environment in a process, so the first library to load stays.
 static LOADED: Mutex<Option<(Environment, PathBuf)>> = Mutex::new(None);
 
@@ -31,8 +33,12 @@ impl Onnx {
         let (environment, library) = match &*loaded {
             Some(found) => found.clone(),
             None => {
-                let library = find(named, models)?;
-                loaded.insert((start(&library)?, library)).clone()
+                // An old library must not hide a newer one.
+                let mut started = Err(Error::unavailable(NO_LIBRARY));
+                for library in libraries(named, models)? {
+                    started = started.or_else(|_| Ok((start(&library)?, library)));
+                }
+                loaded.insert(started?).clone()
             }
         };
         let missing = |error: &dyn Display| {
@@ -102,13 +108,17 @@ fn dispatch(provider: &str) -> Result<ExecutionProviderDispatch> {
     Ok(dispatch.error_on_failure())
 }
 
-/// The library's path. The working folder is never searched: it may be anybody's.
-fn find(named: Option<&Path>, models: &Path) -> Result<PathBuf> {
+/// The libraries to try. The working folder is never searched: it may be anybody's.
+fn libraries(named: Option<&Path>, models: &Path) -> Result<Vec<PathBuf>> {
     if let Some(named) = named {
+        // A bare name is for the system's loader to find.
+        if named.components().count() == 1 && !named.exists() {
+            return Ok(vec![named.to_owned()]);
+        }
         let found = if named.is_file() { Some(named.to_owned()) } else { library_in(named) };
-        return found.and_then(|path| std::path::absolute(path).ok()).ok_or_else(|| {
-            Error::unavailable(format!("no ONNX Runtime library is at {}", named.display()))
-        });
+        return found.and_then(|path| Some(vec![std::path::absolute(path).ok()?])).ok_or_else(
+            || Error::unavailable(format!("no ONNX Runtime library is at {}", named.display())),
+        );
     }
     let mut folders = vec![models.to_owned()];
     folders.extend(std::env::current_exe().ok().and_then(|path| Some(path.parent()?.to_owned())));
@@ -117,10 +127,7 @@ fn find(named: Option<&Path>, models: &Path) -> Result<PathBuf> {
         folders.extend(system.map(PathBuf::from));
         folders.push(format!("/usr/lib/{ARCH}-linux-gnu").into());
     }
-    let found = folders.iter().find_map(|folder| std::path::absolute(library_in(folder)?).ok());
-    found.ok_or_else(|| {
-        Error::unavailable("no ONNX Runtime library was found; WAYPOST_ORT_LIBRARY can name one")
-    })
+    Ok(folders.iter().filter_map(|folder| std::path::absolute(library_in(folder)?).ok()).collect())
 }
 
 /// The library in `folder`, whose name may carry a version before or after its extension.

@@ -18,6 +18,16 @@ use crate::http;
 /// A pull has no deadline, since links differ in speed; it ends when nothing comes for this long.
 const SILENCE: Duration = Duration::from_secs(60);
 
+/// The milliseconds before each further try, when the hub is busy or has a fault.
+const PAUSES: [u64; 3] = [500, 1500, 4000];
+
+/// The user's token, which goes to the hub itself and to no mirror.
+fn token_for(url: &Url) -> Option<String> {
+    let is_hub = url.scheme() == "https" && url.host_str() == Some("huggingface.co");
+    let token = std::env::var("HF_TOKEN").ok().filter(|_| is_hub)?;
+    Some(token.trim().to_owned()).filter(|token| !token.is_empty())
+}
+
 /// How far the download of one file has come.
 #[derive(Clone, Copy, Debug)]
 pub struct Progress<'a> {
@@ -129,13 +139,26 @@ impl Partial {
         };
         let silent = |_| format!("nothing came for {} s", SILENCE.as_secs());
         let start = self.bytes.len();
-        let mut request = http::client(url, Policy::limited(10))?.get(url.clone());
-        if start > 0 {
-            request = request.header(RANGE, format!("bytes={start}-"));
-        }
-        let sent = timeout(SILENCE, request.send()).await.map_err(silent);
-        let mut reply =
-            sent.and_then(|sent| sent.map_err(http::cause)).map_err(|why| stopped(why, start))?;
+        let (client, mut pauses) = (http::client(url, Policy::limited(10))?, PAUSES.iter());
+        let mut reply = loop {
+            let mut request = client.get(url.clone());
+            if start > 0 {
+                request = request.header(RANGE, format!("bytes={start}-"));
+            }
+            // The client drops the token when it is sent on to another host.
+            if let Some(token) = token_for(url) {
+                request = request.bearer_auth(token);
+            }
+            let sent = timeout(SILENCE, request.send()).await.map_err(silent);
+            let sent = sent.and_then(|sent| sent.map_err(http::cause));
+            let reply = sent.map_err(|why| stopped(why, start))?;
+            let status = reply.status();
+            let may_pass = status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS;
+            match pauses.next().filter(|_| may_pass) {
+                Some(&pause) => tokio::time::sleep(Duration::from_millis(pause)).await,
+                None => break reply,
+            }
+        };
         let range = reply.headers().get(CONTENT_RANGE).and_then(|value| value.to_str().ok());
         let resumes = range.is_some_and(|range| range.starts_with(&format!("bytes {start}-")));
         match reply.status() {

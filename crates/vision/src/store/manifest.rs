@@ -101,7 +101,7 @@ mod tests {
         let saved =
             format!("\u{feff}{}", BUILT_IN.replace('\n', "\r\n").replace("5435fd", "5435FD"));
         let (plain, saved) = (parse(BUILT_IN).unwrap(), parse(&saved).unwrap());
-        assert_eq!(saved.len(), 3);
+        assert_eq!(saved.len(), 4);
         assert_eq!(saved[0].network.sha256, plain[0].network.sha256);
         assert_eq!(saved[2].licence, "AGPL-3.0");
     }
