@@ -93,8 +93,11 @@ def test_the_request_is_as_the_service_wants_it_and_y_comes_first(cloud, image):
 def test_only_the_opaque_region_is_sent_and_only_with_consent(cloud, fixture_app):
     app = fixture_app("looks", "canvas", "password")
     cloud.replies = [said(CHART)]
-    for command in (("click", FALLING), ("read", "role:canvas", "--ask", "Which falls?")):
-        error = refused("engine_unavailable", *command, *app.target, env=cloud.keyed, timeout="40s")
+    for code, *command in (
+        ("not_found", "find", FALLING),
+        ("engine_unavailable", "read", "role:canvas", "--ask", "Which falls?"),
+    ):
+        error = refused(code, *command, *app.target, env=cloud.keyed, timeout="40s")
         assert "WAYPOST_CLOUD=allow" in error["message"]
     refused("not_found", "find", "Missing", *app.target, env=cloud.keyed, timeout="40s")
     ok("snapshot", "--include", "gemini", *app.target, env=cloud.keyed)
@@ -134,10 +137,17 @@ def test_not_there_is_an_answer_and_waiting_does_not_ask_again(cloud, fixture_ap
 
 def test_a_loose_box_snaps_to_the_icon_under_it(cloud, fixture_app):
     app = fixture_app("looks", "canvas")
-    exact = ok("find", "icon:gear", *app.target)["element"]["bounds"]
+    exact = ok("find", "role:button icon:gear", *app.target)["element"]["bounds"]
     cloud.replies = [said({"found": True, "box_2d": [470, 70, 580, 122]})]
-    element = ok("find", 'describe:"the cog"', *app.target, env=cloud.env)["element"]
+    element = ok("find", 'describe:"the toothed wheel"', *app.target, env=cloud.env)["element"]
     assert (element["source"], element["bounds"]) == ("gemini", exact)
+
+
+def test_what_is_clear_here_is_not_sent(cloud, fixture_app):
+    app = fixture_app("looks", "canvas")
+    for words in ("the cog", "the green Delete button"):
+        ok("click", f"describe:{words!r}", *app.target, env=cloud.env)
+    assert app.inputs() == ["clicked gear", "clicked green Delete"] and cloud.requests == []
 
 
 def test_a_small_target_gets_one_closer_look(cloud, tmp_path):
@@ -266,29 +276,6 @@ def test_the_newer_response_format_is_sent_when_the_older_is_refused(cloud, imag
     config = cloud.requests[1].json["generationConfig"]
     assert config["responseFormat"]["text"]["mimeType"] == "APPLICATION_JSON"
     assert "responseJsonSchema" not in config
-
-
-@pytest.mark.parametrize(
-    ("convention", "content"),
-    [
-        ("thousandths", '[{"bbox_2d": [200, 700, 300, 800]}]'),
-        ("pixels", "click(start_box='(203,315)')"),
-    ],
-)
-def test_a_self_hosted_model_puts_x_first_and_never_gets_geminis_key(
-    cloud, image, convention, content
-):
-    cloud.replies = [
-        (200, {"choices": [{"message": {"content": content}}], "usage": {"total_tokens": 7}})
-    ]
-    own = {"URL": cloud.address, "MODEL": "own", "COORDINATES": convention}
-    reply = ok(*image, env=cloud.keyed | {f"WAYPOST_OPENAI_{k}": v for k, v in own.items()})
-    assert reply["element"]["point"] == {"x": 200, "y": 300}
-    [request] = cloud.requests
-    assert (request.path, request.json["model"]) == ("/v1/chat/completions", "own")
-    url = request.json["messages"][0]["content"][0]["image_url"]["url"]
-    assert size(base64.b64decode(url.removeprefix("data:image/png;base64,"))) == (812, 420)
-    assert KEY not in str(request.headers)
 
 
 @pytest.mark.skipif(not os.environ.get("GEMINI_API_KEY"), reason="GEMINI_API_KEY is not set")

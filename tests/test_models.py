@@ -298,3 +298,20 @@ def test_text_over_a_picture_is_found_by_the_detector(paddle, store, tmp_path, r
     assert f"PP-OCRv6 on {runtime}" in reasons(reply)
     point = reply["element"]["point"]
     assert abs(point["x"] - 188) <= 10 and abs(point["y"] - 100) <= 6
+
+
+def test_minilm_comes_from_the_real_hub_and_adds_meaning(store, tmp_path):
+    pulled = waypost("models", "pull", "minilm", env=store.env)
+    if "stopped after 0 bytes" in pulled.get("error", {}).get("message", ""):
+        pytest.skip("the hub cannot be reached")
+    assert pulled["ok"], pulled
+    labels = ("-annotate", "+30+40", "Weather", "-annotate", "+30+90", "Cinéma tickets ×2")
+    text = ("-font", "DejaVu-Sans", "-pointsize", 16, *labels, "-annotate", "+30+140", "Automobile")
+    find = (
+        "find",
+        "describe:car",
+        "--image",
+        draw(tmp_path / "a.png", "-size", "300x180", "xc:white", *text),
+    )
+    assert refused("not_found", *find, timeout="40s")["candidates"] == []
+    assert ok(*find, env=store.env)["element"]["name"] == "Automobile"

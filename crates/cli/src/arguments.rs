@@ -19,7 +19,7 @@ pub(crate) const SELECTORS: &str = "  Save                       plain text: a n
   role:button name:Save      keys: name text role id classname attr visible enabled checked focused
   A >> B   A || B   !A       B inside A; either; not
   A nth:1   A rightof:(B)    by order, or by position (also leftof above below near)
-  color:red   icon:save      by looks; describe:\"the chart that falls\" asks the cloud
+  color:red   icon:save      by looks; describe:\"the second Save button\" in plain words
   @u12                       a ref from an earlier reply";
 
 fn after_help() -> String {

@@ -101,7 +101,9 @@ pub(crate) async fn run(
 ) -> Result<u8> {
     let settings = || -> Result<Settings> {
         let mut settings = Settings::load()?;
-        settings.timeout = arguments.timeout.unwrap_or(settings.timeout);
+        if let Some(timeout) = arguments.timeout {
+            settings.set("timeout", &format!("{}ms", timeout.as_millis().max(1)))?;
+        }
         settings.patience = arguments.patience.or(settings.patience);
         settings.cdp = arguments.cdp.or(settings.cdp);
         if let Some(via) = arguments.via {

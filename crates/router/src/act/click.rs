@@ -36,7 +36,9 @@ fn state_to_flip(control: &Control) -> Option<States> {
     let is_current_tab = |it: &Element| {
         it.role == Role::Tab && it.source == element.source && it.is(States::SELECTED)
     };
+    let is_unread = element.source.reads_pixels() && !element.is_recognised();
     match element.role {
+        _ if is_unread || element.is(States::STATE_UNKNOWN) => None,
         Role::Tab if !control.scene().elements().iter().any(is_current_tab) => None,
         Role::Checkbox => Some(States::CHECKED),
         Role::Radio if !element.is(States::CHECKED) => Some(States::CHECKED),

@@ -69,6 +69,20 @@ async fn click_painted(call: &Call, ready: &Ready) -> Result<Rect> {
     Err(Failure::new(ErrorCode::Disabled, why))
 }
 
+/// Whether a caret blinks in the painted control.
+pub(super) async fn shows_caret(call: &Call, ready: &Ready) -> Result<bool> {
+    let inside = ready.control.element.bounds.grow(-RING);
+    let first = call.screen.capture(inside).await?;
+    let mut backoff = Backoff::new(call, call.deadline.share(60).capped(BLINK));
+    while backoff.sleep().await {
+        let now = call.screen.capture(inside).await?;
+        if !now.same_within(&first, inside) && !now.differs_within(&first, inside) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 /// Gives the control the focus. It may have to be found again for a click, so it is handed back,
 /// with what can tell later whether it still has the focus.
 pub(super) async fn give_focus(

@@ -1,6 +1,6 @@
 //! The stages before input: locate, prepare and recheck, tried again until all three pass.
 
-use waypost_core::{Action, Deadline, ErrorCode, Input, Performed, Point, WindowKind};
+use waypost_core::{Action, Deadline, ErrorCode, Input, Performed, Point, States, WindowKind};
 
 use super::Transaction;
 use super::pointer::with_keys;
@@ -84,7 +84,11 @@ impl Pipeline<'_, '_> {
             self.aiming.park(call, guard, &look.scene.scope.window).await?;
         }
         let control = require_unique(call, look, &self.query.selector, needs.field).await;
-        let control = control.inspect_err(|_| self.settling = Settling::default())?;
+        let mut control = control.inspect_err(|_| self.settling = Settling::default())?;
+        let label = control.scene().elements()[control.hit.index].clone();
+        if needs.enabled && locate::looks_disabled(call, &mut control.look, &label).await? {
+            control.element.states |= States::DISABLED;
+        }
         ensure_ready(call, control, needs, &mut self.settling).await
     }
 

@@ -178,7 +178,9 @@ pub(super) async fn prepare(
     let point = match offset {
         // The recheck tells if scrolling has moved these bounds.
         Some(offset) => offset.point_in(control.scene().element_of(&control.hit).bounds),
-        None => choose_point(&control, control.element.bounds, aiming),
+        None => {
+            choose_point(&control, control.element.aim.unwrap_or(control.element.bounds), aiming)
+        }
     };
     if offset.is_some() && !window.frame.union(window.bounds).contains(point) {
         let is_scrolled = !control.scene().element_of(&control.hit).is_showing();

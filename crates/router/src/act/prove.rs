@@ -39,6 +39,8 @@ const HURRIED: Duration = Duration::from_millis(250);
 const READING_BACK: Duration = Duration::from_millis(1500);
 /// The same, for a state that may well not come, such as a slider's next step.
 const GLANCING_BACK: Duration = Duration::from_millis(300);
+/// How long a painted control gets to show its new state. This outlasts a caret, which spoils a reading.
+const REPAINTING: Duration = Duration::from_millis(800);
 
 /// What counts as the effect of one kind of action.
 #[derive(Clone, Copy)]
@@ -397,6 +399,24 @@ pub(super) async fn read_back_soon(
     read_back_within(call, scope, element, expected, GLANCING_BACK).await
 }
 
+/// Like [`read_back`], from pixels. `sought` is the value that a field should show.
+pub(super) async fn read_back_painted(
+    call: &Call,
+    scope: &Scope,
+    element: &Element,
+    sought: &str,
+    expected: impl Fn(&Element) -> bool,
+) -> Option<Element> {
+    wait_for_app(call, scope).await;
+    let mut backoff = Backoff::new(call, call.deadline.share(60).capped(REPAINTING));
+    loop {
+        let now = locate::read_again(call, scope, element, sought).await;
+        if now.as_ref().is_some_and(&expected) || !backoff.sleep().await {
+            return now;
+        }
+    }
+}
+
 async fn read_back_within(
     call: &Call,
     scope: &Scope,
@@ -404,6 +424,9 @@ async fn read_back_within(
     expected: impl Fn(&Element) -> bool,
     patience: Duration,
 ) -> Option<Element> {
+    if element.is_recognised() {
+        return read_back_painted(call, scope, element, "", expected).await;
+    }
     let owner = call.engines.owner_of_node(element)?;
     wait_for_app(call, scope).await;
     while !locate::catch_up(call, element.source, scope, call.deadline).await

@@ -10,6 +10,7 @@ use super::pipeline::{Ready, ready};
 use super::prove::{self, Baseline, Watch};
 use crate::locate::Query;
 use crate::runtime::Call;
+use crate::scene::controls::is_number;
 use crate::types::{Effect, Reply, Result};
 use crate::wait::{Control, Needs};
 
@@ -150,6 +151,37 @@ pub(super) async fn drop_completion(call: &Call, ready: &Ready, text: &str) -> R
     Ok(())
 }
 
+/// The reply once `text` has been typed into a painted field, with `effect` as seen in its pixels. A
+/// field may scroll or mask its text, and a reader may err, so another reading is no failure.
+pub(super) async fn read_painted_back(
+    call: &Call,
+    ready: &Ready,
+    effect: Effect,
+    text: &str,
+) -> Reply {
+    let (scope, field) = (&ready.control.scene().scope, &ready.control.element);
+    let shows_it = |now: &Element| now.value.as_deref().is_some_and(|it| is_shown_as(it, text));
+    let now = prove::read_back_painted(call, scope, field, text, shows_it).await;
+    if now.as_ref().is_some_and(shows_it) {
+        return ready.reply(call, Effect::Confirmed).await;
+    }
+    // A mask is read as a row of like letters, or as none.
+    let is_readable =
+        |it: &String| it.chars().any(|c| Some(c) != it.chars().next() && c.is_alphanumeric());
+    let text = now.and_then(|it| it.value).filter(|it| is_readable(it) || is_number(it));
+    if text.is_some() {
+        call.note("the field's text was read from pixels by OCR, and may be misread");
+    }
+    Reply { text, ..ready.reply(call, effect).await }
+}
+
+/// Whether a painted field that is read as `shown` holds `text`. A number may have gained a unit.
+fn is_shown_as(shown: &str, text: &str) -> bool {
+    let value = |it: &str| it.trim_end_matches(|c: char| !c.is_ascii_digit()).parse::<f64>().ok();
+    let is_same_number = is_number(shown) && text.parse().is_ok_and(|it| value(shown) == Some(it));
+    is_same_number || shown.split_whitespace().eq(text.split_whitespace())
+}
+
 pub(crate) async fn type_text(
     transaction: &mut Transaction<'_>,
     selector: Selector,
@@ -175,6 +207,9 @@ pub(crate) async fn type_text(
     let Typed { ready, baseline } =
         type_into(transaction, &query, target, text, append, &[]).await?;
     let watch = async || prove::effect(call, &ready.guard, &baseline, Watch::KEYS).await;
+    if element.source.reads_pixels() && is_field(&element) && !leaves && !append {
+        return Ok(read_painted_back(call, &ready, watch().await, text).await);
+    }
     let Some(old) = old else { return Ok(ready.reply(call, watch().await).await) };
     let expected = if append { format!("{old}{text}") } else { text.into() };
     drop_completion(call, &ready, &expected).await?;

@@ -52,7 +52,13 @@ pub(crate) async fn doctor(shared: &Arc<Shared>, deadline: Deadline) -> Result<D
         checks.extend(dom.check(deadline).await);
     }
     for engine in (shared.pixels)()? {
-        checks.push(Check::of(engine.engine().as_str(), engine.status()));
+        let status = match engine.status() {
+            Ok(_) if engine.is_remote() && shared.settings.cloud => {
+                shared.vision.cloud.try_out(deadline).await
+            }
+            status => status,
+        };
+        checks.push(Check::of(engine.engine().as_str(), status));
     }
     let models = shared.vision.models.clone();
     checks.push(blocking(move || Ok(models.check())).await?);

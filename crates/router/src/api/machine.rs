@@ -17,7 +17,7 @@ use crate::types::{Point, Result};
 impl Waypost {
     /// Checks the display, the state folder and each engine.
     pub async fn doctor(&self) -> Result<Diagnosis> {
-        doctor::doctor(&self.shared, Deadline::after(self.options.timeout)).await
+        doctor::doctor(&self.shared, Deadline::after(self.options.time_for(&self.shared))).await
     }
 
     /// Lists the windows and displays.

@@ -44,7 +44,18 @@ impl Waypost {
     pub(crate) fn with_engines(shared: Shared) -> Self {
         let Settings { via, timeout, patience, .. } = shared.settings;
         let (target, changes, held, on_input, stop) = Default::default();
-        let options = CallOptions { target, via, timeout, patience, changes, held, on_input, stop };
+        let is_timeout_chosen = shared.settings.is_timeout_chosen || timeout != Settings::TIMEOUT;
+        let options = CallOptions {
+            target,
+            via,
+            timeout,
+            is_timeout_chosen,
+            patience,
+            changes,
+            held,
+            on_input,
+            stop,
+        };
         Self { shared: Arc::new(shared), options }
     }
 
@@ -69,7 +80,7 @@ impl Waypost {
     /// The same router, with this bound on each whole call.
     #[must_use]
     pub fn timeout(&self, timeout: Duration) -> Self {
-        self.with(|options| options.timeout = timeout)
+        self.with(|options| (options.timeout, options.is_timeout_chosen) = (timeout, true))
     }
 
     /// The same router, whose calls stop waiting for an element once the window has been quiet for

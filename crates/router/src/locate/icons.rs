@@ -5,6 +5,7 @@ use waypost_core::selector::Term;
 use waypost_core::{Element, Engine, Probe, Rect, Role, Selector, text};
 use waypost_vision::icons::{self, ATTRIBUTE};
 
+use super::controls::painted_areas;
 use super::{Look, Query, capture};
 use crate::runtime::{Call, blocking};
 use crate::scene::is_unnamed;
@@ -28,11 +29,7 @@ pub(crate) async fn recognise_icons(call: &Call, look: &mut Look) -> Result<()> 
     let (scene, elements) = (&look.scene, look.scene.elements());
     let is_wanted = |&at: &usize| is_icon_button(&elements[at]) && scene.is_on_top(&elements[at]);
     let buttons: Vec<usize> = (0..elements.len()).filter(is_wanted).collect();
-    let areas: Vec<Rect> = match look.options.via {
-        None => scene.blind_areas(),
-        Some(Engine::Ocr) => scene.regions.iter().map(|region| region.bounds).collect(),
-        Some(_) => Vec::new(),
-    };
+    let areas = painted_areas(look);
     if buttons.is_empty() && areas.is_empty() {
         return Ok(());
     }

@@ -1,6 +1,6 @@
 //! One look at the target: how it is taken, and what it has found.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -11,10 +11,15 @@ use waypost_core::{Deadline, Element, Engine, Hints, Rect, Selector};
 use super::Route;
 use crate::runtime::Call;
 use crate::scene::Scene;
+use crate::scene::describe::{Clues, Instruction, Ranking};
 use crate::types::{Failure, Reply};
 
 /// The most candidates that an error lists.
 pub(crate) const CANDIDATES: usize = 8;
+/// A candidate that fits this well by its meaning comes before those that are only spelt alike.
+const LIKELY: f32 = 0.55;
+/// The candidates of a larger scene go by spelling alone, which stops at a deadline.
+const MOST_RANKED: usize = 5000;
 
 /// How readily a look takes some words of a text for its element.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,8 +79,10 @@ pub(crate) struct Look {
     pub(crate) answered: Vec<Engine>,
     /// Why the look may have missed something: an engine that should have run failed.
     pub(crate) engine_failure: Option<String>,
-    /// Why the text reader could not look for the selector's text, with the remedy.
-    pub(crate) missing_reader: Option<String>,
+    /// Why an engine that might have found it could not look, with the remedy.
+    pub(crate) missing_engine: Option<String>,
+    /// How the elements fit the selector's description, if it has one.
+    pub(crate) ranking: Option<Ranking>,
     /// The element that each ref in the selector names.
     pub(super) refs: HashMap<Ref, usize>,
     /// Whether hidden elements have been read, and can match.
@@ -97,7 +104,8 @@ impl Look {
             dom: None,
             answered: Vec::new(),
             engine_failure: None,
-            missing_reader: None,
+            missing_engine: None,
+            ranking: None,
             refs: HashMap::new(),
             shows_hidden: false,
             icons_recognised: false,
@@ -113,8 +121,26 @@ impl Look {
     pub(crate) fn nearest(&self, selector: &Selector) -> Vec<Element> {
         // An error needs its candidates most when the deadline has just passed.
         let deadline = Deadline::after(Duration::from_millis(100));
-        let nearest = MatchInput { deadline, ..self.match_input() }.nearest(selector, CANDIDATES);
-        nearest.into_iter().map(|index| self.scene.elements()[index].clone()).collect()
+        let by_spelling =
+            MatchInput { deadline, ..self.match_input() }.nearest(selector, CANDIDATES);
+        let elements = self.scene.elements();
+        let (close_calls, by_spelling): (Vec<_>, Vec<_>) =
+            by_spelling.into_iter().partition(|&at| elements[at].doubtful);
+        let ranked = match (&self.ranking, &selector.hints().texts[..]) {
+            (Some(ranking), _) => ranking.ranked.clone(),
+            (None, [text, ..]) if elements.len() <= MOST_RANKED => {
+                let pool: Vec<_> =
+                    (0..elements.len()).filter(|&at| self.scene.can_be_described(at)).collect();
+                self.scene.rank(&Instruction::of_label(text), &pool, &Clues::default()).ranked
+            }
+            _ => Vec::new(),
+        };
+        let (likely, rest) = ranked.split_at(ranked.iter().take_while(|it| it.1 >= LIKELY).count());
+        let indices =
+            |ranked: &[(usize, f32)]| ranked.iter().take(CANDIDATES).map(|it| it.0).collect();
+        let mut seen = HashSet::new();
+        let all = [close_calls, indices(likely), by_spelling, indices(rest)].concat().into_iter();
+        all.filter(|&at| seen.insert(at)).take(CANDIDATES).map(|at| elements[at].clone()).collect()
     }
 
     /// Whether a limit of time or a failure kept the look from reading all that it meant to.

@@ -7,6 +7,8 @@
 mod at_point;
 mod capture;
 mod cloud;
+mod controls;
+mod describe;
 mod icons;
 mod look;
 mod plan;
@@ -21,6 +23,7 @@ mod visual_filters;
 
 pub(crate) use at_point::{element_at, index_at};
 pub(crate) use capture::{FIELD_BORDER, capture, capture_to_upload, expose, raise, until_still};
+pub(crate) use controls::{looks_disabled, read_again, recognise_controls};
 pub(crate) use icons::recognise_icons;
 pub(crate) use look::{CANDIDATES, Look, LookOptions, TextRanges};
 pub(crate) use query::Query;

@@ -58,6 +58,7 @@ fn can_be_seen(selector: &Selector) -> bool {
 pub(crate) fn plan(
     regions: &[Region],
     selector: &Selector,
+    wants_controls: bool,
     via: Option<Engine>,
     engines: &[Availability],
 ) -> Vec<Step> {
@@ -85,8 +86,9 @@ pub(crate) fn plan(
     };
     let pixels = |index: usize, when, areas: &[Rect]| {
         let Availability { engine, unavailable, .. } = &engines[index];
+        let finds_controls = wants_controls && index == 0 && areas == opaque;
         let work = match unavailable {
-            _ if !can_be_seen(selector) && via.is_none() => {
+            _ if !can_be_seen(selector) && !finds_controls && via.is_none() => {
                 Work::Skip(*engine, "the selector names nothing that pixels show".into())
             }
             Some(reason) => Work::Skip(*engine, reason.clone()),
@@ -154,6 +156,7 @@ mod tests {
         let steps = plan(
             &regions[..1 + usize::from(canvas)],
             &Selector::parse(selector).unwrap(),
+            false,
             via,
             &engines,
         );

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use waypost_core::matcher::{Hit, MatchInput};
 use waypost_core::selector::{Expr, Ref, Term};
-use waypost_core::{Element, Hints, Role, Selector, States, WindowKind};
+use waypost_core::{Element, Hints, Probe, Role, Selector, States, WindowKind};
+use waypost_vision::controls;
 
 use super::Look;
 use super::cloud::CloudAnswers;
@@ -36,7 +37,7 @@ fn keep_fields(hits: &mut Vec<Hit>, scene: &Scene) {
         if it.role.takes_value()
             || it.is_toggle()
             || it.is(States::EDITABLE)
-            || it.source.reads_pixels()
+            || it.source.reads_pixels() && !it.is_recognised()
         {
             0
         } else if matches!(it.role, Role::Group | Role::List) {
@@ -100,6 +101,25 @@ impl Query {
         let (handle, role) = (element.handle.clone(), element.role);
         let query = Self::new(call, Selector::parse(&format!("role:{role}"))?).await?;
         Ok(query.among(move |scene, at| scene.elements()[at].handle == handle))
+    }
+
+    /// Whether it asks what kind of control a thing is, or in which state. Plain text does not, and
+    /// is found sooner for that.
+    pub(super) fn wants_controls(&self) -> bool {
+        let asks = |term: &Term| match term {
+            Term::Role(role, _) => controls::gives(*role),
+            Term::State(states, _) => {
+                states.intersects(States::CHECKED | States::SELECTED | States::DISABLED)
+            }
+            Term::Probe(Probe::Describe(_)) => true,
+            _ => false,
+        };
+        if !self.remembered.is_empty() {
+            // A ref is checked in a scene like the one that it came from.
+            return self.remembered.values().any(|was| was.among_controls);
+        }
+        let has_text = !self.hints.texts.is_empty();
+        self.wants_field && has_text || self.filter.is_none() && self.selector.terms().any(asks)
     }
 
     /// Whether the answer rests on other elements than the one that matches.

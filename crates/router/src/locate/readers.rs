@@ -149,6 +149,10 @@ pub(crate) async fn read_pixels(
 ) -> Result<()> {
     let Some(engine) = call.engines.pixels.get(index) else { return Ok(()) };
     call.engines.ensure_allowed(engine.is_remote())?;
+    if !call.screen.live && look.options.via.is_none() && capture(call, look).await.is_err() {
+        look.route.skip(engine.engine(), "the recording has no picture");
+        return Ok(());
+    }
     let (began, deadline) = (Instant::now(), look.options.deadline);
     let reading = if engine.is_remote() {
         learn_secrets(call, look).await;
@@ -163,7 +167,7 @@ pub(crate) async fn read_pixels(
         engine.detect(capture(call, look).await?, areas, hints, deadline).await
     };
     if let (0, Err(Error { code: ErrorCode::EngineUnavailable, message })) = (index, &reading) {
-        look.missing_reader = Some(message.clone());
+        look.missing_engine = Some(message.clone());
     }
     if let Some(elements) = accept(look, engine.engine(), reading, began)? {
         look.scene.merge_pixels(elements, !look.hits.is_empty());

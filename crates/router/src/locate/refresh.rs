@@ -36,8 +36,10 @@ async fn repaint(
         read = reader.detect(now.clone(), &areas, &hints, look.options.deadline).await?.elements;
     }
     for old in changed {
-        let there: Vec<_> =
-            read.iter().filter(|it| old.bounds.contains(it.bounds.center())).collect();
+        let written = old.words.iter().fold(Rect::default(), |all, it| all.union(it.bounds));
+        // A control's mark or icon may be read as a letter.
+        let place = if old.is_recognised() { written } else { old.bounds };
+        let there: Vec<_> = read.iter().filter(|it| place.contains(it.bounds.center())).collect();
         let is_same = if old.words.is_empty() {
             now.likeness(then, old.bounds) >= SAME_PICTURE
         } else if there.is_empty() {
@@ -45,10 +47,10 @@ async fn repaint(
         } else {
             let said: Vec<_> = there.iter().map(|it| it.name.as_str()).collect();
             let place = there.iter().fold(Rect::default(), |all, it| all.union(it.bounds));
-            let written = old.words.iter().fold(Rect::default(), |all, it| all.union(it.bounds));
             text::fold(&said.join(" ")) == text::fold(&old.name)
                 && there.iter().all(|it| !it.doubtful)
                 && place.iou(written) > 0.6
+                || old.is_recognised() && !now.differs_within(then, written)
         };
         current.extend(is_same.then_some(old));
     }

@@ -23,6 +23,16 @@ impl Route {
         self.0.push_mut(Attempt { engine, outcome, reason, ms, tokens: None })
     }
 
+    /// Adds work since `began` to the latest reading by `engine`.
+    pub(super) fn extend(&mut self, engine: Engine, reason: String, began: Instant) {
+        let is_reading = |it: &&mut Attempt| it.engine == engine && it.outcome != Outcome::Skipped;
+        if let Some(attempt) = self.0.iter_mut().rfind(is_reading) {
+            attempt.ms += began.elapsed().as_millis() as u64;
+            let reasons = attempt.reason.take().into_iter().chain([reason]);
+            attempt.reason = reasons.reduce(|all, more| format!("{all}; {more}"));
+        }
+    }
+
     pub(crate) fn skip(&mut self, engine: Engine, reason: impl Into<String>) {
         self.add(engine, Outcome::Skipped, reason, Instant::now());
     }

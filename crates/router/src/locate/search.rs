@@ -2,15 +2,16 @@
 
 use waypost_core::matcher::{Hit, Layer, Quality};
 use waypost_core::selector::Expr;
-use waypost_core::{Engine, Error, ErrorCode, Probe, Role, Selector, States};
+use waypost_core::{Engine, Error, ErrorCode, Hints, Probe, Role, Selector, States};
 
+use super::controls::painted_areas;
 use super::plan::{When, Work, plan};
 use super::readers::read_whole_tree;
 use super::text_ranges::match_text_ranges;
 use super::visual_filters::VisualFilters;
 use super::{
     Look, LookOptions, Query, availability, ensure_forced_runs, learn_secrets, read_dom,
-    read_pixels, survey,
+    read_pixels, read_text, recognise_controls, survey,
 };
 use crate::refs;
 use crate::runtime::{Call, NO_CONSENT};
@@ -18,6 +19,9 @@ use crate::types::{Failure, Outcome, Result, Surface};
 
 /// Fails when no engine that may run decides `probe`.
 fn ensure_decidable(call: &Call, probe: &Probe, options: &LookOptions) -> Result<()> {
+    if matches!(probe, Probe::Describe(_)) && options.via != Some(Engine::Gemini) {
+        return Ok(());
+    }
     let engines = &call.engines;
     let judges = engines.judges.iter().filter(|it| it.decides(probe)).map(|it| it.is_remote());
     let detectors = engines.pixels.iter().filter(|it| it.decides(probe)).map(|it| it.is_remote());
@@ -96,7 +100,9 @@ async fn follow_plan(call: &Call, query: &Query, look: &mut Look) -> Result<()> 
     let (selector, hints) = (&query.selector, &query.hints);
     let mut filters = VisualFilters::default();
     rematch(call, query, look, &mut filters, false).await?;
-    for step in plan(&look.scene.regions, selector, look.options.via, &availability(call)) {
+    let wants_controls = query.wants_controls();
+    let (via, engines) = (look.options.via, availability(call));
+    for step in plan(&look.scene.regions, selector, wants_controls, via, &engines) {
         if step.when == When::LastResort {
             rematch(call, query, look, &mut filters, true).await?;
         }
@@ -106,11 +112,16 @@ async fn follow_plan(call: &Call, query: &Query, look: &mut Look) -> Result<()> 
         match step.work {
             Work::Skip(engine, reason) => look.route.skip(engine, reason),
             Work::Dom => read_dom(call, look, hints).await?,
+            Work::Pixels(0, areas) if wants_controls && !painted_areas(look).is_empty() => {
+                // Any text may be the label of a control, or stand between the two.
+                read_text(call, look, &areas, &Hints { narrow: false, ..hints.clone() }).await?;
+                recognise_controls(call, look).await?;
+            }
             Work::Pixels(index, areas) => {
                 read_pixels(call, look, index, &areas, hints, &query.cloud).await?
             }
             Work::WholeTree if read_whole_tree(call, look, hints).await? => {
-                filters = VisualFilters::default();
+                (filters, look.ranking) = (VisualFilters::default(), None);
             }
             Work::WholeTree => continue,
         }

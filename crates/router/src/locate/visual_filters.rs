@@ -6,14 +6,20 @@ use tokio::time::Instant;
 use waypost_core::selector::Term;
 use waypost_core::{Element, Judge, Probe};
 
+use super::describe::rank_locally;
 use super::icons::consider_icons;
 use super::{Look, Query, capture, capture_to_upload, learn_secrets};
 use crate::runtime::Call;
 use crate::types::{Outcome, Result};
 
-/// Remembers which elements of one look have been judged for which probe.
+/// Remembers what has been decided in one look.
 #[derive(Default)]
-pub(super) struct VisualFilters(HashSet<(Probe, usize)>);
+pub(super) struct VisualFilters {
+    /// Each probe, with the index of an element that has been judged for it.
+    judged: HashSet<(Probe, usize)>,
+    /// Each probe, with the size of a scene that it has ranked and whether that was the last.
+    ranked: HashSet<(Probe, usize, bool)>,
+}
 
 /// Keeps the candidates that a remote judge should choose among. Painted ones stay only when text
 /// has picked them out. Otherwise the thing described may be none of them, so the remote engine is
@@ -26,7 +32,11 @@ fn keep_for_remote(query: &Query, look: &Look, indices: &mut Vec<usize>) {
     let all = elements.iter().filter(|it| it.source.reads_pixels() && it.is_showing());
     let painted = indices.iter().filter(|&&at| elements[at].source.reads_pixels());
     // Text that only anchors the description leaves every painted element a candidate.
-    if selector.terms().any(is_name) && (selector.hints().narrow || painted.count() < all.count()) {
+    if look.ranking.as_ref().is_some_and(|it| !it.leaders.is_empty()) {
+        return indices.clear();
+    } else if selector.terms().any(is_name)
+        && (selector.hints().narrow || painted.count() < all.count())
+    {
         return;
     }
     indices.retain(|&at| !elements[at].source.reads_pixels());
@@ -98,12 +108,17 @@ impl VisualFilters {
     ) -> Result<()> {
         consider_icons(call, query, look, last).await?;
         for probe in query.selector.hints().probes {
+            // A ranking is made again only when the scene has more to rank, or for the last time.
+            let size = look.scene.elements().len();
+            if self.ranked.insert((probe.clone(), size, last)) {
+                rank_locally(call, query, look, &probe, last).await?;
+            }
             let judge = call.engines.judges.iter().find(|judge| judge.decides(&probe));
             let Some(judge) = judge.filter(|judge| last || !judge.is_remote()) else { continue };
             let mut indices = look.match_input().contenders_for(&query.selector, &probe)?;
             indices.retain(|&index| {
                 let element = &look.scene.elements()[index];
-                !self.0.contains(&(probe.clone(), index))
+                !self.judged.contains(&(probe.clone(), index))
                     && !element.satisfied_probes.contains(&probe)
                     && look.scene.is_on_top(element)
             });
@@ -113,7 +128,7 @@ impl VisualFilters {
             if indices.is_empty() {
                 continue;
             }
-            self.0.extend(indices.iter().map(|&index| (probe.clone(), index)));
+            self.judged.extend(indices.iter().map(|&index| (probe.clone(), index)));
             let candidates: Vec<_> =
                 indices.iter().map(|&at| look.scene.elements()[at].clone()).collect();
             let chosen = if judge.is_remote() {

@@ -57,15 +57,36 @@ impl Drawing {
             .extend(bounds.without(bounds.grow(-thickness)).into_iter().map(|side| (side, colour)));
     }
 
-    /// Writes `text` on a plate whose top right is `right`, `top`. Latin and Greek letters show.
-    fn tag(&mut self, right: i32, top: i32, text: &str, colour: [u8; 3]) {
+    /// The place of a plate for `text` whose top right is `right`, `top`, moved into the area.
+    fn plate(&self, right: i32, top: i32, text: &str) -> Rect {
         let (width, area) = (GLYPH * text.chars().count() as i32 + 2, self.area);
-        let plate = Rect::new(
-            (right.min(area.right()) - width).max(area.x),
-            top.min(area.bottom() - GLYPH - 2).max(area.y),
-            width,
-            GLYPH + 2,
-        );
+        let x = (right.min(area.right()) - width).max(area.x);
+        Rect::new(x, top.min(area.bottom() - GLYPH - 2).max(area.y), width, GLYPH + 2)
+    }
+
+    /// The place beside `bounds` where a plate for `text` hides the least of what is `taken`.
+    fn free_plate(&self, bounds: Rect, text: &str, taken: &[Rect]) -> Rect {
+        let Rect { width, height, .. } = self.plate(0, 0, text);
+        let (above, level) = (bounds.y - height - 1, bounds.center().y - height / 2);
+        let rows =
+            [above, bounds.bottom() + 1].map(|y| [(bounds.right(), y), (bounds.x + width, y)]);
+        let sides = [
+            (bounds.right() + width + 2, level),
+            (bounds.x - 2, level),
+            (bounds.right(), bounds.y),
+        ];
+        let reach = bounds.grow(width + 2);
+        let near: Vec<_> = taken.iter().filter(|it| it.intersection(reach).is_some()).collect();
+        let hidden = |plate: &Rect| {
+            near.iter().filter_map(|it| it.intersection(*plate)).map(Rect::area).sum::<i64>()
+        };
+        let places =
+            rows.concat().into_iter().chain(sides).map(|(right, top)| self.plate(right, top, text));
+        places.min_by_key(hidden).unwrap_or_default()
+    }
+
+    /// Writes `text` on `plate`. Latin and Greek letters show.
+    fn tag(&mut self, plate: Rect, text: &str, colour: [u8; 3]) {
         self.fills.extend((!text.is_empty()).then_some((plate, colour)));
         let glyph = |c| {
             BASIC_FONTS
@@ -97,21 +118,15 @@ impl Drawing {
         }
         let parents: std::collections::HashSet<_> =
             elements.iter().filter_map(|it| it.parent.as_ref()).collect();
-        for element in
-            elements.iter().filter(|it| it.role.is_control() || !parents.contains(&it.reference))
-        {
-            // Text starts at the left, and a painted element's box is all text.
-            let lift = if element.source.reads_pixels() || element.bounds.height < 18 {
-                GLYPH + 3
-            } else {
-                2
-            };
-            self.tag(
-                element.bounds.right(),
-                element.bounds.y - lift,
-                &caption(element, labels),
-                colour(element.source),
-            );
+        let tagged =
+            elements.iter().filter(|it| it.role.is_control() || !parents.contains(&it.reference));
+        let mut taken: Vec<_> = tagged.clone().map(|it| it.bounds).collect();
+        for element in tagged {
+            let text = caption(element, labels);
+            let plate = self.free_plate(element.bounds, &text, &taken);
+            self.tag(plate, &text, colour(element.source));
+            // One tag on another is worse than one on a control.
+            taken.extend([plate; 3]);
         }
     }
 
@@ -120,12 +135,8 @@ impl Drawing {
         for region in regions.iter().filter(|region| region.surface != Surface::HealthyTree) {
             let (bounds, dark) = (region.bounds, [90, 90, 90]);
             self.outline(bounds, 2, dark);
-            self.tag(
-                bounds.right(),
-                bounds.bottom() - GLYPH - 2,
-                &region.surface.to_string(),
-                dark,
-            );
+            let class = region.surface.to_string();
+            self.tag(self.plate(bounds.right(), bounds.bottom() - GLYPH - 2, &class), &class, dark);
         }
     }
 }

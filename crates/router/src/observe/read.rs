@@ -148,6 +148,9 @@ pub(super) async fn read(call: &Call, control: &mut Control) -> Result<Reply> {
         || matches!(element.role, Table | List | Tree | Row | StatusBar | Toolbar | Image);
     let painted_field = element.source.reads_pixels() && element.role.takes_value();
     let value = control.refreshed(call).await.unwrap_or(element.clone()).value;
+    if let Some(value) = value.clone().filter(|_| painted_field) {
+        return Ok(reply(call, control, value, &[element]).await);
+    }
     let may_be_empty = element.role.takes_value() || element.role == Role::Cell;
     if element.role == Role::Textbox && element.is(States::HAS_FACE) {
         return read_editor(call, control, value.unwrap_or_default()).await;

@@ -57,7 +57,6 @@ async fn read_everything(
         locate::read_dom(call, look, hints).await?;
     }
     locate::learn_secrets(call, look).await;
-    let has_picture = call.screen.live || locate::capture(call, look).await.is_ok();
     let cloud = Default::default();
     for (index, entry) in locate::availability(call).into_iter().enumerate() {
         let is_local = !call.engines.pixels[index].is_remote();
@@ -67,9 +66,9 @@ async fn read_everything(
         let areas = if is_asked(entry.engine) { &all } else { &blind };
         match entry.unavailable {
             Some(reason) => look.route.skip(entry.engine, reason),
-            None if !has_picture => look.route.skip(entry.engine, "the recording has no picture"),
             None => locate::read_pixels(call, look, index, areas, hints, &cloud).await?,
         }
+        locate::recognise_controls(call, look).await?;
     }
     locate::recognise_icons(call, look).await
 }

@@ -46,6 +46,9 @@ pub(crate) struct Remembered {
     /// The address of a cell that was found by it.
     #[serde(default)]
     cell: Option<String>,
+    /// Whether it is painted, and controls had been recognised in its scene.
+    #[serde(default)]
+    pub(crate) among_controls: bool,
 }
 
 fn identity(element: &Element) -> String {
@@ -77,6 +80,7 @@ impl Remembered {
             }),
             place: element.bounds.offset(-window.bounds.x, -window.bounds.y),
             showing: element.is_showing(),
+            among_controls: element.source.reads_pixels() && scene.has_controls(),
             neighbours,
         }
     }
@@ -91,7 +95,8 @@ impl Remembered {
         let place = self.place.offset(window.bounds.x, window.bounds.y);
         let alike = |element: &Element| {
             let same_kind = if self.source.reads_pixels() {
-                element.source == self.source
+                // A field has the name of its label.
+                element.source == self.source && (!self.among_controls || element.role == self.role)
             } else {
                 element.role == self.role
             };
@@ -154,7 +159,7 @@ pub(crate) async fn describe(call: &Call, scene: &Scene, elements: &[Element]) -
     let remember = |element: &Element| {
         let has_twins = counts.get(&(element.role, &element.name)).is_some_and(|&count| count > 1)
             && !element.role.is_generic()
-            && !element.role.takes_value();
+            && (!element.role.takes_value() || element.is_recognised());
         Remembered::of(scene, element, has_twins.then(|| neighbours.of(element)))
     };
     let (batch, state): (Vec<_>, _) =

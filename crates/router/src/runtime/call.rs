@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use waypost_core::{
-    Deadline, Desktop, Engine, Error, ErrorCode, Modifiers, Point, Reading, Scope, Window,
-    WindowKind,
+    Deadline, Desktop, Engine, Error, ErrorCode, Modifiers, PixelEngine, Point, Reading, Scope,
+    Window, WindowKind,
 };
 
 use super::engines::{Engines, Shared};
@@ -22,12 +22,17 @@ const GRACE: Duration = Duration::from_millis(400);
 /// A healthy app on a busy machine may take this long to answer.
 pub(crate) const FAIR_TIME: Duration = Duration::from_secs(1);
 
+/// The default timeout of a call that may ask a remote model.
+const CLOUD_TIME: Duration = Duration::from_secs(30);
+
 /// What the caller has chosen for each call of a router.
 #[derive(Clone)]
 pub(crate) struct CallOptions {
     pub(crate) target: Target,
     pub(crate) via: Option<Engine>,
     pub(crate) timeout: Duration,
+    /// Whether the timeout is the user's own, and not the default.
+    pub(crate) is_timeout_chosen: bool,
     /// A wait gives up once the window has been quiet for this long.
     pub(crate) patience: Option<Duration>,
     /// Whether an action lists what it changed.
@@ -39,10 +44,20 @@ pub(crate) struct CallOptions {
     pub(crate) stop: Option<StopWatch>,
 }
 
+impl CallOptions {
+    /// The bound on a whole call. The default one is too short for a remote model.
+    pub(crate) fn time_for(&self, shared: &Shared) -> Duration {
+        let may_ask = shared.settings.cloud && shared.vision.cloud.status().is_ok();
+        if may_ask && !self.is_timeout_chosen { CLOUD_TIME } else { self.timeout }
+    }
+}
+
 pub(crate) struct Call {
     pub(crate) shared: Arc<Shared>,
     pub(crate) options: CallOptions,
     pub(crate) deadline: Deadline,
+    /// When waiting for an element ends. Only the cloud's answer may come after that.
+    pub(crate) waits_until: Deadline,
     pub(crate) engines: Engines,
     pub(crate) screen: Screen,
     pub(crate) window: WindowTracker,
@@ -74,7 +89,8 @@ fn replayed(target: &Target) -> waypost_core::Result<Option<Recorded>> {
 impl Call {
     /// Connects to the screen, or opens the file that stands in for it.
     pub(crate) async fn begin(shared: &Arc<Shared>, options: &CallOptions) -> Result<Self> {
-        let deadline = Deadline::after(options.timeout);
+        let deadline = Deadline::after(options.time_for(shared));
+        let waits_until = Deadline::after(options.timeout);
         let (shared, options) = (shared.clone(), options.clone());
         shared.watcher.count_call();
         let connecting = blocking(move || {
@@ -92,6 +108,7 @@ impl Call {
                 shared,
                 options,
                 deadline,
+                waits_until,
             })
         });
         bounded(deadline, async { Ok(connecting.await?) }).await

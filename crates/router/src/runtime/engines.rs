@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use waypost_core::{Desktop, Element, Engine, Error, Judge, PixelEngine, Result, TreeEngine};
 use waypost_dom_bridge::{Dom, Options};
 use waypost_vision::Ocr;
+use waypost_vision::controls::Controls;
 
 use super::locked;
 use super::overlay_slot::OverlaySlot;
@@ -24,6 +25,8 @@ pub(crate) struct Engines {
     pub(crate) dom: Option<Arc<dyn TreeEngine>>,
     /// Cheapest first. The first one reads text.
     pub(crate) pixels: Vec<Arc<dyn PixelEngine>>,
+    /// Recognises controls, which the text of the first pixel engine then names.
+    pub(crate) controls: Arc<dyn PixelEngine>,
     pub(crate) judges: Vec<Arc<dyn Judge>>,
     /// Whether the user lets pixels leave this machine.
     consent: bool,
@@ -70,6 +73,7 @@ pub(crate) struct Shared {
     pub(crate) dom: Option<Arc<dyn TreeEngine>>,
     /// The pixel engines as they are installed now: a model may be pulled while a server runs.
     pub(crate) pixels: Factory<Vec<Arc<dyn PixelEngine>>>,
+    pub(crate) controls: Arc<dyn PixelEngine>,
     pub(crate) judges: Vec<Arc<dyn Judge>>,
     /// `dom` again, for scripts.
     pub(crate) web: Arc<Dom>,
@@ -115,6 +119,7 @@ impl Shared {
             tree: waypost_tree::system(),
             dom: Some(web.clone()),
             pixels: Box::new(move || reader.clone().map(|_| installed.pixels())),
+            controls: Arc::new(Controls),
             judges: vision.judges(),
             web,
             vision,
@@ -149,6 +154,7 @@ impl Shared {
                 None => self.tree.clone(),
             },
             pixels: (self.pixels)()?,
+            controls: self.controls.clone(),
             judges: self.judges.clone(),
             consent: self.settings.cloud,
         })

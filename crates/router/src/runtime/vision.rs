@@ -41,13 +41,17 @@ impl VisionEngines {
         };
         let models = Arc::new(Models::new(path("models").unwrap_or_else(usual), runtime));
         let cloud = Cloud::new(&CloudSettings {
-            gemini_key: settings.keys.gemini.clone().or_else(|| variable("GEMINI_API_KEY")),
+            gemini_key: (settings.keys.gemini.clone())
+                .or_else(|| variable("GEMINI_API_KEY"))
+                .or_else(|| variable("GOOGLE_API_KEY")),
             gemini_url: setting("gemini_url"),
             gemini_model: setting("gemini_model"),
             openai_url: setting("openai_url"),
             openai_model: setting("openai_model"),
             openai_key: settings.keys.openai.clone().or_else(|| variable("WAYPOST_OPENAI_KEY")),
+            openai_profile: setting("openai_profile"),
             openai_coordinates: setting("openai_coordinates"),
+            openai_max_pixels: setting("openai_max_pixels"),
         });
         let text = match reader {
             Some(reader) => Text::new(reader, models.clone()),

@@ -1,6 +1,6 @@
 //! Puts the icons that a window shows into its scene.
 
-use waypost_core::{Element, Engine, Rect};
+use waypost_core::{Element, Engine, Rect, Role};
 use waypost_vision::icons::{ATTRIBUTE, Icon};
 
 use super::Scene;
@@ -58,7 +58,12 @@ impl Scene {
             let fits = holder.bounds.width <= 3 * holder.bounds.height.max(icon.bounds.width);
             let is_letter = holder.words.iter().any(|word| word.bounds.contains(centre));
             let painted = holder.source.reads_pixels();
-            if painted && is_unnamed(holder) && fits && holder.bounds.iou(icon.bounds) > 0.1 {
+            let is_mark =
+                holder.is_toggle() || matches!(holder.role, Role::Combobox | Role::Slider);
+            let is_snug = holder.is_recognised() || holder.bounds.iou(icon.bounds) > 0.1;
+            if holder.is_recognised() && is_mark {
+                return None;
+            } else if painted && is_unnamed(holder) && fits && is_snug {
                 holder.attributes.insert(ATTRIBUTE.into(), icon.concept.into());
                 return None;
             } else if painted && is_letter || holder.attribute(ATTRIBUTE).is_some() {

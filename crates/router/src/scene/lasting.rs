@@ -20,7 +20,7 @@ fn has_label(element: &Element) -> bool {
 /// The selectors that say what the element is, the most lenient first.
 fn descriptions(element: &Element) -> Vec<String> {
     let (role, name) = (element.role, quote(&element.name));
-    if element.source.reads_pixels() {
+    if element.source.reads_pixels() && !element.is_recognised() {
         return vec![format!("name:{name}")];
     } else if has_label(element) {
         return vec![format!("role:{role} name:{name}"), format!("role:{role} name={name}")];

@@ -1,6 +1,7 @@
 //! Adds what was seen in pixels to a scene, so that each thing on the screen is in it once.
 
 use waypost_core::{Element, Engine, Rect, Role, States, text};
+use waypost_vision::controls::LOOKS_DISABLED;
 
 use super::Scene;
 
@@ -38,7 +39,7 @@ fn take_probes(keeper: &mut Element, from: &Element) {
 
 impl Scene {
     /// Whether another window hides a part of the line, which may then say more than was read.
-    fn is_cut_off(&self, seen: &Element, window: u64) -> bool {
+    pub(super) fn is_cut_off(&self, seen: &Element, window: u64) -> bool {
         let reach = Rect::new(
             seen.bounds.x - seen.bounds.height / 2,
             seen.bounds.y,
@@ -125,7 +126,9 @@ impl Scene {
             if seen.source == Engine::Ocr && self.elements[..known].iter().any(holds_text) {
                 continue;
             }
-            let disabled = hosts().any(|host| host.is(States::DISABLED));
+            let looks_disabled = seen.attribute(LOOKS_DISABLED).is_some()
+                && !hosts().any(|host| host.role.is_control());
+            let disabled = looks_disabled || hosts().any(|host| host.is(States::DISABLED));
             let control = hosts()
                 .filter(|host| host.role.is_control() && !host.role.takes_value())
                 .min_by_key(|host| host.bounds.area())
@@ -137,7 +140,7 @@ impl Scene {
                 })
                 .min_by_key(|&index| self.elements[index].bounds.area());
             seen.states.set(States::DISABLED, disabled);
-            seen.role = control.unwrap_or(seen.role);
+            seen.role = control.filter(|_| !seen.is_recognised()).unwrap_or(seen.role);
             self.elements.push(seen);
         }
     }

@@ -5,6 +5,8 @@
 //! folder waits or asks an app anything.
 
 pub(crate) mod classify;
+pub(crate) mod controls;
+pub(crate) mod describe;
 pub(crate) mod diff;
 mod dom;
 pub(crate) mod evidence;
@@ -62,6 +64,7 @@ pub(crate) struct Scene {
     /// The pages whose DOM has been read, and the frames in them whose DOM could not be.
     dom_areas: Vec<Rect>,
     dom_holes: Vec<Rect>,
+    has_controls: bool,
 }
 
 /// The top-level web documents of `tree`.
@@ -152,6 +155,13 @@ impl Scene {
     pub(crate) fn satisfy(&mut self, index: usize, probe: Probe) {
         if let Some(element) = self.elements.get_mut(index) {
             element.satisfied_probes.push(probe);
+        }
+    }
+
+    /// Takes back that `probe` holds for the element at `index`.
+    pub(crate) fn unsatisfy(&mut self, index: usize, probe: &Probe) {
+        if let Some(element) = self.elements.get_mut(index) {
+            element.satisfied_probes.retain(|it| it != probe);
         }
     }
 

@@ -27,6 +27,9 @@ pub(crate) struct Listed {
     pub(crate) more_below: bool,
 }
 
+/// Painted elements whose middles are this near in height are on one line.
+const SAME_LINE: i32 = 3;
+
 fn says_something(elements: &[Element], index: usize) -> bool {
     use Role::*;
     let element = &elements[index];
@@ -41,14 +44,14 @@ fn says_something(elements: &[Element], index: usize) -> bool {
     element.is_showing() && if structural { named && !repeats } else { true }
 }
 
-/// Pixels do not tell a button from a caption, so all that they show counts. So does the label of a
-/// control that has no name.
+/// Any painted text may be a flat button or a link, so it counts unless it labels a control. So does
+/// the label of a control that has no name.
 fn is_interactive(elements: &[Element], index: usize) -> bool {
     let element = &elements[index];
     let holder =
         || ancestors(elements, index).map(|it| &elements[it]).find(|it| it.is_actionable());
     element.is_actionable()
-        || element.source.reads_pixels()
+        || element.source.reads_pixels() && element.attribute(Element::LABELS).is_none()
         || matches!(element.role, Role::Window | Role::Dialog | Role::Menu | Role::Terminal)
         || element.role == Role::Text && holder().is_some_and(|it| it.name.is_empty())
 }
@@ -91,6 +94,18 @@ impl Scene {
         self.elements.iter().enumerate().filter_map(holder).collect()
     }
 
+    /// Puts the painted ones among `siblings`, which come last first, in reading order.
+    fn order_painted(&self, siblings: &mut Vec<usize>) {
+        let (mut painted, others): (Vec<_>, Vec<_>) =
+            siblings.iter().partition(|&&at| self.elements[at].source.reads_pixels());
+        let middle = |at: &usize| self.elements[*at].bounds.center();
+        painted.sort_by_key(|at| middle(at).y);
+        for line in painted.chunk_by_mut(|a, b| middle(b).y - middle(a).y <= SAME_LINE) {
+            line.sort_by_key(|at| middle(at).x);
+        }
+        *siblings = painted.into_iter().rev().chain(others).collect();
+    }
+
     pub(crate) fn is_blocked(&self, index: usize) -> bool {
         self.layer(index) == Layer::Blocked
     }
@@ -114,6 +129,7 @@ impl Scene {
             let parent = ancestors(elements, index).find(|&above| listed[above]);
             children.entry(parent).or_default().push(index);
         }
+        children.values_mut().filter(|_| self.has_controls).for_each(|it| self.order_painted(it));
         let mut below = |parent| {
             children.remove(&parent).unwrap_or_default().into_iter().map(move |it| (it, parent))
         };

@@ -17,9 +17,9 @@ fn coincide(a: Rect, b: Rect) -> bool {
             || a.share_inside(b).max(b.share_inside(a)) > 0.8)
 }
 
-/// Whether it is a control or a picture that a tree or the DOM knows.
+/// Whether it is a control or a picture that a tree, the DOM or the recogniser knows.
 fn is_structured(node: &Element) -> bool {
-    !node.source.reads_pixels()
+    (!node.source.reads_pixels() || node.is_recognised())
         && node.is_showing()
         && (node.is_actionable() || matches!(node.role, Role::Image | Role::Text | Role::Heading))
 }
@@ -30,12 +30,30 @@ impl Scene {
         found.into_iter().filter_map(|seen| self.reconcile_one(seen)).collect()
     }
 
+    /// Whether a recognised control has taken in the text that is now read again.
+    fn is_on_control(&self, text: &Element) -> bool {
+        self.elements.iter().any(|it| {
+            it.is_recognised()
+                && !it.is(States::MULTILINE)
+                && text.bounds.share_inside(it.bounds.grow(2)) >= 0.7
+        })
+    }
+
     fn reconcile_one(&mut self, mut seen: Element) -> Option<Element> {
         let bounds = seen.bounds;
         match seen.source {
             Engine::Gemini => return Some(self.snapped(seen)),
             Engine::Omniparser if seen.is(States::CLICKABLE) => {
                 let says_more = |node: &Element| node.name.is_empty() && !seen.name.is_empty();
+                // The user has installed it, so its box stands in for a recognised button's.
+                let is_same_button = |node: &Element| {
+                    node.is_recognised()
+                        && node.role == Role::Button
+                        && !node.is(States::DISABLED)
+                        && (node.name.is_empty() || node.name == seen.name)
+                        && coincide(node.bounds, bounds)
+                };
+                self.hide_replaced(is_same_button);
                 let mut nodes = self.elements.iter().filter(|node| is_structured(node));
                 if nodes.any(|node| coincide(node.bounds, bounds) && !says_more(node)) {
                     return None;
@@ -59,23 +77,30 @@ impl Scene {
                     is_said && old.bounds.share_inside(bounds) >= 0.8
                 });
             }
+            Engine::Ocr if self.is_on_control(&seen) => return None,
             Engine::Ocr if seen.attribute(STRONGER).is_some() => {
                 let shared = |old: Rect| old.share_inside(bounds).max(bounds.share_inside(old));
-                self.hide_replaced(|old| old.role != Role::Image && shared(old.bounds) > 0.5);
+                let is_text = |old: &Element| old.role != Role::Image && !old.is_recognised();
+                self.hide_replaced(|old| is_text(old) && shared(old.bounds) > 0.5);
             }
             _ => {}
         }
         Some(seen)
     }
 
-    /// Blanks the painted elements that a better reading replaces. They are not removed, since
-    /// matches and parents refer to elements by index.
+    /// Blanks the painted elements that a better reading replaces.
     fn hide_replaced(&mut self, is_replaced: impl Fn(&Element) -> bool) {
-        for old in self.elements.iter_mut().filter(|old| old.source.reads_pixels()) {
-            if is_replaced(old) {
-                *old = Element { source: old.source, states: States::HIDDEN, ..Element::default() };
+        for index in 0..self.elements.len() {
+            if self.elements[index].source.reads_pixels() && is_replaced(&self.elements[index]) {
+                self.hide(index);
             }
         }
+    }
+
+    /// Blanks a painted element. It is not removed, since matches and parents refer to others by index.
+    pub(super) fn hide(&mut self, index: usize) {
+        let old = &mut self.elements[index];
+        *old = Element { source: old.source, states: States::HIDDEN, ..Element::default() };
     }
 
     /// The cloud's answer, moved onto the element that was detected there. A model knows what a
@@ -102,6 +127,8 @@ impl Scene {
         let name = if is_read || seen.name.is_empty() { nearest.name } else { seen.name.clone() };
         self.hide_replaced(|old| old.bounds == nearest.bounds);
         let role = if nearest.role == Role::Unknown { seen.role } else { nearest.role };
-        Element { bounds: nearest.bounds, name, role, ..seen }
+        // A reader's word settles whether a text is there, and says nothing of a description.
+        let doubtful = seen.doubtful && !(is_read && seen.satisfied_probes.is_empty());
+        Element { bounds: nearest.bounds, name, role, doubtful, ..seen }
     }
 }

@@ -8,6 +8,8 @@ use waypost_core::{
     PixelEngine, Reading, Rect, Result, Role, Scope, States, TreeEngine, WindowKind, Word,
 };
 
+use waypost_vision::controls::{LOOKS_DISABLED, gives};
+
 use super::Stage;
 use super::world::{APP, Widget, World};
 
@@ -170,5 +172,39 @@ impl PixelEngine for Reader {
             ..Element::new(Engine::Ocr, Role::Text, text, *bounds)
         };
         Ok(Reading::of(asked.map(line).collect()))
+    }
+}
+
+/// Recognises the controls that show, without fault and without their names.
+pub(super) struct Recogniser(pub(super) Stage);
+
+#[async_trait]
+impl PixelEngine for Recogniser {
+    fn engine(&self) -> Engine {
+        Engine::Ocr
+    }
+
+    fn is_remote(&self) -> bool {
+        false
+    }
+
+    fn status(&self) -> Result<String> {
+        Ok("scripted".into())
+    }
+
+    async fn detect(&self, _: Arc<Capture>, _: &[Rect], _: &Hints, _: Deadline) -> Result<Reading> {
+        let world = self.0.world();
+        let mut found = Vec::new();
+        for widget in world.widgets.iter().filter(|it| world.is_recognisable && gives(it.role)) {
+            let mut control = Element::new(Engine::Ocr, widget.role, "", world.bounds(widget).0);
+            control.states =
+                widget.states & (States::CHECKED | States::DISABLED | States::STATE_UNKNOWN);
+            control.attributes.insert(Element::RECOGNISED.into(), String::new());
+            if control.is(States::DISABLED) {
+                control.attributes.insert(LOOKS_DISABLED.into(), String::new());
+            }
+            found.extend((!widget.states.contains(States::HIDDEN)).then_some(control));
+        }
+        Ok(Reading::of(found))
     }
 }

@@ -12,10 +12,12 @@ mod engines;
 mod mutation;
 mod world;
 
+mod descriptions;
 mod effects;
 mod keys;
 mod layering;
 mod looking;
+mod painted_controls;
 mod pointer;
 mod random_scenes;
 mod recordings;
@@ -32,7 +34,7 @@ use waypost_core::{Engine, PixelEngine};
 use crate::runtime::{Shared, locked};
 use crate::storage::StateFolder;
 use crate::{Settings, Target, Waypost};
-use engines::{Reader, Structure};
+use engines::{Reader, Recogniser, Structure};
 use world::World;
 
 /// A world that the router's threads share.
@@ -86,6 +88,7 @@ impl Rig {
             tree: Arc::new(Structure(stage.clone(), Engine::Tree)),
             dom: has_dom.then(|| Arc::new(Structure(stage.clone(), Engine::Dom)) as _),
             pixels: Box::new(move || Ok(pixels.clone())),
+            controls: Arc::new(Recogniser(stage.clone())),
             judges: Vec::new(),
             ..Shared::new(settings)
         };

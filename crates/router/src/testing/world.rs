@@ -58,6 +58,8 @@ pub(super) struct World {
     /// Whether the app has a tree, and whether it is a page whose DOM is connected.
     pub(super) has_tree: bool,
     pub(super) has_dom: bool,
+    /// Whether the recogniser knows the look of its controls.
+    pub(super) is_recognisable: bool,
     /// What the tree reports, while it lags. Only `catch_up` renews it, unless it is `stuck`.
     pub(super) lags: bool,
     pub(super) stuck: bool,
@@ -101,6 +103,7 @@ impl World {
             published: Vec::new(),
             tree_fault: None,
             painted: Vec::new(),
+            is_recognisable: false,
             server: 0,
             calls: 0,
             logs_repaints: false,

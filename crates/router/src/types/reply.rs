@@ -171,7 +171,7 @@ impl ElementInfo {
                 .confidence
                 .map_or(1.0, |exact| (f64::from(exact) * 100.0).round() / 100.0),
             bounds: element.bounds,
-            point: element.bounds.center(),
+            point: element.aim.unwrap_or(element.bounds).center(),
             states: (element.states - internal)
                 .iter_names()
                 .map(|(name, _)| name.to_lowercase())

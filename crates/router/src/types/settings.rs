@@ -25,7 +25,9 @@ const VISION_NAMES: &[&str] = &[
     "gemini_model",
     "openai_url",
     "openai_model",
+    "openai_profile",
     "openai_coordinates",
+    "openai_max_pixels",
 ];
 
 /// The keys of cloud services that code has given, which no log shows.
@@ -63,6 +65,8 @@ pub struct Settings {
     pub whole_names: bool,
     /// The only apps that are listed, opened, read or driven, by the name of the app or its executable.
     pub allow_apps: Option<Vec<String>>,
+    /// Whether a file, a variable or `set` gave the timeout, even if that is the default.
+    pub(crate) is_timeout_chosen: bool,
     pub(crate) keys: Keys,
     /// The settings of models and cloud services, by name.
     pub(crate) vision: std::collections::BTreeMap<String, String>,
@@ -71,7 +75,8 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            timeout: Duration::from_secs(5),
+            timeout: Self::TIMEOUT,
+            is_timeout_chosen: false,
             patience: None,
             via: None,
             ocr: "builtin".into(),
@@ -87,6 +92,8 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub(crate) const TIMEOUT: Duration = Duration::from_secs(5);
+
     /// The user's settings: the defaults, under the settings file, under the variables.
     pub fn load() -> Result<Self> {
         let mut settings = Self::default();
@@ -170,7 +177,7 @@ impl Settings {
     fn set_stored(&mut self, name: &str, value: &str) -> Result<()> {
         match name {
             "allow_apps" => self.allow_apps = Some(parse_apps(value)?),
-            "timeout" => self.timeout = parse_duration(value)?,
+            "timeout" => (self.timeout, self.is_timeout_chosen) = (parse_duration(value)?, true),
             "patience" => self.patience = Some(parse_duration(value)?),
             "via" => self.via = parse_via(value)?,
             "ocr" => self.ocr = value.trim().to_lowercase(),

@@ -53,6 +53,6 @@ pub(crate) fn doubt_of_absence(
     }) {
         Some(format!("the window {:?} hides a part that only pixels show", cover.title))
     } else {
-        look.missing_reader.clone()
+        look.missing_engine.clone()
     }
 }

@@ -6,6 +6,7 @@ use waypost_core::{Element, Engine, ErrorCode, Role, States, WindowKind};
 use super::{Control, Refusal, Settling};
 use crate::locate::TextRanges;
 use crate::runtime::Call;
+use crate::types::Surface;
 
 /// What an action asks of the way from the pointer to its element.
 #[derive(Clone, Copy, PartialEq)]
@@ -83,7 +84,14 @@ impl Needs {
 /// Refuses a control that is disabled, or that a dialog or menu blocks.
 pub(crate) fn ensure_usable(control: Control, needs: Needs) -> Result<Control, Refusal> {
     if needs.enabled && control.element.is(States::DISABLED) {
-        return Err(Refusal::of(control, ErrorCode::Disabled, "is disabled"));
+        let is_by_looks = control.element.source.reads_pixels()
+            && control.scene().surface_of(&control.element) != Some(Surface::HealthyTree);
+        let why = if is_by_looks {
+            "is disabled, by its looks; if it is only painted grey, click its point"
+        } else {
+            "is disabled"
+        };
+        return Err(Refusal::of(control, ErrorCode::Disabled, why));
     } else if control.scene().layer(control.hit.index) != Layer::Blocked {
         return Ok(control);
     }

@@ -82,6 +82,11 @@ pub(crate) async fn retry<A: Attempt>(
     deadline: Deadline,
     task: &mut A,
 ) -> Result<A::Output, Refusal> {
+    let deadline = if call.waits_until.expired() {
+        deadline
+    } else {
+        deadline.capped(call.waits_until.remaining())
+    };
     let (mut backoff, mut immediate) = (Backoff::new(call, deadline), 0);
     let (mut complete, mut patience): (Option<Refusal>, _) = (None, Patience::default());
     loop {

@@ -6,9 +6,12 @@ use waypost_core::{Element, Engine, ErrorCode, Hints, Rect, Role, Selector, Wind
 use super::{Control, Refusal};
 use crate::locate::{self, CANDIDATES, Look};
 use crate::runtime::Call;
+use crate::scene::describe::Ranking;
 use crate::scene::painted_field;
 use crate::types::Result;
 
+/// How many candidates a close call of `describe:` lists.
+const BEST_DESCRIBED: usize = 5;
 /// A reading may have gained or lost this many characters.
 const MISREAD_CHARACTERS: usize = 2;
 /// A window that hides more than this share of the target is blamed when nothing matches.
@@ -56,7 +59,7 @@ fn cause_of_miss(look: &Look, selector: &Selector) -> (ErrorCode, Option<String>
     } else if scene.loading {
         (ErrorCode::NotFound, Some("its tree is still loading".into()))
     } else {
-        (ErrorCode::NotFound, selector.suggestion().or_else(|| look.missing_reader.clone()))
+        (ErrorCode::NotFound, selector.suggestion().or_else(|| look.missing_engine.clone()))
     }
 }
 
@@ -77,6 +80,10 @@ pub(crate) fn not_found(look: Look, selector: &Selector) -> Refusal {
 pub(crate) async fn read_around_twins(call: &Call, look: &mut Look) -> Result<()> {
     let painted: Vec<_> =
         look.scene.elements().iter().filter(|it| it.source == Engine::Ocr).collect();
+    // Controls are recognised among all the text.
+    if look.scene.has_controls() {
+        return Ok(());
+    }
     let has_twin =
         |it: &&&Element| painted.iter().filter(|other| other.name == it.name).count() > 1;
     let windows = painted.iter().filter(has_twin).map(|it| look.scene.window(it.window).bounds);
@@ -89,17 +96,33 @@ pub(crate) async fn read_around_twins(call: &Call, look: &mut Look) -> Result<()
     Ok(())
 }
 
+/// Where the painted element's text is. A field with a placeholder may have been taken for a button.
+fn label_bounds(element: &Element) -> Rect {
+    let words = element.words.iter().map(|word| word.bounds).reduce(Rect::union);
+    words.filter(|_| element.is_recognised()).unwrap_or(element.bounds)
+}
+
 /// Puts the field that a painted label belongs to in place of the label.
 async fn with_painted_field(call: &Call, mut control: Control) -> Result<Control, Refusal> {
     let capture = locate::capture(call, &mut control.look).await?;
-    let (label, window) = (control.element.bounds, control.window().bounds);
+    let (label, window) = (label_bounds(&control.element), control.window().bounds);
     if let Some(bounds) = painted_field::of_label(&capture, label, window) {
-        control.element =
-            Element { role: Role::Textbox, bounds, words: Vec::new(), ..control.element };
+        control.element = Element {
+            role: Role::Textbox,
+            bounds,
+            words: Vec::new(),
+            aim: None,
+            ..control.element
+        };
     } else if control.hit.labels_field || painted_field::is_button(&capture, label, window) {
         return Err(Refusal::of(control, ErrorCode::NotFound, "has no field beside or below it"));
     }
     Ok(control)
+}
+
+/// Whether it is a control that can be set, and so no label of one.
+fn holds_value(element: &Element) -> bool {
+    element.role.takes_value() || element.is_recognised() && element.is_toggle()
 }
 
 /// Among painted namesakes, keeps those that label a field. A column's heading has a box below it
@@ -107,9 +130,7 @@ async fn with_painted_field(call: &Call, mut control: Control) -> Result<Control
 async fn keep_labels_of_fields(call: &Call, look: &mut Look, as_field: bool) -> Result<()> {
     let is_label = |hit: &Hit| {
         let element = &look.scene.elements()[hit.index];
-        element.source.reads_pixels()
-            && !element.role.takes_value()
-            && (as_field || hit.labels_field)
+        element.source.reads_pixels() && !holds_value(element) && (as_field || hit.labels_field)
     };
     if look.hits.len() < 2 || !look.hits.iter().all(is_label) {
         return Ok(());
@@ -118,7 +139,7 @@ async fn keep_labels_of_fields(call: &Call, look: &mut Look, as_field: bool) -> 
     let has_field = |hit: &&Hit| {
         let label = look.scene.element_of(hit);
         let window = look.scene.window(label.window).bounds;
-        painted_field::of_label(&capture, label.bounds, window).is_some()
+        painted_field::of_label(&capture, label_bounds(&label), window).is_some()
     };
     let mut labels: Vec<_> = look.hits.iter().filter(has_field).cloned().collect();
     let has_colon = |hit: &Hit| look.scene.elements()[hit.index].name.ends_with(':');
@@ -156,14 +177,27 @@ pub(crate) async fn require_unique(
     let mut rivals: Vec<_> =
         look.hits.iter().take(CANDIDATES).map(|hit| look.scene.element_of(hit)).collect();
     read_around_twins(call, &mut look).await.map_err(|failure| look.explain(failure))?;
+    let is_undecided = |it: &&Ranking| {
+        it.is_close_call()
+            && (look.hits.is_empty() || look.hits.len() > 1 && !it.leaders.is_empty())
+    };
+    if let Some(ranking) = look.ranking.as_ref().filter(is_undecided) {
+        let best = ranking.ranked.iter().take(BEST_DESCRIBED);
+        let best = best.map(|it| look.scene.elements()[it.0].clone()).collect();
+        let message = format!("`{source}` is a close call; use a candidate's ref, or say more");
+        return Err(Refusal::new(ErrorCode::Ambiguous, message, look, best).about(source));
+    }
     let hit = match &look.hits[..] {
         [] => return Err(not_found(look, selector)),
         [hit] if doubts.is_empty() && !hit.doubtful => hit.clone(),
         [hit] => {
             let own = look.scene.element_of(hit).bounds;
             rivals.extend(doubts.into_iter().filter(|it| it.bounds.intersection(own).is_none()));
-            let message =
-                format!("`{source}` is a close call: the text cannot be told apart for sure");
+            let why = match look.scene.elements()[hit.index].source {
+                Engine::Gemini => "the model gave a place, and could not confirm that it is there",
+                _ => "the text cannot be told apart for sure",
+            };
+            let message = format!("`{source}` is a close call: {why}");
             return Err(Refusal::new(ErrorCode::Ambiguous, message, look, rivals).about(source));
         }
         several => {
@@ -181,7 +215,7 @@ pub(crate) async fn require_unique(
         }
     };
     let control = Control::new(look, hit);
-    let is_label = control.element.source.reads_pixels() && !control.element.role.takes_value();
+    let is_label = control.element.source.reads_pixels() && !holds_value(&control.element);
     if is_label && (as_field || control.hit.labels_field) {
         return with_painted_field(call, control).await;
     }

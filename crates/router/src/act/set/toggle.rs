@@ -33,7 +33,11 @@ pub(super) async fn set(call: &Call, ready: &Ready, value: &str) -> Result<Reply
     let not_a_state = || Error::invalid(format!("a {} is set to true or false", element.role));
     let wanted = state(value).ok_or_else(not_a_state)?;
     let is_right = |now: &Element| now.is(States::CHECKED) == wanted;
-    if is_right(element) {
+    // A click turns a radio button on, whatever it was.
+    if element.is(States::STATE_UNKNOWN) && !(element.role == Role::Radio && wanted) {
+        let why = format!("pixels do not tell whether {control} is on; click it to turn it over");
+        return Err(Error::unsupported(why).into());
+    } else if is_right(element) {
         return Ok(ready.reply(call, Effect::Confirmed).await);
     } else if element.role == Role::Radio && !wanted {
         return Err(Error::invalid("a radio button is turned off by setting another one").into());
