@@ -37,6 +37,10 @@ def main() -> None:
             assert reply["ok"], reply
             runs["process"].append(ms)
             runs["memory"].append(megabytes)
+            reply, ms, megabytes = whole_process("snapshot", "--image", screen)
+            assert any(it["role"] == "checkbox" for it in reply["elements"]), reply
+            runs["snapshot"].append(ms)
+            runs["snapshot's memory"].append(megabytes)
             # The small change: one more digit in the field that has the focus.
             output("xdotool", "type", number)
             time.sleep(0.2)
@@ -49,6 +53,8 @@ def main() -> None:
     )
     print(f"RapidOCR, loaded and warm: {peer:.0f} ms")
     print(f"waypost find, whole process: {process:.0f} ms ({peer / process:.1f}x), {memory:.0f} MB")
+    snapshot, memory = median(runs["snapshot"]), median(runs["snapshot's memory"])
+    print(f"waypost snapshot: {snapshot:.0f} ms ({peer / snapshot:.1f}x), {memory:.0f} MB")
     print(f"A server's second look: {again:.1f} ms, {process / again:.1f} times as fast again")
 
 
