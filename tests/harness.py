@@ -131,12 +131,16 @@ class App:
         self.tell("sync")
         return [event for event in self.events() if not event.startswith("did ")]
 
-    def close(self):
+    def kill(self):
         """Ends the app and its children."""
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
         self.process.stdin.close()
+
+    def close(self):
+        """Ends the app, and waits until its X window has gone."""
+        self.kill()
         until(
             lambda: not xdotool("search", "--onlyvisible", "--name", self.title), "the window to go"
         )

@@ -97,7 +97,7 @@ pub(crate) enum Command {
         /// Also open a small window, and read, capture, type and click in it
         #[arg(long)]
         self_test: bool,
-        /// First have macOS ask for its two permissions
+        /// First have macOS or Plasma 6 ask for its permissions
         #[arg(long)]
         prompt: bool,
         /// Be the self-test's window
@@ -131,6 +131,9 @@ pub(crate) enum Command {
     /// Give an agent a desktop of its own
     #[command(subcommand)]
     Desktop(crate::desktop::DesktopCommand),
+    /// Let Waypost see and drive a desktop that needs the user's consent
+    #[command(subcommand)]
+    Setup(crate::setup::SetupCommand),
     /// Teach an agent this command line
     #[command(subcommand)]
     Skill(crate::skill::SkillCommand),

@@ -146,6 +146,7 @@ pub(crate) async fn run(
         Command::Models { command } => {
             Ok(output.show(&crate::models::run(&waypost()?, command).await?))
         }
+        Command::Setup(command) => crate::setup::run(command, output).await,
         Command::Skill(command) => Ok(output.show(&crate::skill::run(command)?)),
         Command::Desktop(command) => crate::desktop::run(command).await,
         Command::Stop { hold, resume } => stop(hold, resume, output),

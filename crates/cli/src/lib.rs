@@ -17,6 +17,7 @@ mod run;
 mod selftest;
 #[cfg(target_os = "linux")]
 mod session;
+mod setup;
 mod skill;
 mod usage;
 mod web;

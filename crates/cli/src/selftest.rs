@@ -1,5 +1,5 @@
 //! `doctor --self-test`, which drives a small window in a second process to prove that reading,
-//! capture and input work, and `doctor --prompt`, which has macOS ask for its permissions.
+//! capture and input work, and `doctor --prompt`, which has the system ask for its permissions.
 
 use std::ffi::OsString;
 use std::process::Stdio;
@@ -24,10 +24,10 @@ pub(crate) async fn prompt() {
     if cfg!(target_os = "macos") {
         eprintln!("Asking macOS for Accessibility, then Screen Recording. Ctrl+C stops waiting.");
     }
-    let _ = tokio::task::spawn_blocking(|| {
-        waypost_desktop::prompt(Deadline::after(PERMISSION_TIMEOUT))
-    })
-    .await;
+    let asking = || waypost_desktop::prompt(Deadline::after(PERMISSION_TIMEOUT));
+    if let Ok(Err(error)) = tokio::task::spawn_blocking(asking).await {
+        eprintln!("{error}");
+    }
 }
 
 /// The other side of the self-test: shows the window, and prints what was typed into it.

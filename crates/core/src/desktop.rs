@@ -114,6 +114,16 @@ pub trait Desktop: Send + Sync {
     /// Whether it works on this machine.
     fn check(&self) -> Vec<Check>;
 
+    /// Tells this pointer and keyboard from those of the user's other desktops, in a file's name.
+    fn seat(&self) -> String {
+        String::new()
+    }
+
+    /// Has the desktop ask the user for what it must grant in a dialog, and waits.
+    fn prompt(&self, _deadline: Deadline) -> Result<()> {
+        Ok(())
+    }
+
     /// Every top-level window, menus and tooltips too, topmost first and hidden ones last.
     fn windows(&self) -> Result<Vec<Window>>;
 
@@ -164,6 +174,11 @@ pub trait Desktop: Send + Sync {
         Box::new(())
     }
 
+    /// Whether keys can type all of `text`. Some systems have only those of the user's layout.
+    fn can_type(&self, _text: &str) -> Result<bool> {
+        Ok(true)
+    }
+
     /// Readies the keyboard for `text`, which will be sent in order as many small [`Input::Text`]
     /// pieces. Without this, a system that must remap keys would do so again for each piece.
     fn reserve_keys(&self, _text: &str, _token: &CancellationToken) -> Result<KeyReservation> {
@@ -189,7 +204,7 @@ pub trait Desktop: Send + Sync {
     }
 
     /// Why a window that the user sees may be missing from `windows`, as under Wayland.
-    fn blind_spot(&self) -> Option<String> {
+    fn blind_spot(&self) -> Option<Error> {
         None
     }
 }

@@ -6,7 +6,8 @@ use std::marker::PhantomData;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// The system's input units: physical pixels on X11 and Windows, points on macOS.
+/// The system's input units: physical pixels on X11 and Windows, points on macOS, and the
+/// compositor's own on Wayland.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, JsonSchema)]
 pub struct Screen;
 

@@ -44,4 +44,4 @@ pub use selector::Selector;
 pub use shift::Shift;
 pub use text_range::TextRange;
 pub use tiles::Tiles;
-pub use window::{Monitor, Page, Scope, Window, WindowId, WindowKind};
+pub use window::{Monitor, Page, Scope, Surface, Window, WindowId, WindowKind};

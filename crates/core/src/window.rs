@@ -68,6 +68,21 @@ pub struct Window {
     /// Whether its app has higher rights than this process, so that Windows shields it.
     #[serde(skip)]
     pub elevated: bool,
+    /// Set for a native Wayland window.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub surface: Option<Surface>,
+}
+
+/// What it takes to place the coordinates of a Wayland app, which does not know where it is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Surface {
+    /// The screen's units for each of the app's logical pixels.
+    pub scale: f64,
+    /// The monitor's pixels for each of them.
+    pub density: f64,
+    /// All that the app draws, with its shadow, where the compositor tells.
+    pub buffer: Option<Rect>,
 }
 
 impl Window {

@@ -4,6 +4,9 @@ use waypost_core::{Error, ErrorCode};
 
 /// The most that is read from the clipboard, in all its formats together.
 pub(crate) const MAX_BYTES: usize = 64 << 20;
+/// The format by which a password manager marks its secret on Linux.
+#[cfg(target_os = "linux")]
+pub(crate) const PASSWORD_HINT: &str = "x-kde-passwordManagerHint";
 /// The most lost formats that a note names.
 const MAX_NAMED: usize = 5;
 

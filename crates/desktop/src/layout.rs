@@ -14,23 +14,29 @@ pub(crate) fn visible(area: Rect, monitors: &[Monitor]) -> Result<Rect> {
     shown.ok_or_else(|| Error::invalid(format!("the area {area} is outside the screen")))
 }
 
-/// The capture of `area` from rows of blue, green, red and one unused byte. Its scale is its own:
-/// `width` pixels show the area's width, whichever monitors lie under it.
-pub(crate) fn capture(area: Rect, width: usize, height: usize, bgrx: &[u8]) -> Result<Capture> {
-    let scaled = f64::from(area.height) * width as f64 / f64::from(area.width.max(1));
-    let mut rgb = vec![0; width * height * 3];
-    for (to, from) in rgb.as_chunks_mut().0.iter_mut().zip(bgrx.as_chunks::<4>().0) {
-        *to = [from[2], from[1], from[0]];
+/// The picture in rows of blue, green, red and one unused byte; an empty one if bytes are missing.
+pub(crate) fn from_bgrx(width: u32, height: u32, bgrx: &[u8]) -> RgbImage {
+    let rgb = bgrx.as_chunks::<4>().0.iter().flat_map(|it| [it[2], it[1], it[0]]).collect();
+    let is_whole = bgrx.len() as u64 == u64::from(width) * u64::from(height) * 4;
+    RgbImage::from_raw(width, height, rgb).filter(|_| is_whole).unwrap_or_default()
+}
+
+/// `image` as the capture of `area`. Its scale is its own, whichever monitors lie under it.
+pub(crate) fn picture(area: Rect, image: RgbImage) -> Result<Capture> {
+    let (width, height) = image.dimensions();
+    let [across, down] = [area.width, area.height].map(|side| f64::from(side.max(1)));
+    // At a fractional scale each side may be rounded. Another shape would misplace every click.
+    let error = (f64::from(width) / across - f64::from(height) / down).abs();
+    if width == 0 || error > 1.0 / across + 1.0 / down {
+        return Err(Error::failed(format!("the system gave a {width}x{height} picture of {area}")));
     }
-    // A picture of another shape would put every click in the wrong place.
-    RgbImage::from_raw(width as u32, height as u32, rgb)
-        .filter(|_| {
-            width > 0 && bgrx.len() == width * height * 4 && (scaled - height as f64).abs() <= 1.0
-        })
-        .map(|image| Capture::new(image, area))
-        .ok_or_else(|| {
-            Error::failed(format!("the system gave a {width}x{height} picture of {area}"))
-        })
+    Ok(Capture::new(image, area))
+}
+
+/// The capture of `area` from rows of blue, green, red and one unused byte.
+#[cfg(any(windows, target_os = "macos", test))]
+pub(crate) fn capture(area: Rect, width: usize, height: usize, bgrx: &[u8]) -> Result<Capture> {
+    picture(area, from_bgrx(width as u32, height as u32, bgrx))
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Windows, monitors, capture and synthetic input.
 //!
-//! This crate implements [`Desktop`] for X11, Windows and macOS. It sends the input that it is
+//! This crate implements [`Desktop`] for X11, Wayland, Windows and macOS. It sends the input that it is
 //! given; the router decides whether that is safe.
 //!
 //! Internal to Waypost, with no stable API.
@@ -13,13 +13,25 @@ use waypost_core::{Desktop, Result};
 mod clipboard;
 #[cfg(any(windows, target_os = "macos", test))]
 mod gesture;
-#[cfg(any(windows, target_os = "macos", test))]
+#[cfg(target_os = "linux")]
+mod guard;
+#[cfg(target_os = "linux")]
+mod keeper;
+#[cfg(target_os = "linux")]
+mod keysyms;
+#[cfg(any(windows, target_os = "linux", target_os = "macos"))]
 mod layout;
 #[cfg(any(target_os = "macos", test))]
 mod macos;
 #[cfg(any(windows, target_os = "linux", target_os = "macos"))]
 mod patience;
+#[cfg(target_os = "linux")]
+mod process;
 pub mod self_test_window;
+#[cfg(target_os = "linux")]
+mod stack;
+#[cfg(target_os = "linux")]
+pub mod wayland;
 #[cfg(any(windows, test))]
 mod windows;
 #[cfg(target_os = "linux")]
@@ -28,7 +40,7 @@ mod x11;
 /// Connects to this machine's window system.
 pub fn system() -> Result<Arc<dyn Desktop>> {
     #[cfg(target_os = "linux")]
-    return Ok(x11::X11::connect()?);
+    return wayland::choose();
     #[cfg(windows)]
     return Ok(Arc::new(windows::Win32));
     #[cfg(target_os = "macos")]
@@ -37,24 +49,25 @@ pub fn system() -> Result<Arc<dyn Desktop>> {
     Err(waypost_core::Error::unsupported("this window system is not supported"))
 }
 
-/// Has the system ask the user for what it must grant, and waits. Only macOS has anything to ask.
-pub fn prompt(_deadline: waypost_core::Deadline) {
+/// Has the system ask the user for what it must grant, and waits. macOS and Plasma 6 do ask.
+pub fn prompt(deadline: waypost_core::Deadline) -> Result<()> {
     #[cfg(target_os = "macos")]
-    macos::prompt(_deadline);
+    macos::prompt(deadline);
+    system()?.prompt(deadline)
 }
 
-/// Is the process that lets go of held keys and buttons on X11, once its starter has died. This blocks.
+/// Is the process that lets go of held keys and buttons on Linux, once its starter has died. This blocks.
 pub fn guard_held() -> Result<()> {
     #[cfg(target_os = "linux")]
-    return x11::guard();
+    return guard::run();
     #[cfg(not(target_os = "linux"))]
     Err(waypost_core::Error::unsupported("this system keeps no journal of held input"))
 }
 
-/// Is the process that holds the clipboard on X11, until something else is copied. This blocks.
+/// Is the process that holds the clipboard on Linux, until something else is copied. This blocks.
 pub fn keep_clipboard() -> Result<()> {
     #[cfg(target_os = "linux")]
-    return x11::keeper::run();
+    return keeper::run();
     #[cfg(not(target_os = "linux"))]
     Err(waypost_core::Error::unsupported("this system holds the clipboard itself"))
 }

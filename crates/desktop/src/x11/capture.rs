@@ -8,7 +8,7 @@ use std::io::Read;
 use image::RgbImage;
 use rayon::prelude::*;
 use waypost_core::{Capture, Error, Rect, Result};
-use x11rb::connection::{Connection, RequestConnection};
+use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{ConnectionExt as _, ImageFormat, ImageOrder};
 
 use super::shared_memory::{Filled, Segment};
@@ -43,10 +43,7 @@ fn unpack(from: &[u8], to: &mut [u8]) {
 impl X11 {
     /// The pixels of `part` of a window, in that window's coordinates.
     fn pixels(&self, window: u32, part: Rect) -> Result<RgbImage> {
-        // Through shared memory, XWayland gives a black root where it would otherwise refuse.
-        let pixelless = window == self.screen.root && super::under_wayland();
         if part.area() >= SHARED_MEMORY_PIXELS
-            && !pixelless
             && let Ok(mut kept) = self.segment.try_lock()
         {
             *kept = Segment::fitting(kept.take(), &self.conn, part.area() as usize * 4);
@@ -157,19 +154,16 @@ impl X11 {
         let area = wanted
             .intersection(self.extent()?)
             .ok_or_else(|| Error::invalid(format!("the area {wanted} is outside the screen")))?;
-        let xwayland = self.conn.extension_information("XWAYLAND").map_err(failed)?.is_some();
         // Asked on both sides of the capture, since an overlay may come or go at any time.
         let overlaid = || {
             self.top_levels_and_overlays()
                 .map(|tops| tops.iter().any(|top| top.app == super::overlay::CLASS))
         };
-        if overlaid()? {
+        if self.is_xwayland() || overlaid()? {
             return Ok(Capture::new(self.composed(area)?, area));
         }
         let image = match self.pixels(self.screen.root, area) {
             Ok(_) if overlaid()? => self.composed(area)?,
-            // XWayland before 23.1 lacks the extension that announces it, and refuses the root.
-            whole if xwayland || whole.is_err() && super::under_wayland() => self.composed(area)?,
             whole => whole?,
         };
         Ok(Capture::new(image, area))

@@ -1,6 +1,6 @@
 //! Raises and focuses a window: by asking the window manager, or directly where there is none.
 
-use waypost_core::{Deadline, Error, ErrorCode, Result, Window, WindowKind};
+use waypost_core::{Deadline, Result, Window};
 use x11rb::CURRENT_TIME;
 use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt as _, InputFocus, StackMode};
 
@@ -40,27 +40,11 @@ impl X11 {
                 .map_err(failed)?;
             self.conn.set_input_focus(InputFocus::PARENT, id, CURRENT_TIME).map_err(failed)?;
         }
-        loop {
-            let tops = self.top_levels()?;
-            let Some(now) = tops.iter().find(|other| other.id == window.id) else {
-                return Err(Error::new(
-                    ErrorCode::NotFound,
-                    format!("the window {:?} has closed", window.title),
-                ));
-            };
-            // The window manager passes the focus on to a window's modal dialog.
-            let passed_on = |other: &Window| {
-                other.active
-                    && other.kind == WindowKind::Dialog
-                    && other.modal
-                    && other.pid == window.pid
-            };
-            if !now.hidden && (now.active || !managed || tops.iter().any(passed_on)) {
-                return Ok(());
-            }
+        while !crate::stack::is_raised(window, &self.top_levels()?, managed)? {
             deadline
                 .check(&format!("waiting for the window manager to raise {:?}", window.title))?;
             std::thread::sleep(POLL);
         }
+        Ok(())
     }
 }

@@ -1,18 +1,12 @@
-//! Keys that stay down between two pieces of input, and the process that lets go after a kill.
+//! Keys that stay down between two pieces of input.
 
-use std::io::Read;
-use std::os::unix::process::CommandExt;
-use std::process::{ChildStdin, Stdio};
 use std::sync::PoisonError;
 
-use waypost_core::{Chord, Deadline, Desktop, Error, Point, Result, program};
+use waypost_core::{Chord, Error, Point, Result};
 use x11rb::protocol::xproto::{KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode};
 
-use super::keyboard::keysyms_of;
-use super::{POLL, X11};
-
-/// How long the X server may take to notice that a process has died.
-const NOTICING: std::time::Duration = std::time::Duration::from_millis(500);
+use super::X11;
+use crate::keysyms::keysyms_of;
 
 impl X11 {
     /// Presses the chord's keys and leaves them down, or lets go of them.
@@ -47,26 +41,4 @@ impl X11 {
         }
         Ok(vec!["released held keys".into()])
     }
-}
-
-/// Starts `waypost release`, which acts once the pipe that this gives has closed.
-pub(super) fn start_guard() -> Option<ChildStdin> {
-    let mut command = program::command()?;
-    command.arg("release").current_dir("/").process_group(0);
-    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-    let mut child = command.spawn().ok()?;
-    let pipe = child.stdin.take();
-    std::thread::spawn(move || child.wait());
-    pipe
-}
-
-/// Is the guard: waits until its starter has ended, and lets go of what that has left held.
-pub(crate) fn guard() -> Result<()> {
-    let _ = std::io::stdin().read_to_end(&mut Vec::new());
-    let (x11, deadline) = (X11::connect()?, Deadline::after(NOTICING));
-    while !deadline.expired() {
-        x11.recover()?;
-        std::thread::sleep(POLL);
-    }
-    Ok(())
 }

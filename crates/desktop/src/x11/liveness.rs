@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use waypost_core::{CancellationToken, Deadline, Error, ErrorCode, Result, Window};
+use waypost_core::{CancellationToken, Deadline, Result, Window};
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{
@@ -16,7 +16,7 @@ use x11rb::protocol::xproto::{
 use x11rb::rust_connection::RustConnection;
 
 use super::{X11, failed};
-use crate::patience;
+use crate::{patience, process};
 
 /// The pauses between looks for the answer. They start short, as an idle app answers at once.
 const FIRST_PAUSE: Duration = Duration::from_micros(50);
@@ -117,24 +117,13 @@ impl X11 {
 
     /// Fails with `unresponsive` if the app is stopped or hung, or with `timeout` if the deadline
     /// left too little time to tell.
-    pub(super) fn ensure_alive(&self, window: &Window, deadline: Deadline) -> Result<()> {
-        let unresponsive = |why: &str| {
-            let message = format!("the window {:?} does not answer: {why}", window.title);
-            Error::new(ErrorCode::Unresponsive, message)
-        };
-        if let Some(pid) = window.pid.filter(|&pid| is_stopped(pid)) {
-            return Err(unresponsive(&format!("its process {pid} is stopped")));
-        }
+    pub(crate) fn ensure_alive(&self, window: &Window, deadline: Deadline) -> Result<()> {
+        process::ensure_running(window)?;
         let allowed = deadline.remaining();
         if self.ping(window.id as u32, &CancellationToken::new(deadline))? == Pong::Silent {
             patience::ensure_fair(allowed, window)?;
-            return Err(unresponsive("it is not handling events"));
+            return Err(process::unresponsive(window, "it is not handling events"));
         }
         Ok(())
     }
-}
-
-fn is_stopped(pid: u32) -> bool {
-    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
-    stat.rsplit_once(") ").is_some_and(|(_, fields)| fields.starts_with('T'))
 }

@@ -5,7 +5,7 @@
 
 mod arrange;
 mod capture;
-mod clipboard;
+pub(crate) mod clipboard;
 mod damage;
 mod focus;
 mod held_keys;
@@ -17,6 +17,7 @@ mod overlay;
 mod pointer;
 mod shared_memory;
 mod windows;
+mod xwayland;
 
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::Duration;
@@ -31,14 +32,10 @@ use x11rb::protocol::xproto::{ConnectionExt as _, Screen};
 use x11rb::protocol::{randr::ConnectionExt as _, xtest};
 use x11rb::rust_connection::RustConnection;
 
-pub(crate) use clipboard::keeper;
-pub(crate) use held_keys::guard;
+pub(crate) use clipboard::Selection;
 
 /// How often a wait looks at the server again.
 const POLL: Duration = Duration::from_millis(4);
-
-const WAYLAND: &str = "native Wayland windows cannot be listed, captured or driven by another program; \
-    start the app on XWayland (GDK_BACKEND=x11, QT_QPA_PLATFORM=xcb or --ozone-platform=x11)";
 
 x11rb::atom_manager! {
     Atoms: AtomsCookie {
@@ -96,6 +93,7 @@ pub struct X11 {
     held_keys: Mutex<Vec<u8>>,
     /// Held by the thread that undoes a killed process's input.
     recovering: Mutex<()>,
+    xwayland: xwayland::Facts,
     /// For a reservation, which outlives the call that made it.
     this: Weak<Self>,
 }
@@ -105,15 +103,8 @@ fn failed(error: impl std::fmt::Display) -> Error {
     Error::failed(format!("the X server failed a request: {error}"))
 }
 
-fn under_wayland() -> bool {
-    std::env::var_os("WAYLAND_DISPLAY").is_some_and(|name| !name.is_empty())
-}
-
 /// Explains why no connection could be made.
 fn no_display(error: impl std::fmt::Display) -> Error {
-    if under_wayland() {
-        return Error::unsupported(format!("XWayland is not running, and {WAYLAND}"));
-    }
     let cause = match std::env::var("DISPLAY").ok().filter(|name| !name.is_empty()) {
         Some(name) => format!("cannot open the display {name:?} in DISPLAY ({error})"),
         None => "there is no display: DISPLAY is not set".into(),
@@ -138,6 +129,7 @@ impl X11 {
             keyboard: Mutex::default(),
             held_keys: Mutex::default(),
             recovering: Mutex::default(),
+            xwayland: Default::default(),
             this: this.clone(),
         }))
     }
@@ -195,6 +187,13 @@ impl Desktop for X11 {
             Check::of("capture", capture),
             Check::of("input", self.ensure_xtest().map(|()| "XTEST".into())),
         ]
+    }
+
+    fn seat(&self) -> String {
+        // `:0` and `:0.0` share one keyboard.
+        let display = std::env::var("DISPLAY").unwrap_or_default();
+        let after_host = display.rsplit(':').next().unwrap_or_default();
+        after_host.chars().take_while(char::is_ascii_digit).collect()
     }
 
     fn windows(&self) -> Result<Vec<Window>> {
@@ -263,7 +262,7 @@ impl Desktop for X11 {
     }
 
     fn guard_held(&self) -> Box<dyn Send> {
-        Box::new(held_keys::start_guard())
+        Box::new(crate::guard::start())
     }
 
     fn send(&self, input: &Input, token: &CancellationToken) -> Result<()> {
@@ -271,6 +270,7 @@ impl Desktop for X11 {
         token.check("sending input")?;
         // The process that had the input lock may have been killed while this call waited for it.
         self.recover()?;
+        self.ensure_delivered()?;
         match input {
             Input::Move(to) => self.move_pointer(*to),
             Input::Click { at, button, count, on } => self.click(*at, *button, *count, *on),
@@ -295,6 +295,7 @@ impl Desktop for X11 {
 
     fn recover(&self) -> Result<Vec<String>> {
         self.drain();
+        self.ensure_same_consent()?;
         let undone = self.undo_abandoned()?;
         for step in &undone {
             tracing::info!("after a killed process, {step}");
@@ -303,14 +304,14 @@ impl Desktop for X11 {
     }
 
     fn clipboard(&self) -> Result<&dyn Clipboard> {
-        Ok(&clipboard::Selection)
+        Ok(&Selection::PLAIN)
     }
 
     fn overlay(&self, fills: Vec<Fill>) -> Result<Overlay> {
         overlay::show(&fills)
     }
 
-    fn blind_spot(&self) -> Option<String> {
-        under_wayland().then(|| WAYLAND.into())
+    fn blind_spot(&self) -> Option<Error> {
+        self.xwayland.blind_spot()
     }
 }

@@ -20,9 +20,6 @@ use super::{X11, failed};
 /// The longest property that is read, in 32-bit units.
 const PROPERTY_LIMIT: u32 = 16 * 1024;
 
-/// The kernel cuts a process's `comm` name at this many bytes.
-const COMM_LENGTH: usize = 15;
-
 /// No real shadow is wider, and the limit keeps a wrong property from overflowing a coordinate.
 const MAX_SHADOW: u32 = 1000;
 
@@ -48,17 +45,6 @@ fn text(pending: Pending<'_, GetPropertyReply>) -> Option<String> {
             error.as_bytes().iter().map(|&byte| char::from(byte)).collect()
         }),
     )
-}
-
-fn process_name(pid: u32) -> Option<String> {
-    // `comm` comes first, since for a script it is the script's name and not the interpreter's.
-    let short = std::fs::read_to_string(format!("/proc/{pid}/comm")).ok()?.trim_end().to_owned();
-    if short.len() < COMM_LENGTH {
-        return Some(short);
-    }
-    let program = std::fs::read_link(format!("/proc/{pid}/exe")).ok();
-    let full = program.and_then(|path| Some(path.file_name()?.to_str()?.to_owned()));
-    Some(full.filter(|full| full.starts_with(&short)).unwrap_or(short))
 }
 
 /// Whether an unframed window is tiny or off screen. Toolkits keep such windows for their own use.
@@ -181,7 +167,7 @@ impl X11 {
             let known_pid = answer(pid).and_then(|reply| reply.ids.first()?.value.first().copied());
             window.pid =
                 known_pid.filter(|&pid| pid != 0).or_else(|| numbers(claimed_pid).first().copied());
-            window.process = window.pid.and_then(process_name).unwrap_or_default();
+            window.process = window.pid.and_then(crate::process::name).unwrap_or_default();
             window.owner = numbers(owner)
                 .first()
                 .filter(|&&id| id != 0 && id != self.screen.root)

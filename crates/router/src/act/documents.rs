@@ -6,6 +6,7 @@ use super::Transaction;
 use super::click::{click_ready, commit_click};
 use super::focus::keyboard;
 use super::keyboard::FocusWitness;
+use super::paste::type_or_paste;
 use super::pipeline::{Ready, ready};
 use super::prepare::activate;
 use super::prove::{self, Watch};
@@ -70,7 +71,7 @@ pub(super) async fn replace_text_range(call: &Call, ready: &Ready, text: &str) -
         if text.is_empty() {
             keyboard.chord(Chord::plain(Key::Backspace)).await?;
         }
-        keyboard.text(text, false).await?;
+        type_or_paste(call, ready, &mut keyboard, text).await?;
     }
     let now = prove::read_back(call, &scene.scope, holder, |now| now.value == expected).await;
     let effect = match now.and_then(|now| now.value) {
@@ -110,7 +111,7 @@ pub(super) async fn fill_cell(
     let old = value_of(call, control).await;
     // The first key opens an editor, which takes the focus from the cell.
     let mut keyboard = keyboard(call, ready, FocusWitness::None);
-    keyboard.text(text, false).await?;
+    type_or_paste(call, ready, &mut keyboard, text).await?;
     keyboard.let_text_arrive().await?;
     // This empties the cell or, after text, drops what the sheet has offered to complete it with.
     keyboard.chord(Chord::plain(Key::Delete)).await?;

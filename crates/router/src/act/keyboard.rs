@@ -222,6 +222,11 @@ impl<'a> Keyboard<'a> {
 
     /// Types `text`. A failure says how much of it was sent.
     pub(super) async fn text(&mut self, text: &str, is_secret: bool) -> Result<()> {
+        if !self.call.screen.can_type(text).await? {
+            let why = "the keyboard layout lacks a character of the text, and this desktop would \
+                drop it, so nothing was typed; use paste, or switch the layout";
+            return Err(Failure::new(ErrorCode::Unsupported, why));
+        }
         let reservation = self.call.screen.reserve_keys(self.guard, text).await?;
         let (characters, mut sent): (Vec<_>, _) = (text.chars().collect(), 0);
         let result = self.send_pieces(&characters, is_secret, &mut sent).await;

@@ -124,6 +124,36 @@ pub(super) async fn paste_at_focus(
     pasted
 }
 
+/// Types `text` into a control that has the focus. Where the desktop has no key for some of it, each
+/// such line is pasted, unless it may be a password.
+pub(super) async fn type_or_paste(
+    call: &Call,
+    ready: &Ready,
+    keyboard: &mut Keyboard<'_>,
+    text: &str,
+) -> Result<()> {
+    // Pixels do not say which fields hold passwords.
+    let is_secret = is_password(ready) || ready.control.element.source.reads_pixels();
+    if is_secret || call.screen.can_type(text).await? {
+        return keyboard.text(text, is_secret).await;
+    }
+    call.note("the keyboard layout lacks some of the text, which was pasted instead");
+    for piece in text.split_inclusive(['\n', '\t']) {
+        let (line, end) = piece.split_at(piece.trim_end_matches(['\n', '\t']).len());
+        if call.screen.can_type(line).await? {
+            keyboard.text(line, false).await?;
+        } else if paste_at_focus(call, ready, keyboard, line).await? == Effect::NoneSeen {
+            return Err(Error::failed(format!("{} did not take the pasted text", ready.control)).into());
+        }
+        if !end.is_empty() {
+            keyboard.let_text_arrive().await?;
+            keyboard.text(end, false).await?;
+            keyboard.release();
+        }
+    }
+    Ok(())
+}
+
 /// What is selected in a control that has the focus, by way of the copy key; `None` if the app
 /// copies nothing. A password field is never copied from.
 pub(super) async fn copy_at_focus(

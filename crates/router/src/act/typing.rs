@@ -6,6 +6,7 @@ use super::Transaction;
 use super::documents::replace_text_range;
 use super::focus::{give_focus, keyboard};
 use super::keyboard::{FocusWitness, Keyboard};
+use super::paste::type_or_paste;
 use super::pipeline::{Ready, ready};
 use super::prove::{self, Baseline, Watch};
 use crate::locate::Query;
@@ -124,8 +125,7 @@ pub(super) async fn type_at_focus(
     if text.is_empty() && !append && is_field(element) && element.role != Role::Text {
         keyboard.chord(Chord::plain(Key::Backspace)).await?;
     }
-    // Pixels do not say which fields hold passwords.
-    keyboard.text(text, element.is(States::PASSWORD) || element.source.reads_pixels()).await?;
+    type_or_paste(call, &ready, &mut keyboard, text).await?;
     for &key in closing {
         keyboard.chord(Chord::plain(key)).await?;
     }

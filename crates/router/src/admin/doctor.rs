@@ -36,17 +36,17 @@ pub(crate) async fn doctor(shared: &Arc<Shared>, deadline: Deadline) -> Result<D
     let for_screen = shared.clone();
     let screen = blocking(move || {
         let (desktop, _) = for_screen.desktop()?;
-        Ok((desktop.check(), desktop.blind_spot()))
+        Ok((desktop.check(), desktop.blind_spot(), desktop.seat()))
     });
     let screen = bounded(deadline.share(50), async { Ok(screen.await?) }).await;
-    let (mut checks, blind_spot) = screen.unwrap_or_else(|failure| {
-        (vec![Check::of("display", Err(Error::failed(failure.message)))], None)
+    let (mut checks, blind_spot, seat) = screen.unwrap_or_else(|failure| {
+        (vec![Check::of("display", Err(Error::failed(failure.message)))], None, String::new())
     });
     let state = shared.state.clone();
-    checks.push(Check::of("state folder", blocking(move || InputLock::check(&state)).await));
+    checks.push(Check::of("state folder", blocking(move || InputLock::check(&state, &seat)).await));
     // Windows that cannot be seen do not keep the others from being driven.
     let ready = checks.iter().all(|check| check.ok);
-    checks.extend(blind_spot.map(|reason| Check::of("wayland", Err(Error::unsupported(reason)))));
+    checks.extend(blind_spot.map(|reason| Check::of("wayland", Err(reason))));
     checks.extend(shared.tree.check(deadline).await);
     if let Some(dom) = &shared.dom {
         checks.extend(dom.check(deadline).await);
@@ -72,5 +72,6 @@ pub(crate) async fn windows(call: &Call) -> Result<WindowList> {
             && call.options.target.admits(window)
     });
     let monitors = call.screen.monitors().await?;
-    Ok(WindowList { windows, monitors, notes: call.screen.blind_spot().into_iter().collect() })
+    let notes = call.screen.blind_spot().into_iter().map(|it| it.message).collect();
+    Ok(WindowList { windows, monitors, notes })
 }

@@ -28,13 +28,6 @@ pub(crate) struct InputLock {
     queue: PathBuf,
 }
 
-/// The number of the X display, or nothing. `:0` and `:0.0` share one keyboard.
-fn display_number() -> String {
-    let display = std::env::var("DISPLAY").unwrap_or_default();
-    let after_host = display.rsplit(':').next().unwrap_or_default();
-    after_host.chars().take_while(char::is_ascii_digit).collect()
-}
-
 /// The oldest ticket whose owner is still waiting.
 fn first_in_line(queue: &Path) -> Option<PathBuf> {
     let is_waiting = |path: &PathBuf| {
@@ -57,8 +50,8 @@ struct Waiter {
 }
 
 impl Waiter {
-    fn join(folder: &Path) -> io::Result<Self> {
-        let lock = folder.join(format!("input{}", display_number()));
+    fn join(folder: &Path, seat: &str) -> io::Result<Self> {
+        let lock = folder.join(format!("input{seat}"));
         let queue = lock.with_extension("queue");
         std::fs::create_dir_all(&queue)?;
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
@@ -88,15 +81,15 @@ fn unusable(folder: &Path, error: &io::Error) -> Error {
 }
 
 /// Joins the queue. This blocks.
-fn join(state: &StateFolder) -> Result<Waiter> {
+fn join(state: &StateFolder, seat: &str) -> Result<Waiter> {
     let folder = state.subfolder("locks")?;
-    Waiter::join(&folder).map_err(|error| unusable(&folder, &error))
+    Waiter::join(&folder, seat).map_err(|error| unusable(&folder, &error))
 }
 
 impl InputLock {
-    pub(super) async fn take(state: &StateFolder, deadline: Deadline) -> Result<Self> {
+    pub(super) async fn take(state: &StateFolder, seat: String, deadline: Deadline) -> Result<Self> {
         let state = state.clone();
-        let waiter = Arc::new(blocking(move || join(&state)).await?);
+        let waiter = Arc::new(blocking(move || join(&state, &seat)).await?);
         loop {
             let waiter = waiter.clone();
             let trying = move || waiter.try_lock().map_err(|error| unusable(&waiter.queue, &error));
@@ -109,8 +102,8 @@ impl InputLock {
     }
 
     /// Fails when the lock could never be taken, and otherwise says where it is kept. This blocks.
-    pub(crate) fn check(state: &StateFolder) -> Result<String> {
-        let waiter = join(state)?;
+    pub(crate) fn check(state: &StateFolder, seat: &str) -> Result<String> {
+        let waiter = join(state, seat)?;
         File::create(&waiter.lock).map_err(|error| unusable(&waiter.lock, &error))?;
         Ok(waiter.lock.ancestors().nth(2).unwrap_or(&waiter.lock).display().to_string())
     }
@@ -135,9 +128,9 @@ mod tests {
     #[test]
     fn a_newcomer_does_not_overtake_a_waiter_unless_that_has_gone_silent() {
         let (_folder, state) = state();
-        let first = join(&state).unwrap();
+        let first = join(&state, "0").unwrap();
         std::thread::sleep(Duration::from_millis(20));
-        let second = join(&state).unwrap();
+        let second = join(&state, "0").unwrap();
         let touch = |at| first.ticket.as_file().set_modified(at).unwrap();
         touch(SystemTime::now() + SILENCE * 9 / 10);
         assert!(second.try_lock().unwrap().is_none());
@@ -151,10 +144,10 @@ mod tests {
     #[test]
     fn a_folder_that_cannot_hold_the_lock_fails_the_check() {
         let (_folder, state) = state();
-        InputLock::check(&state).unwrap();
-        let lock = join(&state).unwrap().lock;
+        InputLock::check(&state, "0").unwrap();
+        let lock = join(&state, "0").unwrap().lock;
         std::fs::remove_file(&lock).unwrap();
         std::fs::create_dir(&lock).unwrap();
-        assert!(InputLock::check(&state).unwrap_err().message.contains("XDG_STATE_HOME"));
+        assert!(InputLock::check(&state, "0").unwrap_err().message.contains("XDG_STATE_HOME"));
     }
 }

@@ -142,7 +142,7 @@ impl Screen {
         self.run(move |desktop| desktop.ensure_drivable(&window, deadline)).await
     }
 
-    pub(crate) fn blind_spot(&self) -> Option<String> {
+    pub(crate) fn blind_spot(&self) -> Option<Error> {
         self.desktop.blind_spot()
     }
 
@@ -156,7 +156,8 @@ impl Screen {
         if let Some(guard) = locked(&self.held).upgrade() {
             return Ok(guard);
         }
-        let guard = Arc::new(InputLock::take(&self.state, self.token.deadline()).await?);
+        let (seat, deadline) = (self.desktop.seat(), self.token.deadline());
+        let guard = Arc::new(InputLock::take(&self.state, seat, deadline).await?);
         *locked(&self.held) = Arc::downgrade(&guard);
         Ok(guard)
     }
@@ -225,6 +226,12 @@ impl Screen {
         self.announce()?;
         let window = window.clone();
         Ok(self.run(move |desktop| desktop.arrange(&window, wanted)).await?)
+    }
+
+    /// See [`Desktop::can_type`].
+    pub(crate) async fn can_type(&self, text: &str) -> Result<bool> {
+        let text = text.to_owned();
+        self.run(move |desktop| desktop.can_type(&text)).await
     }
 
     pub(crate) async fn reserve_keys(&self, _: &InputGuard, text: &str) -> Result<KeyReservation> {

@@ -60,7 +60,7 @@ impl WindowTracker {
     }
 
     /// The call's windows among `stack`. `blind_spot` says why some may be missing from that.
-    pub(super) fn scope(&self, stack: &[Window], blind_spot: Option<String>) -> Result<Scope> {
+    pub(super) fn scope(&self, stack: &[Window], blind_spot: Option<waypost_core::Error>) -> Result<Scope> {
         let mut choice = locked(&self.0);
         let main = match choice.pinned.map(|id| stack.iter().find(|window| window.id == id)) {
             Some(Some(window)) => window,
@@ -74,7 +74,7 @@ impl WindowTracker {
                 // The window may be one that cannot be listed, or it may yet open.
                 Some(reason) if error.code == ErrorCode::NotFound => Failure {
                     transient: true,
-                    ..Failure::new(ErrorCode::Unsupported, format!("{error}; {reason}"))
+                    ..Failure::new(reason.code, format!("{error}; {reason}"))
                 },
                 _ => error.into(),
             })?,

@@ -2,7 +2,7 @@
 //! view, and what only a lagging tree reports.
 
 use waypost_core::matcher::Layer;
-use waypost_core::{Element, Engine, Role, States, Window, WindowKind, ancestors, role};
+use waypost_core::{Element, Engine, Role, States, Window, WindowId, WindowKind, ancestors, role};
 
 use super::Scene;
 
@@ -48,6 +48,27 @@ impl Scene {
                 .is_some_and(holds)
     }
 
+    /// Whether the element at `index` is one of an app's own menus, or lies in one.
+    fn is_in_menu(&self, index: usize) -> bool {
+        let mut lineage = std::iter::once(index).chain(ancestors(&self.elements, index));
+        lineage.any(|at| matches!(self.elements[at].role, Role::Menu | Role::MenuItem))
+    }
+
+    /// The window in whose tree a menu is open that has no window of its own. sway lists no popups.
+    pub(crate) fn unlisted_menu(&self) -> Option<WindowId> {
+        let is_open_item = |it: &&Element| {
+            let parent = it.parent.and_then(|parent| self.elements.get(parent));
+            it.role == Role::MenuItem
+                && it.is_showing()
+                && !it.is(States::WEB)
+                && parent.is_some_and(|it| matches!(it.role, Role::Menu | Role::MenuItem))
+        };
+        let natives = self.scope.windows.iter().filter(|it| it.surface.is_some());
+        natives.filter(|it| matches!(it.kind, WindowKind::Normal | WindowKind::Dialog)).map(|it| it.id).find(|&id| {
+            self.elements.iter().filter(is_open_item).any(|it| it.window == Some(id))
+        })
+    }
+
     pub(super) fn update_layers(&mut self) {
         let blocker = self.blocker();
         let below_blocker = self.scope.windows.iter().skip_while(|it| Some(*it) != blocker).skip(1);
@@ -59,6 +80,7 @@ impl Scene {
                 && element.is(States::MODAL)
                 && element.is_showing()
         });
+        let unlisted_menu = self.unlisted_menu();
         let layer = |(index, element): (usize, &Element)| {
             let parent = element.parent.and_then(|parent| self.elements.get(parent));
             // With a menu open, its bar still takes clicks.
@@ -72,9 +94,13 @@ impl Scene {
                     && !ancestors(&self.elements, index).any(|above| above == at)
                     && !self.is_in_popup_of(index, at)
             });
+            let under_unlisted_menu = unlisted_menu.is_some()
+                && element.window == unlisted_menu
+                && !element.source.reads_pixels()
+                && !self.is_in_menu(index);
             if !element.is_showing() && !element.is(States::OFFSCREEN) {
                 Layer::Hidden
-            } else if blocked.contains(&element.window) && !in_bar || under_inner_dialog {
+            } else if blocked.contains(&element.window) && !in_bar || under_inner_dialog || under_unlisted_menu {
                 Layer::Blocked
             } else if element.window.is_some_and(|id| self.is_aside(id)) {
                 Layer::Aside

@@ -95,8 +95,10 @@ pub(crate) fn ensure_usable(control: Control, needs: Needs) -> Result<Control, R
     } else if control.scene().layer(control.hit.index) != Layer::Blocked {
         return Ok(control);
     }
-    let why = match control.scene().blocker() {
-        Some(menu) if menu.kind == WindowKind::Menu => {
+    let blocker = control.scene().blocker();
+    let is_menu = blocker.is_some_and(|it| it.kind == WindowKind::Menu);
+    let why = match blocker {
+        _ if is_menu || control.scene().unlisted_menu().is_some() => {
             "is behind an open menu; press Escape to close that".into()
         }
         Some(dialog) => format!("is behind the dialog {:?}", dialog.title),

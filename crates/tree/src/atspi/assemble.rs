@@ -8,6 +8,7 @@ use waypost_core::{Element, Engine, Rect, Role, States, Window, WindowId, Window
 use super::bus::Toolkit;
 use super::node::Node;
 use super::placement::Placement;
+use super::wayland;
 
 /// What a node takes from its ancestors.
 #[derive(Clone, Copy)]
@@ -16,6 +17,8 @@ struct Context {
     /// The parent's extents, as the toolkit reports them.
     outer: Rect,
     window: WindowId,
+    /// Whether that is a native Wayland window.
+    is_native: bool,
     placement: Placement,
     /// How far `placement` has been shifted to make up for a forgotten menu bar.
     shift: (i32, i32),
@@ -74,7 +77,12 @@ impl Assembly<'_> {
         let mut labels = HashMap::new();
         names_by_handle(node, &mut labels);
         let (outer, inherited) = (Rect::default(), States::empty());
+        let placement = match window.surface {
+            Some(surface) if surface.buffer.is_none() => wayland::below_shadow(placement, node, window),
+            _ => placement,
+        };
         let context = Context {
+            is_native: window.surface.is_some(),
             parent: None,
             outer,
             window: window.id,
@@ -88,13 +96,14 @@ impl Assembly<'_> {
         self.add(node, context, &labels);
     }
 
+    fn popups(&self) -> impl Iterator<Item = &Window> {
+        self.windows.iter().filter(|it| matches!(it.kind, WindowKind::Menu | WindowKind::Popup))
+    }
+
     /// Corrects the placement at the nodes where a toolkit's coordinates change their meaning.
     fn place(&self, node: &Node, context: &mut Context) {
         let (extents, outer) = (node.extents.unwrap_or_default(), context.outer);
-        let mut popups = self
-            .windows
-            .iter()
-            .filter(|window| matches!(window.kind, WindowKind::Menu | WindowKind::Popup));
+        let mut popups = self.popups();
         let mut popup = None;
         let fills_parent = (extents.width, extents.height) == (outer.width, outer.height);
         match node.facts.role {
@@ -113,7 +122,11 @@ impl Assembly<'_> {
             }
             // Chromium reports its frame in logical pixels and its pages in physical ones.
             Native::DocumentWeb if self.toolkit == Toolkit::Chromium => {
-                context.placement = Placement::TRUE
+                context.placement = match context.is_native {
+                    false => Placement::TRUE,
+                    true if context.inherited.contains(States::WEB) => context.placement,
+                    true => Placement::filling(extents, context.placement.apply(outer)),
+                }
             }
             Native::PopupMenu | Native::Menu if self.toolkit == Toolkit::Gtk4 => {
                 match popups
@@ -237,6 +250,12 @@ impl Assembly<'_> {
             if role.is_control() && role != Role::Tab { States::DISABLED } else { States::empty() };
         context.inherited = states & (States::HIDDEN | States::WEB | States::MISPLACED | passed_on);
         context.pops_up |= matches!(role, Role::Menu | Role::MenuItem | Role::Combobox);
+        if context.is_native && node.facts.role == Native::Menu && self.toolkit != Toolkit::Gtk4 {
+            let others = self.popups().filter(|it| it.id != context.window || !opens_menu);
+            if let Some(fitted) = wayland::popup(wayland::content(node), context.placement, others) {
+                context.placement = fitted;
+            }
+        }
         let scrolls = matches!(role, Role::ScrollArea | Role::Document)
             || matches!(role, Role::Table | Role::List | Role::Tree)
                 && !states.contains(States::WEB);

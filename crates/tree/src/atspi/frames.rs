@@ -1,25 +1,27 @@
-//! Pairs an app's top-level nodes with the X windows that show them.
+//! Pairs an app's top-level nodes with the windows that show them.
 
 use waypost_core::{Rect, Window};
 
 use super::bus::Toolkit;
 use super::placement::{self, Placement};
+use super::wayland;
 
 /// A top-level node's name, and its extents as the toolkit reports them.
 pub(super) type Frame<'a> = (&'a str, Rect);
 
 /// How well `frame` fits `window`, if at all.
 fn fit((name, extents): Frame, window: &Window, toolkit: Toolkit) -> Option<(u8, Placement)> {
-    let placement = Placement::fit(extents, window, toolkit)?;
-    let placed = toolkit != Toolkit::Gtk4 && {
+    let overflowing = || wayland::overflowing(extents, window, toolkit).filter(|_| name == window.title);
+    let placement = Placement::fit(extents, window, toolkit).or_else(overflowing)?;
+    let knows_place = toolkit != Toolkit::Gtk4 && window.surface.is_none();
+    let placed = knows_place && {
         let at = if toolkit == Toolkit::Qt { extents } else { placement.apply(extents) };
         at.iou(window.frame) > 0.7 || placement::decorates(at, window.bounds)
     };
     // Menus and other windows without a title of their own carry the app's name.
     let akin = name.is_empty() || name.contains(&window.title) || window.title.contains(name);
     // GTK 3 and the browsers know where they are: a frame that is elsewhere is another window.
-    let possible =
-        if matches!(toolkit, Toolkit::Gtk4 | Toolkit::Qt) { akin || placed } else { placed };
+    let possible = placed || akin && (!knows_place || toolkit == Toolkit::Qt);
     possible.then(|| {
         (4 * u8::from(name == window.title) + 2 * u8::from(akin) + u8::from(placed), placement)
     })

@@ -34,6 +34,7 @@ mod table;
 mod trail;
 mod wake;
 mod walk;
+mod wayland;
 mod web;
 mod webkit;
 
@@ -108,18 +109,19 @@ impl TreeEngine for Atspi {
     async fn catch_up(&self, scope: &Scope, deadline: Deadline) -> bool {
         let apps = self.bus.apps(scope.window.pid.unwrap_or_default(), deadline).await;
         let each =
-            apps.iter().flatten().map(|app| web::catch_up(app, scope.window.bounds, deadline));
+            apps.iter().flatten().map(|app| web::catch_up(app, &scope.window, deadline));
         join_all(each).await.into_iter().all(|is_current| is_current)
     }
 
     async fn pages(&self, scope: &Scope, deadline: Deadline) -> Vec<waypost_core::Page> {
         let apps = self.bus.apps(scope.window.pid.unwrap_or_default(), deadline).await;
         match apps.iter().flatten().find(|app| app.toolkit == bus::Toolkit::Chromium) {
-            Some(app) => {
+            // On Wayland the DOM engine measures a page's place with the pointer.
+            Some(app) if scope.window.surface.is_none() => {
                 let pages = web::pages(app.root(deadline), scope.window.bounds).await;
                 pages.into_iter().map(|(_, page)| page).collect()
             }
-            None => Vec::new(),
+            _ => Vec::new(),
         }
     }
 
@@ -176,7 +178,7 @@ impl TreeEngine for Atspi {
         deadline: Deadline,
     ) -> Result<Option<bool>> {
         let (app, object) = self.object(scope, element, deadline).await?;
-        if element.is(States::WEB) && !web::catch_up(&app, scope.window.bounds, deadline).await {
+        if element.is(States::WEB) && !web::catch_up(&app, &scope.window, deadline).await {
             return Err(Error::timeout("waiting for the page, which stays busy"));
         }
         match focus::has_focus(&object).await {

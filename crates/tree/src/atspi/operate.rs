@@ -42,7 +42,7 @@ impl Atspi {
             }
             tokio::join!(
                 tokio::time::sleep(SCROLL_TIME),
-                web::catch_up(&app, scope.window.bounds, deadline)
+                web::catch_up(&app, &scope.window, deadline)
             );
             (elements, index, face) = locate().await?;
         }
@@ -64,7 +64,7 @@ impl Atspi {
         } else if !element.is(States::WEB) {
             return Ok(HitTest::Unknown);
         }
-        web::hit_test(&app, elements, index, point, deadline).await
+        web::hit_test(&app, &scope.window, elements, index, point, deadline).await
     }
 
     pub(super) async fn operate(
@@ -88,7 +88,7 @@ impl Atspi {
             let middle = elements[index].bounds.center();
             if elements[index].is_showing()
                 && let HitTest::Blocked(cover) =
-                    web::hit_test(&app, &elements, index, middle, deadline).await?
+                    web::hit_test(&app, &scope.window, &elements, index, middle, deadline).await?
             {
                 return Err(Error::new(
                     ErrorCode::Covered,

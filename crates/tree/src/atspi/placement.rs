@@ -1,4 +1,4 @@
-//! Corrects a toolkit's coordinates against the X window that shows them.
+//! Corrects a toolkit's coordinates against the window that shows them.
 //!
 //! GTK 3 and Qt 5 report logical pixels when scaled. GTK 4 counts from its window, not the screen.
 
@@ -22,6 +22,13 @@ pub(super) fn decorates(outer: Rect, content: Rect) -> bool {
         && (0..=TITLE_BAR).contains(&(content.y - outer.y))
 }
 
+/// Where the app's own figures for what `window` shows can lie.
+pub(super) fn own_area(window: &Window) -> Rect {
+    let Some(surface) = window.surface else { return window.bounds };
+    let own = |length: i32| (f64::from(length + TITLE_BAR) * surface.density.ceil()) as i32;
+    Rect::new(0, 0, own(window.bounds.width), own(window.bounds.height))
+}
+
 /// Maps a toolkit's coordinates to the screen.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Placement {
@@ -35,7 +42,7 @@ impl Placement {
     pub(super) const TRUE: Self = Self { scale: 1.0, dx: 0.0, dy: 0.0 };
 
     /// The placement that lays `reported` on `real`, centre on centre.
-    fn centred(reported: Rect, real: Rect, scale: f64) -> Self {
+    pub(super) fn centred(reported: Rect, real: Rect, scale: f64) -> Self {
         let middle = |start: i32, length: i32| f64::from(start) + f64::from(length) / 2.0;
         Self {
             scale,
@@ -44,8 +51,22 @@ impl Placement {
         }
     }
 
+    /// The placement that makes `reported` as wide as `real`, from the same top left corner.
+    pub(super) fn filling(reported: Rect, real: Rect) -> Self {
+        let scale = f64::from(real.width) / f64::from(reported.width.max(1));
+        let start = |real: i32, reported: i32| f64::from(real) - f64::from(reported) * scale;
+        Self { scale, dx: start(real.x, reported.x), dy: start(real.y, reported.y) }
+    }
+
+    pub(super) fn scale(self) -> f64 {
+        self.scale
+    }
+
     /// The placement under which `reported` is `window`, if their sizes agree at some scale.
     pub(super) fn fit(reported: Rect, window: &Window, toolkit: Toolkit) -> Option<Self> {
+        if let Some(surface) = window.surface {
+            return super::wayland::fit(reported, window, surface, toolkit);
+        }
         let step = if matches!(toolkit, Toolkit::Atk | Toolkit::Office | Toolkit::Gtk4) {
             1.0
         } else {

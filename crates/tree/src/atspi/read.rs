@@ -14,6 +14,7 @@ use super::cache::Cache;
 use super::link::Fault;
 use super::memo::Memo;
 use super::object::Object;
+use super::placement::own_area;
 use super::trail::Trail;
 use super::walk::{Walk, object_attributes, range};
 use super::{
@@ -48,7 +49,7 @@ async fn read_app(
         Err(Fault::Silent) => return Err(silent()),
         tops => tops.unwrap_or_default(),
     };
-    let area = scope.windows.iter().fold(Rect::default(), |all, it| all.union(it.bounds));
+    let area = scope.windows.iter().fold(Rect::default(), |all, it| all.union(own_area(it)));
     let walk = Walk { toolkit: app.toolkit, area, hints, cache, seen: Default::default(), trail };
     let tops = join_all(tops.into_iter().map(async |top| {
         let (facts, extents) = tokio::join!(walk.facts(&top), walk.extents(&top, 0));

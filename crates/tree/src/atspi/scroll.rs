@@ -156,9 +156,11 @@ pub(super) async fn to_middle(object: &Object, elements: &[Element], index: usiz
     let (Some(page), own) = (page.map(|at| elements[at].bounds), elements[index].bounds) else {
         return false;
     };
-    let top = page.center().y - own.height / 2;
-    (own.y - top).abs() > page.height / 8
-        && object.call("Component.ScrollToPoint", &(SCREEN, own.x, top)).await == Ok(true)
+    // A Wayland app counts from its window, so the way is added to its own figure.
+    let Some(reported) = object.extents(SCREEN).await else { return false };
+    let way = page.center().y - own.center().y;
+    let to = (SCREEN, reported.x, reported.y + way);
+    way.abs() > page.height / 8 && object.call("Component.ScrollToPoint", &to).await == Ok(true)
 }
 
 /// Takes one step to show `elements[index]`, and says whether another could help. The caller

@@ -6,12 +6,13 @@ use std::time::Duration;
 use atspi::{Role as Native, State};
 use futures_util::future::join_all;
 use waypost_core::{
-    Deadline, Element, HitTest, Page, Point, Rect, Result, Role, States, ancestors, faces,
+    Deadline, Element, HitTest, Page, Point, Rect, Result, Role, States, Window, ancestors, faces,
 };
 
 use super::bus::{App, Toolkit};
 use super::node::StateBits;
 use super::object::{Object, SCREEN};
+use super::placement::{Placement, own_area};
 use super::{path_of, renderer};
 
 /// Firefox updates its tree with each frame, and has no way to ask whether it has.
@@ -130,6 +131,7 @@ async fn known_holder(mut found: Object, elements: &[Element]) -> Result<Option<
 /// Asks the page what a click at `point` would do for `elements[index]`.
 pub(super) async fn hit_test(
     app: &App,
+    window: &Window,
     elements: &[Element],
     index: usize,
     point: Point,
@@ -145,6 +147,12 @@ pub(super) async fn hit_test(
     let Some(document) = app.root(deadline).with_handle(&elements[top].handle) else {
         return Ok(HitTest::Unknown);
     };
+    let mut point = point;
+    if window.surface.is_some() {
+        let Some(own) = document.extents(SCREEN).await else { return Ok(HitTest::Unknown) };
+        let back = Placement::filling(elements[top].bounds, own);
+        point = back.apply(Rect::new(point.x, point.y, 1, 1)).center();
+    }
     let found = match app.toolkit {
         Toolkit::Chromium => renderer::hit(&document, point).await.or(Some(document)),
         _ => deepest_hit(&document, point).await,
@@ -180,7 +188,8 @@ pub(super) fn remember_documents(app: &App, elements: &[Element]) {
 }
 
 /// Waits until the trees of the pages in `window` are up to date. Gives false if one is too busy.
-pub(super) async fn catch_up(app: &App, window: Rect, deadline: Deadline) -> bool {
+pub(super) async fn catch_up(app: &App, window: &Window, deadline: Deadline) -> bool {
+    let window = own_area(window);
     if app.toolkit == Toolkit::Gecko {
         tokio::time::sleep(GECKO_LAG).await;
     }

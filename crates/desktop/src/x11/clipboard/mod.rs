@@ -1,13 +1,15 @@
 //! The CLIPBOARD selection.
 //!
 //! X11 stores no clipboard. The app that copied stays its owner, and hands the data to whoever
-//! asks (ICCCM, section 2). So `fetch` asks the owner, `owner` is one, and `keeper` is a process
+//! asks (ICCCM, section 2). So `fetch` asks the owner, `owner` is one, and the keeper is a process
 //! that goes on being one after this process has ended.
 
 mod fetch;
-pub(crate) mod keeper;
 mod owner;
 
+use std::time::Duration;
+
+use borsh::{BorshDeserialize, BorshSerialize};
 use waypost_core::{Clipboard, ClipboardLoan, Deadline, Result};
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{
@@ -15,10 +17,13 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::rust_connection::RustConnection;
 
-use super::{failed, no_display};
-use crate::clipboard::Saved;
-use keeper::Keeper;
-use owner::Owner;
+use super::{POLL, failed, no_display};
+use crate::clipboard::{PASSWORD_HINT, Saved};
+use crate::keeper::{Contents, Keeper, Serve};
+use owner::{Holding, Owner};
+
+/// How long a compositor gets to copy a new text to its own clipboard.
+const MIRRORING: Duration = Duration::from_secs(2);
 
 x11rb::atom_manager! {
     Atoms: AtomsCookie {
@@ -31,14 +36,14 @@ x11rb::atom_manager! {
         PLAIN: b"text/plain",
         PLAIN_UTF8: b"text/plain;charset=utf-8",
         PNG: b"image/png",
-        PASSWORD_HINT: b"x-kde-passwordManagerHint",
+        PASSWORD_HINT: PASSWORD_HINT.as_bytes(),
         _WAYPOST_CLIPBOARD,
     }
 }
 
 /// The clipboard's data in one format.
-#[derive(Clone, Debug, PartialEq)]
-struct Format {
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
+pub(crate) struct Format {
     /// The name under which it is asked for.
     target: Atom,
     /// The type with which it is answered.
@@ -83,8 +88,22 @@ impl Client {
     }
 }
 
+/// Makes `formats` the clipboard, and gives what blocks for as long as they are.
+pub(crate) fn take(formats: Vec<Format>) -> Result<Serve> {
+    let holding = Holding::take(Client::connect()?, formats)?;
+    Ok(Box::new(move || holding.serve().map_err(failed)))
+}
+
 /// The clipboard of the server that `DISPLAY` names.
-pub(super) struct Selection;
+pub(crate) struct Selection {
+    /// Whether a compositor fetches each new text once, before its native apps can have it.
+    is_mirrored: bool,
+}
+
+impl Selection {
+    pub(super) const PLAIN: Self = Self { is_mirrored: false };
+    pub(crate) const MIRRORED: Self = Self { is_mirrored: true };
+}
 
 impl Clipboard for Selection {
     fn text(&self, deadline: Deadline) -> Result<Option<String>> {
@@ -92,14 +111,15 @@ impl Clipboard for Selection {
     }
 
     fn set_text(&self, text: &str, deadline: Deadline) -> Result<Vec<String>> {
-        Keeper::start(Client::connect()?.formats_of(text), deadline).take_over(deadline)
+        let contents = Contents::X11(Client::connect()?.formats_of(text));
+        Keeper::start(contents, deadline).take_over(deadline)
     }
 
     fn borrow(&self, deadline: Deadline) -> Result<Box<dyn ClipboardLoan>> {
         let mut saved = Client::connect()?.fetch_all(deadline)?.ensure_restorable()?;
         let formats = std::mem::take(&mut saved.kept);
-        let keeper = (!formats.is_empty()).then(|| Keeper::start(formats, deadline));
-        Ok(Box::new(Loan { saved, keeper, owner: None }))
+        let keeper = (!formats.is_empty()).then(|| Keeper::start(Contents::X11(formats), deadline));
+        Ok(Box::new(Loan { saved, keeper, owner: None, is_mirrored: self.is_mirrored }))
     }
 }
 
@@ -108,13 +128,19 @@ struct Loan {
     /// Holds what was there, and puts it back even if this process is killed.
     keeper: Option<Keeper>,
     owner: Option<Owner>,
+    is_mirrored: bool,
 }
 
 impl ClipboardLoan for Loan {
-    fn offer(&mut self, text: &str, _: Deadline) -> Result<()> {
+    fn offer(&mut self, text: &str, deadline: Deadline) -> Result<()> {
         let client = Client::connect()?;
         let formats = client.formats_of(text);
-        self.owner = Some(Owner::start(client, formats)?);
+        let owner = self.owner.insert(Owner::start(client, formats)?);
+        let deadline = deadline.capped(MIRRORING);
+        while self.is_mirrored && owner.times_fetched() == 0 {
+            deadline.check("waiting for the compositor to take the clipboard")?;
+            std::thread::sleep(POLL);
+        }
         Ok(())
     }
 

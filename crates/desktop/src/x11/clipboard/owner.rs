@@ -139,7 +139,7 @@ impl Holding {
     }
 
     /// Serves on a thread of its own.
-    pub(super) fn serve_aside(self) -> Result<Arc<Self>> {
+    fn serve_aside(self) -> Result<Arc<Self>> {
         let holding = Arc::new(self);
         let served = holding.clone();
         let started = std::thread::Builder::new().spawn(move || served.serve());

@@ -2,51 +2,39 @@
 //!
 //! It reads the formats from its standard input and says that it is ready. When that input closes,
 //! by design or because its parent was killed, it takes the clipboard and says so. It ends when
-//! something else is copied, or with the X server.
+//! something else is copied, or with the desktop.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{ChildStdin, Stdio};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use waypost_core::{Deadline, Error, Result, program};
 
-use super::owner::Holding;
-use super::{Client, Format};
-use crate::clipboard::MAX_BYTES;
+use crate::{wayland, x11};
 
 /// What the keeper writes after each of its two steps. No other program's output starts with it.
 const DONE: u8 = 0x06;
 
-fn write_formats(output: &mut impl Write, formats: &[Format]) -> io::Result<()> {
-    output.write_all(&(formats.len() as u32).to_ne_bytes())?;
-    for format in formats {
-        let head = [format.target, format.kind, format.unit.into(), format.data.len() as u32];
-        output.write_all(head.map(u32::to_ne_bytes).as_flattened())?;
-        output.write_all(&format.data)?;
-    }
-    Ok(())
+/// Blocks for as long as the clipboard is held.
+pub(crate) type Serve = Box<dyn FnOnce() -> Result<()> + Send>;
+
+/// The clipboard's formats, as the system that they come from has them.
+#[derive(Clone, BorshSerialize, BorshDeserialize)]
+pub(crate) enum Contents {
+    X11(Vec<x11::clipboard::Format>),
+    Wayland(Vec<wayland::clipboard::Format>),
 }
 
-fn read_word(input: &mut impl Read) -> io::Result<u32> {
-    let mut word = [0; 4];
-    input.read_exact(&mut word).map(|()| u32::from_ne_bytes(word))
-}
-
-fn read_formats(input: &mut impl Read) -> io::Result<Vec<Format>> {
-    let mut formats = Vec::new();
-    for _ in 0..read_word(input)? {
-        let (target, kind) = (read_word(input)?, read_word(input)?);
-        let (unit, length) = (read_word(input)?, read_word(input)?);
-        if ![8, 16, 32].contains(&unit) || length as usize > MAX_BYTES || length % (unit / 8) != 0 {
-            return Err(io::ErrorKind::InvalidData.into());
+impl Contents {
+    fn take(self) -> Result<Serve> {
+        match self {
+            Self::X11(formats) => x11::clipboard::take(formats),
+            Self::Wayland(formats) => wayland::clipboard::take(formats),
         }
-        let mut data = vec![0; length as usize];
-        input.read_exact(&mut data)?;
-        formats.push(Format { target, kind, unit: unit as u8, data });
     }
-    Ok(formats)
 }
 
 /// Is the keeper.
@@ -54,13 +42,12 @@ pub(crate) fn run() -> Result<()> {
     let broken = |error| Error::invalid(format!("cannot read what to keep: {error}"));
     // The parent may be gone, and the clipboard is wanted all the same.
     let say_done = || drop(io::stdout().write_all(&[DONE]).and_then(|()| io::stdout().flush()));
-    let formats = read_formats(&mut io::stdin()).map_err(broken)?;
-    let client = Client::connect()?;
+    let contents = Contents::deserialize_reader(&mut io::stdin()).map_err(broken)?;
     say_done();
     io::copy(&mut io::stdin(), &mut io::sink()).map_err(broken)?;
-    let holding = Holding::take(client, formats)?;
+    let serve = contents.take()?;
     say_done();
-    holding.serve().map_err(super::failed)
+    serve()
 }
 
 /// A keeper that has its formats, and waits for its input to close.
@@ -70,7 +57,7 @@ struct Waiting {
     has_taken: Receiver<()>,
 }
 
-fn spawn(formats: Arc<Vec<Format>>, deadline: Deadline) -> Option<Waiting> {
+fn spawn(formats: Arc<Contents>, deadline: Deadline) -> Option<Waiting> {
     let mut command = program::command()?;
     command.args(["clipboard", "keep"]).current_dir("/").process_group(0);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -83,8 +70,9 @@ fn spawn(formats: Arc<Vec<Format>>, deadline: Deadline) -> Option<Waiting> {
                 let mut byte = [0];
                 (output.read_exact(&mut byte).is_ok() && byte == [DONE]).then_some(())
             };
-            write_formats(&mut input, &formats).ok()?;
-            drop(formats);
+            let mut buffered = BufWriter::new(&mut input);
+            Contents::serialize(&formats, &mut buffered).and_then(|()| buffered.flush()).ok()?;
+            drop((buffered, formats));
             is_done()?;
             if let Err(too_late) = ready.send(input) {
                 return Some(Err(too_late.0));
@@ -105,45 +93,28 @@ fn spawn(formats: Arc<Vec<Format>>, deadline: Deadline) -> Option<Waiting> {
 }
 
 /// Formats that are ready to become the clipboard.
-pub(super) struct Keeper {
-    formats: Arc<Vec<Format>>,
+pub(crate) struct Keeper {
+    formats: Arc<Contents>,
     process: Option<Waiting>,
 }
 
 impl Keeper {
-    pub(super) fn start(formats: Vec<Format>, deadline: Deadline) -> Self {
+    pub(crate) fn start(formats: Contents, deadline: Deadline) -> Self {
         let formats = Arc::new(formats);
         Self { process: spawn(formats.clone(), deadline), formats }
     }
 
     /// Makes them the clipboard. With no keeper this process holds them, and the note says so.
-    pub(super) fn take_over(self, deadline: Deadline) -> Result<Vec<String>> {
+    pub(crate) fn take_over(self, deadline: Deadline) -> Result<Vec<String>> {
         if let Some(Waiting { input, has_taken }) = self.process {
             drop(input);
             if has_taken.recv_timeout(deadline.remaining()).is_ok() {
                 return Ok(Vec::new());
             }
         }
-        Holding::take(Client::connect()?, Arc::unwrap_or_clone(self.formats))?.serve_aside()?;
+        let started = std::thread::Builder::new().spawn(Arc::unwrap_or_clone(self.formats).take()?);
+        started.map_err(|error| Error::failed(format!("cannot hold the clipboard: {error}")))?;
         let note = "the `waypost` program could not be started to hold the clipboard, which lasts only as long as this process";
         Ok(vec![note.into()])
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn formats_survive_the_pipe_and_a_cut_stream_is_refused() {
-        let formats = [
-            Format { target: 7, kind: 9, unit: 8, data: b"caf\xc3\xa9".into() },
-            Format { target: 8, kind: 4, unit: 32, data: Vec::new() },
-        ];
-        let mut bytes = Vec::new();
-        write_formats(&mut bytes, &formats).unwrap();
-        assert_eq!(read_formats(&mut &bytes[..]).unwrap(), formats);
-        assert!((0..bytes.len()).all(|end| read_formats(&mut &bytes[..end]).is_err()));
-        assert!(read_formats(&mut &[0xff; 64][..]).is_err());
     }
 }

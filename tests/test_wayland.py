@@ -1,0 +1,106 @@
+"""Native windows under sway, GNOME and KWin, each on two monitors, judged by the apps."""
+
+import os
+import signal
+import subprocess
+
+import pytest
+from compositors import NAMES, compositor, fixture, windows
+from harness import PROGRAM, ok, refused, until, waypost
+from mcp_clients import held
+
+TEXT = "héllo ß € 日本語 😀 Zz_"
+
+
+@pytest.fixture(scope="module", params=NAMES)
+def desktop(request):
+    with compositor(request.param, "--monitors", "2") as name:
+        yield name
+
+
+@pytest.fixture
+def editor(desktop, tmp_path):
+    with fixture("gtk3", tmp_path) as app:
+        yield app
+
+
+def test_doctor_proves_that_input_arrives(desktop):
+    assert ok("doctor", "--self-test")["ready"]
+
+
+def test_a_widget_a_canvas_a_drag_and_the_wheel(editor):
+    for words in (["click", "Apply"], ["click", "Export"], ["drag", "Unlock", "Archive"]):
+        ok(*words, *editor.target)
+    refused("disabled", "click", "Publish", *editor.target, timeout="8s")
+    assert editor.inputs() == [
+        "clicked Apply",
+        "canvas Export",
+        "canvas Unlock",
+        "dragged Unlock to Archive",
+    ]
+    ok("scroll", "down", "Track 1", *editor.target)
+    editor.expect("scrolled")
+
+
+def test_a_menu_and_a_dialog_block_what_is_behind_them(editor):
+    ok("click", "File", *editor.target)
+    ok("wait", "Print…", *editor.target)
+    refused("covered", "click", "Order 7731", *editor.target, timeout="8s")
+    for name in ("Apply", "Ask"):
+        ok("click", name, *editor.target)
+    ok("wait", "Keep the draft?", *editor.target)
+    ok("click", "Apply", *editor.target)
+    assert editor.inputs() == ["menu Apply", "answered 2"]
+
+
+def test_any_text_arrives_whole_or_not_at_all(desktop, editor):
+    ok("clipboard", "set", "the user's own")
+    ok("type", "Email", TEXT, *editor.target)
+    assert editor.inputs()[-1] == f"email={TEXT}"
+    assert ok("clipboard", "get")["text"] == "the user's own"
+    # A password is never put on the clipboard, and only sway can add keys.
+    reply = waypost("type", "Password", "pä55", *editor.target)
+    assert (reply["ok"], editor.inputs()[-1]) == (
+        (True, "password=pä55") if desktop == "sway" else (False, f"email={TEXT}")
+    )
+    ok("type", "Password", "Pa55!", *editor.target)
+    assert editor.inputs()[-1] == "password=Pa55!"
+
+
+def test_a_covered_window_on_the_second_monitor_is_raised(editor, tmp_path):
+    second = max(it["bounds"]["x"] for it in ok("windows")["monitors"])
+    assert second > 0
+    with fixture("gtk3", tmp_path, title="Cover", env={"GDK_BACKEND": "x11"}) as cover:
+        for app in (editor, cover):
+            ok("window", "move", f"{second + 100},100", *app.target)
+        ok("click", "Export", *cover.target)
+        ok("click", "Export", *editor.target)
+        ok("window", "minimize", *cover.target)
+        ok("type", "Email", "ab", *cover.target)
+        assert editor.inputs() == ["canvas Export"]
+        assert cover.inputs() == ["canvas Export", "email=a", "email=ab"]
+    ok("window", "close", *editor.target)
+    assert not windows(editor.title)
+
+
+@pytest.mark.parametrize("toolkit", ["gtk4", "qt"])
+def test_other_toolkits_are_placed(desktop, toolkit, tmp_path):
+    with fixture(toolkit, tmp_path) as app:
+        ok("click", "Apply", "--via", "tree", *app.target)
+        ok("click", "Ask", *app.target)
+        ok("click", "Confirm" if toolkit == "gtk4" else "Yes", *app.target)
+        assert app.inputs() == [
+            "clicked Apply",
+            "clicked Confirm" if toolkit == "gtk4" else "answered Yes",
+        ]
+
+
+def test_nothing_stays_held_after_a_kill(desktop, tmp_path):
+    with fixture("console", tmp_path) as app:
+        frame = windows(app.title)[0]["bounds"]
+        start = f"{frame['x'] + 40},{frame['y'] + frame['height'] - 40}"
+        words = ["drag", "--at", start, "--offset", "150,0", "--with", "shift", "--duration", "20s"]
+        with subprocess.Popen([PROGRAM, *words, "--timeout", "60s", *app.target]) as dragging:
+            until(lambda: len(held(app)) == 2, "a key and a button to be held")
+            os.kill(dragging.pid, signal.SIGKILL)
+        until(lambda: ok("windows") and not held(app), "them to be let go")
