@@ -7,7 +7,11 @@ export default [
   { rules: { "no-undef": "off", eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   {
     // These files share one scope, so a name that one declares is used by another.
-    files: ["crates/dom-bridge/extension/{page,script}/*.js", "benchmarks/suite/*.js"],
+    files: [
+      "crates/dom-bridge/extension/{page,script}/*.js",
+      "crates/desktop/src/wayland/*/*.js",
+      "benchmarks/suite/*.js",
+    ],
     languageOptions: { sourceType: "script" },
     rules: { "no-unused-vars": ["error", { vars: "local" }] },
   },

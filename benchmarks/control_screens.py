@@ -105,6 +105,7 @@ def capture(screen: Screen, look: Look, theme: str, style: str, stem: Path) -> N
         finally:
             os.killpg(app.pid, signal.SIGKILL)
             app.wait()
+    assert snapshot["ok"], snapshot["error"]
     shown = [it for it in snapshot["elements"] if not it.get("blocked")]
     found = list(controls(shown, snapshot["window"]["bounds"], screen.toolkit))
     stem.with_suffix(".json").write_text(json.dumps({"toolkit": screen.toolkit, "controls": found}))

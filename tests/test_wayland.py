@@ -1,6 +1,5 @@
 """Native windows under sway, GNOME and KWin, each on two monitors, judged by the apps."""
 
-import os
 import signal
 import subprocess
 
@@ -95,12 +94,16 @@ def test_other_toolkits_are_placed(desktop, toolkit, tmp_path):
         ]
 
 
-def test_nothing_stays_held_after_a_kill(desktop, tmp_path):
+def test_what_a_killed_call_held_is_let_go(desktop, tmp_path):
     with fixture("console", tmp_path) as app:
-        frame = windows(app.title)[0]["bounds"]
-        start = f"{frame['x'] + 40},{frame['y'] + frame['height'] - 40}"
-        words = ["drag", "--at", start, "--offset", "150,0", "--with", "shift", "--duration", "20s"]
-        with subprocess.Popen([PROGRAM, *words, "--timeout", "60s", *app.target]) as dragging:
-            until(lambda: len(held(app)) == 2, "a key and a button to be held")
-            os.kill(dragging.pid, signal.SIGKILL)
-        until(lambda: ok("windows") and not held(app), "them to be let go")
+        pad = ok("find", "Pad", *app.target)["element"]["point"]
+        way = [f"--through={pad['x'] + side},{pad['y']}" for side in (-90, 90) * 20]
+        words = ["drag", "Pad", "--offset", "50,0", *way, "--with", "shift", "--timeout", "60s"]
+        with subprocess.Popen([PROGRAM, *words, *app.target]) as dragging:
+            until(lambda: "down button 1" in app.events(), "the button to go down")
+            dragging.kill()
+        assert dragging.returncode == -signal.SIGKILL
+        until(lambda: ok("windows") and not held(app), "the button and the key to come up")
+        ok("type", "Left", "a", *app.target)
+        app.tell("show Left")
+        assert app.inputs()[-1] == "Left=a"

@@ -1,4 +1,4 @@
-"""Under a Wayland compositor, X11 windows work and native ones are refused with the reason."""
+"""Without set-up under a Wayland compositor, X11 windows work and native ones are refused with the reason."""
 
 import json
 import os
@@ -29,7 +29,7 @@ swaymsg exit
 """
 
 
-def test_an_xwayland_window_is_driven_and_a_native_one_is_unsupported():
+def test_an_xwayland_window_is_driven_and_a_native_one_needs_consent():
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         home = Path(name)
         shutil.copy(PROGRAM, home / "waypost")
@@ -51,4 +51,4 @@ def test_an_xwayland_window_is_driven_and_a_native_one_is_unsupported():
         denial = json.loads((home / "denial").read_text())["error"]
         assert "does not give the keyboard to the window" in denial["message"], log
         error = json.loads((home / "refusal").read_text())["error"]
-        assert error["code"] == "unsupported" and "Wayland" in error["message"]
+        assert error["code"] == "permission_denied" and "setup wayland" in error["message"]

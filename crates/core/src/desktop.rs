@@ -133,6 +133,11 @@ pub trait Desktop: Send + Sync {
     /// What the screen shows in `area`, cut to the screen.
     fn capture(&self, area: Rect) -> Result<Capture>;
 
+    /// Whether a capture may show the pointer, which then hides what it rests on.
+    fn captures_pointer(&self) -> bool {
+        false
+    }
+
     /// What `windows` have drawn after `since`. They are watched from their first mention on, and
     /// `signal` is raised when they draw or when any window opens, closes or moves. With `None`, the
     /// system cannot tell, so nothing is kept between readings and waits poll.

@@ -67,7 +67,7 @@ pub async fn measure(
         }
         if within(AGREEMENT) {
             trail.viewport.source = Source::Pointer;
-            let origin = trail.viewport.origin;
+            let origin = trail.viewport.to_remember(page.scope);
             return page.ask(None, json!({ "op": "remember", "origin": origin })).await;
         }
         misses -= turn;

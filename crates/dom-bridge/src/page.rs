@@ -139,7 +139,7 @@ impl Page<'_> {
         }
         let element = steps.pop().ok_or_else(|| stale("the ref is damaged"))?;
         let view = &steps.first().unwrap_or(&element).seen.view;
-        let viewport = Viewport::locate(view, &self.tab, &self.scope.pages);
+        let viewport = Viewport::locate(view, &self.tab, self.scope);
         Ok(Trail { frames: steps, element, viewport })
     }
 }

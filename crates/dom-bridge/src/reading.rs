@@ -77,7 +77,7 @@ async fn read_frames(
     });
     let reader = Reader { page, query, introduced: OnceCell::new() };
     let top = reader.frame(None, 0, deadline).await?;
-    let viewport = Viewport::locate(&top.document.view, &page.tab, &page.scope.pages);
+    let viewport = Viewport::locate(&top.document.view, &page.tab, page.scope);
     let narrowed = top.is_narrowed();
     let mut joiner =
         Joiner { viewport, probes, roles: HashMap::new(), reading: Reading::default() };
@@ -241,7 +241,7 @@ mod tests {
             let Ok(top) = frame(HashMap::new()).and_then(|inner| frame([(1, inner)].into())) else {
                 continue;
             };
-            let viewport = Viewport::locate(&top.document.view, &Tab::default(), &[]);
+            let viewport = Viewport::locate(&top.document.view, &Tab::default(), &Default::default());
             let mut joiner = Joiner {
                 viewport,
                 probes: Vec::new(),

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use serde::{Deserialize, Serialize};
-use waypost_core::{Page, Point, Rect};
+use waypost_core::{Page, Point, Rect, Scope};
 
 use crate::driver::Tab;
 use crate::wire::Inset;
@@ -129,9 +129,22 @@ pub struct Viewport {
 const BORDERS: f64 = 34.0;
 
 impl Viewport {
-    /// Places the viewport of `tab`, by the tree's `pages` if one of them is this page as it is now.
-    pub fn locate(view: &View, tab: &Tab, pages: &[Page]) -> Self {
-        Self::in_units(view, tab, pages, cfg!(target_os = "macos"))
+    /// Places the viewport of `tab`, by the scope's pages if one of them is this page as it is now.
+    pub fn locate(view: &View, tab: &Tab, scope: &Scope) -> Self {
+        let Some(surface) = scope.window.surface else {
+            return Self::in_units(view, tab, &scope.pages, cfg!(target_os = "macos").then_some(1.0));
+        };
+        // On Wayland the page takes its window to be in the screen's corner.
+        let Rect { x, y, width, height, .. } = scope.window.bounds;
+        let window = [x, y, width, height].map(|side| f64::from(side) / surface.scale);
+        let origin = view.origin.map(|[left, top]| [left + f64::from(x), top + f64::from(y)]);
+        Self::in_units(&View { window, origin, ..*view }, tab, &[], Some(surface.scale))
+    }
+
+    /// The origin as the page is to remember it.
+    pub fn to_remember(self, scope: &Scope) -> [f64; 2] {
+        let corner = scope.window.surface.map(|_| scope.window.bounds).unwrap_or_default();
+        [self.origin[0] - f64::from(corner.x), self.origin[1] - f64::from(corner.y)]
     }
 
     /// The middle of the screen unit at `point`, as an area of no size.
@@ -146,9 +159,10 @@ impl Viewport {
         )
     }
 
-    fn in_units(view: &View, tab: &Tab, pages: &[Page], points: bool) -> Self {
+    /// `points` is the screen's units in a device-independent pixel, unless they are the display's pixels.
+    fn in_units(view: &View, tab: &Tab, pages: &[Page], points: Option<f64>) -> Self {
         let zoom = if tab.zoom > 0.0 { tab.zoom } else { 1.0 };
-        let unit = if points { zoom } else { view.ratio };
+        let unit = points.map_or(view.ratio, |points| points * zoom);
         let [width, height] = view.inner.map(|side| side * unit);
         // A size that differs means that a bar or panel has moved the page since the tree was read.
         let fits = |ours: f64, theirs: i32| (ours - f64::from(theirs)).abs() <= unit + 2.0;
@@ -212,7 +226,7 @@ mod tests {
     #[test]
     fn macos_takes_points_and_the_others_pixels() {
         let ((view, tab), area) = (zoomed(), Area::new(100.0, 0.0, 8.0, 8.0));
-        let placed = |points| Viewport::in_units(&view, &tab, &[], points).to_screen(area);
+        let placed = |points: bool| Viewport::in_units(&view, &tab, &[], points.then_some(1.0)).to_screen(area);
         assert_eq!(placed(true), Rect::new(225, 150, 10, 10));
         assert_eq!(placed(false), Rect::new(450, 300, 20, 20));
     }
@@ -223,7 +237,7 @@ mod tests {
         let source = |url: &str, height| {
             let bounds = Rect::new(7, 9, 2000, height);
             let page = Page { url: url.into(), bounds, ..Page::default() };
-            Viewport::in_units(&view, &tab, &[page], false).source
+            Viewport::in_units(&view, &tab, &[page], None).source
         };
         assert_eq!(source("http://a/", 1000), Source::Tree);
         assert_eq!(source("http://a/", 1112), Source::Window);
@@ -234,7 +248,7 @@ mod tests {
     fn a_pinch_zoom_shifts_and_stretches() {
         let (view, tab) = zoomed();
         let view = View { pinch: [90.0, 0.0, 2.0], origin: Some([0.0, 0.0]), ..view };
-        let viewport = Viewport::in_units(&view, &tab, &[], false);
+        let viewport = Viewport::in_units(&view, &tab, &[], None);
         assert_eq!(viewport.to_screen(Area::new(100.0, 0.0, 8.0, 8.0)), Rect::new(50, 0, 40, 40));
     }
 

@@ -60,6 +60,7 @@ pub(super) struct State {
     pub(super) has_keyboard: bool,
     pub(super) keymap: Option<Vec<u8>>,
     pub(super) has_caps_lock: bool,
+    pub(super) offer: Option<Box<dyn super::data_control::Offer>>,
     pub(super) frame: super::sway::Frame,
 }
 

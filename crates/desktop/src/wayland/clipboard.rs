@@ -1,13 +1,18 @@
 //! The clipboard through the data-control protocol, which sway and KWin offer.
 
 use std::io::Read;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use waypost_core::{Clipboard, ClipboardLoan, Deadline, Error, Result};
-use wl_clipboard_rs::{copy, paste};
+use waypost_core::{Clipboard, ClipboardLoan, Deadline, Error, ErrorCode, Result};
 
 use super::POLL;
-use super::compositor::{PATIENCE, failed};
+use super::client::Client;
+use super::compositor::failed;
+use super::data_control::{self, Select, Source};
 use crate::clipboard::{MAX_BYTES, PASSWORD_HINT, Saved, holds_secret, too_large};
 use crate::keeper::{Contents, Keeper, Serve};
 
@@ -20,73 +25,79 @@ const SAVING: Duration = Duration::from_secs(2);
 /// A MIME type and its data.
 pub(crate) type Format = (String, Vec<u8>);
 
-/// Runs `work` on a thread of its own, since the app that copied may never answer.
-fn within<T: Send + 'static>(
-    deadline: Deadline,
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let (sender, receiver) = std::sync::mpsc::channel();
-    std::thread::Builder::new().spawn(move || sender.send(work()).is_ok()).map_err(failed)?;
-    let late = |_| Error::timeout("waiting for the clipboard's owner");
-    receiver.recv_timeout(deadline.remaining()).map_err(late)?
-}
-
-fn offered(deadline: Deadline) -> Result<Vec<String>> {
-    within(deadline, || match paste::get_mime_types_ordered(Default::default(), Default::default()) {
-        Err(paste::Error::ClipboardEmpty) => Ok(Vec::new()),
-        types => types.map_err(failed),
-    })
-}
-
-fn fetch(name: String, room: usize, deadline: Deadline) -> Result<Vec<u8>> {
-    within(deadline, move || {
-        let (wanted, mut data) = (paste::MimeType::Specific(&name), Vec::new());
-        let (pipe, _) =
-            paste::get_contents(Default::default(), Default::default(), wanted).map_err(failed)?;
-        pipe.take(room as u64 + 1).read_to_end(&mut data).map_err(failed)?;
-        if data.len() > room { Err(too_large()) } else { Ok(data) }
-    })
-}
-
-/// Makes `formats` the clipboard, and gives what blocks for as long as they are.
-pub(crate) fn take(formats: Vec<Format>) -> Result<Serve> {
-    let deadline = Deadline::after(PATIENCE);
-    let first = formats.iter().min_by_key(|it| it.1.len()).cloned().unwrap_or_default();
-    let source = |(name, data): Format| copy::MimeSource {
-        source: copy::Source::Bytes(data.into()),
-        mime_type: copy::MimeType::Specific(name),
-    };
-    let serving = std::thread::Builder::new().spawn(move || {
-        let mut options = copy::Options::new();
-        options.foreground(true).omit_additional_text_mime_types(true);
-        options.copy_multi(formats.into_iter().map(source).collect()).map_err(failed)
-    });
-    let serving = serving.map_err(failed)?;
-    // The protocol has no answer to a copy, and a paste key must not overtake it.
-    while fetch(first.0.clone(), first.1.len(), deadline).ok().as_ref() != Some(&first.1) {
-        if serving.is_finished() {
-            return Err(Error::failed("the compositor or another app took the clipboard"));
-        }
-        deadline.check("taking the clipboard")?;
-        std::thread::sleep(POLL);
-    }
-    Ok(Box::new(move || serving.join().unwrap_or(Ok(()))))
-}
-
 fn formats_of(text: &str) -> Vec<Format> {
     TEXT.map(|name| (name.into(), text.into())).into()
 }
 
-pub(super) struct DataControl;
+/// Makes `formats` the clipboard, and gives what blocks for as long as they are.
+pub(crate) fn take(formats: Vec<Format>) -> Result<Serve> {
+    let own = DataControl::new(Arc::new(Client::connect()?));
+    let source = Arc::new(Source { formats, ..Source::default() });
+    own.select(Some(source.clone()))?;
+    Ok(Box::new(move || {
+        loop {
+            match own.client.until(|_| source.is_replaced.load(Ordering::Relaxed).then_some(())) {
+                Err(error) if error.code == ErrorCode::Unresponsive => {}
+                ended => return ended,
+            }
+        }
+    }))
+}
+
+/// It shares the desktop's connection, since KWin 5 reads the whole program for each new one.
+#[derive(Clone)]
+pub(super) struct DataControl {
+    client: Arc<Client>,
+    device: Arc<OnceLock<Result<Select>>>,
+}
+
+impl DataControl {
+    pub(super) fn new(client: Arc<Client>) -> Self {
+        Self { client, device: Arc::default() }
+    }
+
+    fn device(&self) -> Result<&Select> {
+        self.device.get_or_init(|| data_control::open(&self.client)).as_ref().map_err(Error::clone)
+    }
+
+    fn select(&self, source: Option<Arc<Source>>) -> Result<()> {
+        self.device()?(source);
+        self.client.sync(|_| ())
+    }
+
+    fn offered(&self) -> Result<Vec<String>> {
+        self.device()?;
+        self.client.sync(|state| state.offer.as_ref().map(|it| it.names()).unwrap_or_default())
+    }
+
+    fn fetch(&self, name: &str, room: usize, deadline: Deadline) -> Result<Vec<u8>> {
+        // Unlike a pipe, a socket can time out.
+        let (mut reader, writer) = UnixStream::pair().map_err(failed)?;
+        reader.set_read_timeout(Some(POLL)).map_err(failed)?;
+        self.client.sync(|it| it.offer.iter().for_each(|it| it.send_to(name.into(), writer.as_fd())))?;
+        drop(writer);
+        let mut data = Vec::new();
+        loop {
+            // This process may be the owner, and then has to hear of the request.
+            self.client.sync(|_| ())?;
+            let left = (room + 1 - data.len()) as u64;
+            match (&mut reader).take(left).read_to_end(&mut data) {
+                _ if data.len() > room => return Err(too_large()),
+                Ok(_) => return Ok(data),
+                Err(_) => deadline.check("waiting for the clipboard's owner")?,
+            }
+        }
+    }
+}
 
 impl Clipboard for DataControl {
     fn text(&self, deadline: Deadline) -> Result<Option<String>> {
-        let offered = offered(deadline)?;
+        let offered = self.offered()?;
         if offered.iter().any(|it| it == PASSWORD_HINT) {
             return Err(holds_secret());
         }
         let name = TEXT.into_iter().find(|name| offered.iter().any(|it| it == name));
-        let data = name.map(|name| fetch(name.into(), MAX_BYTES, deadline)).transpose()?;
+        let data = name.map(|name| self.fetch(name, MAX_BYTES, deadline)).transpose()?;
         Ok(data.map(|data| String::from_utf8_lossy(&data).into()))
     }
 
@@ -96,14 +107,14 @@ impl Clipboard for DataControl {
 
     fn borrow(&self, deadline: Deadline) -> Result<Box<dyn ClipboardLoan>> {
         let saving = deadline.share(50).capped(SAVING);
-        let (mut offered, mut saved, mut room) = (offered(saving)?, Saved::empty(), MAX_BYTES);
+        let (mut offered, mut saved, mut room) = (self.offered()?, Saved::empty(), MAX_BYTES);
         if offered.iter().any(|it| it == PASSWORD_HINT) {
             (offered, saved) = (Vec::new(), Saved::secret());
         }
         offered.sort_by_key(|it| ![UTF8, "image/png"].contains(&it.as_str()));
         // A name that is no MIME type is an X11 app's other spelling of text, or a request.
         for name in offered.into_iter().filter(|it| it.contains('/') || TEXT.contains(&it.as_str())) {
-            match fetch(name.clone(), room, saving) {
+            match self.fetch(&name, room, saving) {
                 Ok(data) => {
                     room -= data.len();
                     saved.kept.push((name, data));
@@ -115,32 +126,43 @@ impl Clipboard for DataControl {
         let formats = std::mem::take(&mut saved.kept);
         let keeper =
             (!formats.is_empty()).then(|| Keeper::start(Contents::Wayland(formats), deadline));
-        Ok(Box::new(Loan { saved, keeper }))
+        Ok(Box::new(Loan { clipboard: self.clone(), saved, keeper, source: None }))
     }
 }
 
 struct Loan {
+    clipboard: DataControl,
     saved: Saved<Format>,
     /// Holds what was there, and puts it back even if this process is killed.
     keeper: Option<Keeper>,
+    source: Option<Arc<Source>>,
 }
 
 impl ClipboardLoan for Loan {
     fn offer(&mut self, text: &str, _: Deadline) -> Result<()> {
-        take(formats_of(text)).map(drop)
+        let source = Arc::new(Source { formats: formats_of(text), ..Source::default() });
+        self.clipboard.select(Some(source.clone()))?;
+        self.source = Some(source.clone());
+        let client = Arc::downgrade(&self.clipboard.client);
+        // The connection is shared, so this looks for requests and does not block on them.
+        let serve = move || {
+            while !source.is_replaced.load(Ordering::Relaxed)
+                && client.upgrade().is_some_and(|client| client.sync(|_| ()).is_ok())
+            {
+                std::thread::sleep(POLL);
+            }
+        };
+        std::thread::Builder::new().spawn(serve).map(drop).map_err(failed)
     }
 
     fn times_fetched(&self) -> Option<usize> {
-        None
+        self.source.as_ref().map(|it| it.fetched.load(Ordering::Relaxed))
     }
 
     fn restore(self: Box<Self>, deadline: Deadline) -> Result<Vec<String>> {
         let notes = match self.keeper {
             Some(keeper) => keeper.take_over(deadline)?,
-            None => within(deadline, || {
-                copy::clear(Default::default(), Default::default()).map_err(failed)?;
-                Ok(Vec::new())
-            })?,
+            None => self.clipboard.select(None).map(|()| Vec::new())?,
         };
         Ok([notes, self.saved.notes()].concat())
     }

@@ -41,6 +41,7 @@ impl Wayland {
         // Menus and games track motion, and some ignore the single event of a jump.
         let beside = Point::new(if to.x > monitor.bounds.x { to.x - 1 } else { to.x + 1 }, to.y);
         self.compositor.send(&[Event::Move(beside), Event::Move(to)])?;
+        *locked(&self.last_move) = Some(to);
         let deadline = Deadline::after(ARRIVAL);
         while let Some(at) = self.compositor.pointer()?.filter(|at| *at != to) {
             if deadline.expired() {
@@ -129,7 +130,10 @@ impl Wayland {
                 journal().change(|held| held.drag = Some(*at))?;
                 compositor.send(&[Event::Button(LEFT, true)])
             }
-            Input::DragTo(to) => compositor.send(&[Event::Move(*to)]),
+            Input::DragTo(to) => {
+                *locked(&self.last_move) = Some(*to);
+                compositor.send(&[Event::Move(*to)])
+            }
             Input::Release(_) => {
                 compositor.send(&[Event::Button(LEFT, false)])?;
                 journal().change(|held| held.drag = None)

@@ -8,6 +8,7 @@ mod client;
 pub(crate) mod clipboard;
 mod compositor;
 mod consent;
+mod data_control;
 mod gnome;
 mod held;
 mod input;
@@ -48,8 +49,11 @@ pub(crate) struct Wayland {
     kind: Kind,
     client: Arc<Client>,
     compositor: Box<dyn Compositor>,
+    clipboard: clipboard::DataControl,
     xwayland: Option<Arc<X11>>,
     journal: Mutex<held::Journal>,
+    /// Where this process last put the pointer.
+    last_move: Mutex<Option<Point>>,
 }
 
 /// The desktop that this process has open. Its engines share one set of virtual devices.
@@ -95,7 +99,8 @@ pub(crate) fn choose() -> Result<Arc<dyn Desktop>> {
         Kind::Gnome => Box::new(gnome::Gnome::connect(client.clone())?),
         Kind::Kde => Box::new(kde::Kde::connect(client.clone())?),
     };
-    let desktop = Arc::new(Wayland { kind, client, compositor, xwayland, journal: Mutex::default() });
+    let (clipboard, journal) = (clipboard::DataControl::new(client.clone()), Mutex::default());
+    let desktop = Arc::new(Wayland { kind, client, compositor, clipboard, xwayland, journal, last_move: None.into() });
     *open = Arc::downgrade(&desktop);
     Ok(desktop)
 }
@@ -189,6 +194,11 @@ impl Desktop for Wayland {
         layout::picture(area, self.compositor.capture(area)?)
     }
 
+    fn captures_pointer(&self) -> bool {
+        // wlroots paints it into the frame wherever it has no hardware for it.
+        self.kind == Kind::Sway
+    }
+
     fn window_at(&self, point: Point) -> Result<Option<Window>> {
         let (listed, top) = self.compositor.hit(point)?;
         let ids: Vec<_> = listed.iter().map(|it| it.window.id).collect();
@@ -221,7 +231,7 @@ impl Desktop for Wayland {
 
     fn pointer(&self) -> Result<Point> {
         let unknown = || Error::unsupported("this compositor does not tell where the pointer is");
-        self.compositor.pointer()?.ok_or_else(unknown)
+        self.compositor.pointer()?.or(*locked(&self.last_move)).ok_or_else(unknown)
     }
 
     fn send(&self, input: &Input, token: &CancellationToken) -> Result<()> {
@@ -254,7 +264,7 @@ impl Desktop for Wayland {
 
     fn clipboard(&self) -> Result<&dyn Clipboard> {
         match (self.kind, &self.xwayland) {
-            (Kind::Sway | Kind::Kde, _) => Ok(&clipboard::DataControl),
+            (Kind::Sway | Kind::Kde, _) => Ok(&self.clipboard),
             // Mutter has no protocol for it, and keeps XWayland's clipboard the same as its own.
             (Kind::Gnome, Some(_)) => Ok(&crate::x11::Selection::MIRRORED),
             (Kind::Gnome, None) => Err(Error::unsupported(

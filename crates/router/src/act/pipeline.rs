@@ -61,6 +61,7 @@ struct Pipeline<'a, 'call> {
     deadline: Deadline,
     settling: Settling,
     aiming: Aiming,
+    has_looked: bool,
 }
 
 impl Pipeline<'_, '_> {
@@ -80,7 +81,8 @@ impl Pipeline<'_, '_> {
         }
         // What the pointer has brought up, or lit up, may keep the pixels from being read.
         let has_tooltip = look.scene.covers.iter().any(|(it, _)| it.kind == WindowKind::Tooltip);
-        if look.hits.is_empty() && (has_tooltip || self.aiming.has_moved()) {
+        let may_hide_it = call.screen.captures_pointer() && call.screen.pointer().await.is_ok_and(|at| look.scene.scope.window.bounds.contains(at)) && !std::mem::replace(&mut self.has_looked, true);
+        if look.hits.is_empty() && (has_tooltip || may_hide_it || self.aiming.has_moved()) {
             self.aiming.park(call, guard, &look.scene.scope.window).await?;
         }
         let control = require_unique(call, look, &self.query.selector, needs.field).await;
@@ -149,7 +151,7 @@ pub(super) async fn ready_by(
     }
     let needs = Needs { whole: needs.whole || call.shared.settings.whole_names, ..needs };
     let (settling, aiming) = Default::default();
-    let mut pipeline = Pipeline { transaction, query, needs, deadline, settling, aiming };
+    let mut pipeline = Pipeline { transaction, query, needs, deadline, settling, aiming, has_looked: false };
     match Box::pin(retry(call, patience, &mut pipeline)).await {
         Ok(ready) => {
             transaction.begin_input(&ready.guard, &ready.control.look);

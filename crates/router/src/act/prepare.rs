@@ -23,6 +23,9 @@ pub(super) struct Aiming {
     pub(super) repaints: u32,
     /// Whether all of the control was covered, so that scrolling may free it from under a bar.
     pub(super) was_covered: bool,
+    /// Whether the pointer stays away until a painted control has been read again, since it shows
+    /// in captures and has hidden the control once.
+    pub(super) comes_late: bool,
     has_moved: bool,
 }
 
@@ -30,6 +33,11 @@ impl Aiming {
     /// Whether this action has left the pointer on the window.
     pub(super) fn has_moved(&self) -> bool {
         self.has_moved
+    }
+
+    pub(super) async fn point_at(&mut self, call: &Call, guard: &InputGuard, point: Point) -> Result<()> {
+        self.has_moved = true;
+        call.screen.send(guard, Input::Move(point)).await
     }
 
     /// Takes the pointer to the window's corner, so that whatever it holds open closes.
@@ -192,7 +200,8 @@ pub(super) async fn prepare(
         return Ok((control, point));
     }
     let control = ensure_on_top(call, guard, control, point, aiming).await?;
-    call.screen.send(guard, Input::Move(point)).await?;
-    aiming.has_moved = true;
+    if !aiming.comes_late {
+        aiming.point_at(call, guard, point).await?;
+    }
     Ok((control, point))
 }

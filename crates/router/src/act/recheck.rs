@@ -106,7 +106,9 @@ async fn hit_test(call: &Call, control: &Control, point: Point) -> waypost_core:
             return Ok(verdict);
         }
     }
-    let cover = obstacle(scene.elements(), index, point);
+    // Such a menu shares its window with what lies under it.
+    let is_on_top = scene.unlisted_menu().is_some() && scene.is_in_menu(index);
+    let cover = obstacle(scene.elements(), index, point).filter(|_| !is_on_top);
     Ok(cover
         .map_or(HitTest::Reaches, |it| HitTest::Blocked(format!("the {} {:?}", it.role, it.name))))
 }
@@ -187,10 +189,19 @@ pub(super) async fn recheck(
     guard: InputGuard,
     aiming: &mut Aiming,
 ) -> Result<Ready, Refusal> {
-    let first = settle(call, &control).await.map_err(|failure| control.look.explain(failure))?;
+    let mut first = settle(call, &control).await.map_err(|failure| control.look.explain(failure))?;
     let earlier = Baseline::witness_of(&control.look, control.element.source);
-    let mut control =
-        ensure_usable(find_again(call, query, control, first.as_ref()).await?, needs)?;
+    let (window, is_painted) = (control.window().clone(), control.element.source.reads_pixels());
+    let found = find_again(call, query, control, first.as_ref()).await;
+    if found.is_err() && is_painted && aiming.has_moved() && call.screen.captures_pointer() {
+        aiming.comes_late = true;
+        aiming.park(call, &guard, &window).await?;
+    }
+    let mut control = ensure_usable(found?, needs)?;
+    if aiming.comes_late {
+        aiming.point_at(call, &guard, point).await?;
+        first = settle(call, &control).await.map_err(|failure| control.look.explain(failure))?;
+    }
     let uses_point = needs.pointer_for(&control.element) != Pointer::Unused;
     let take_baseline = async |control: &Control| {
         let (source, hovered) = (control.element.source, control.element.bounds);
@@ -216,8 +227,7 @@ pub(super) async fn recheck(
         _ => take_baseline(&control).await,
     };
     baseline.ignore_running_numbers(earlier);
-    let (bounds, is_painted) =
-        (control.scene().element_of(&control.hit).bounds, control.element.source.reads_pixels());
+    let bounds = control.scene().element_of(&control.hit).bounds;
     if uses_point {
         let is_repainted = first
             .zip(baseline.picture())

@@ -142,6 +142,10 @@ impl Screen {
         self.run(move |desktop| desktop.ensure_drivable(&window, deadline)).await
     }
 
+    pub(crate) fn captures_pointer(&self) -> bool {
+        self.desktop.captures_pointer()
+    }
+
     pub(crate) fn blind_spot(&self) -> Option<Error> {
         self.desktop.blind_spot()
     }

@@ -6,6 +6,10 @@ use waypost_core::{Element, Engine, Role, States, Window, WindowId, WindowKind, 
 
 use super::Scene;
 
+fn opens_popup(element: &Element) -> bool {
+    matches!(element.role, Role::Menu | Role::MenuItem | Role::Combobox)
+}
+
 impl Scene {
     /// The open menu or modal dialog that takes all input.
     pub(crate) fn blocker(&self) -> Option<&Window> {
@@ -48,20 +52,18 @@ impl Scene {
                 .is_some_and(holds)
     }
 
-    /// Whether the element at `index` is one of an app's own menus, or lies in one.
-    fn is_in_menu(&self, index: usize) -> bool {
+    /// Whether the element at `index` is a menu or a drop-down list, or lies in one.
+    pub(crate) fn is_in_menu(&self, index: usize) -> bool {
         let mut lineage = std::iter::once(index).chain(ancestors(&self.elements, index));
-        lineage.any(|at| matches!(self.elements[at].role, Role::Menu | Role::MenuItem))
+        lineage.any(|at| opens_popup(&self.elements[at]))
     }
 
     /// The window in whose tree a menu is open that has no window of its own. sway lists no popups.
     pub(crate) fn unlisted_menu(&self) -> Option<WindowId> {
         let is_open_item = |it: &&Element| {
             let parent = it.parent.and_then(|parent| self.elements.get(parent));
-            it.role == Role::MenuItem
-                && it.is_showing()
-                && !it.is(States::WEB)
-                && parent.is_some_and(|it| matches!(it.role, Role::Menu | Role::MenuItem))
+            let is_item = matches!(it.role, Role::MenuItem | Role::List) && parent.is_some_and(opens_popup);
+            (is_item || it.is(States::MISPLACED)) && it.is_showing() && !it.is(States::WEB)
         };
         let natives = self.scope.windows.iter().filter(|it| it.surface.is_some());
         natives.filter(|it| matches!(it.kind, WindowKind::Normal | WindowKind::Dialog)).map(|it| it.id).find(|&id| {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use atspi::Role as Native;
-use waypost_core::{Element, Engine, Rect, Role, States, Window, WindowId, WindowKind};
+use waypost_core::{Element, Engine, Rect, Role, States, Surface, Window, WindowId, WindowKind};
 
 use super::bus::Toolkit;
 use super::node::Node;
@@ -17,8 +17,8 @@ struct Context {
     /// The parent's extents, as the toolkit reports them.
     outer: Rect,
     window: WindowId,
-    /// Whether that is a native Wayland window.
-    is_native: bool,
+    /// Set if that is a native Wayland window.
+    surface: Option<Surface>,
     placement: Placement,
     /// How far `placement` has been shifted to make up for a forgotten menu bar.
     shift: (i32, i32),
@@ -82,7 +82,7 @@ impl Assembly<'_> {
             _ => placement,
         };
         let context = Context {
-            is_native: window.surface.is_some(),
+            surface: window.surface,
             parent: None,
             outer,
             window: window.id,
@@ -122,7 +122,7 @@ impl Assembly<'_> {
             }
             // Chromium reports its frame in logical pixels and its pages in physical ones.
             Native::DocumentWeb if self.toolkit == Toolkit::Chromium => {
-                context.placement = match context.is_native {
+                context.placement = match context.surface.is_some() {
                     false => Placement::TRUE,
                     true if context.inherited.contains(States::WEB) => context.placement,
                     true => Placement::filling(extents, context.placement.apply(outer)),
@@ -211,6 +211,10 @@ impl Assembly<'_> {
             return;
         }
         states.set(States::TRUNCATED, node.truncated);
+        // Qt 5 calls the chosen tab focused, wherever the focus is.
+        if self.toolkit == Toolkit::Qt && role == Role::Tab && states.contains(States::FOCUSED) {
+            states |= States::SELECTED;
+        }
         if node.facts.role == Native::DocumentWeb {
             states |= States::WEB;
         }
@@ -250,7 +254,11 @@ impl Assembly<'_> {
             if role.is_control() && role != Role::Tab { States::DISABLED } else { States::empty() };
         context.inherited = states & (States::HIDDEN | States::WEB | States::MISPLACED | passed_on);
         context.pops_up |= matches!(role, Role::Menu | Role::MenuItem | Role::Combobox);
-        if context.is_native && node.facts.role == Native::Menu && self.toolkit != Toolkit::Gtk4 {
+        // What sway's unlisted popover holds is left to the pixels, which know its place.
+        if states.contains(States::MISPLACED) && context.surface.is_some_and(|it| it.buffer.is_none()) {
+            context.inherited |= States::HIDDEN;
+        }
+        if context.surface.is_some() && node.facts.role == Native::Menu && self.toolkit != Toolkit::Gtk4 {
             let others = self.popups().filter(|it| it.id != context.window || !opens_menu);
             if let Some(fitted) = wayland::popup(wayland::content(node), context.placement, others) {
                 context.placement = fitted;

@@ -148,10 +148,15 @@ pub(super) async fn hit_test(
         return Ok(HitTest::Unknown);
     };
     let mut point = point;
-    if window.surface.is_some() {
+    if let Some(surface) = window.surface {
         let Some(own) = document.extents(SCREEN).await else { return Ok(HitTest::Unknown) };
         let back = Placement::filling(elements[top].bounds, own);
         point = back.apply(Rect::new(point.x, point.y, 1, 1)).center();
+        // At a fractional scale Firefox gives logical pixels, and still takes the monitor's.
+        if app.toolkit == Toolkit::Gecko && (back.scale() * surface.scale - 1.0).abs() < 0.01 {
+            let [x, y] = [point.x, point.y].map(|it| (f64::from(it) * surface.density) as i32);
+            point = Point::new(x, y);
+        }
     }
     let found = match app.toolkit {
         Toolkit::Chromium => renderer::hit(&document, point).await.or(Some(document)),

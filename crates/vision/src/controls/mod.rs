@@ -38,9 +38,9 @@ const KINDS: [(&str, Role, &str); 10] = [
 /// How sure the network must be that something is a control.
 const LIKELY: f32 = 0.6;
 /// How sure it must be, either way, to give the state of a box or a tab.
-const SURE_OF_STATE: f32 = 0.85;
-/// Refusing an enabled control stops a job, so this is the highest bar.
-const SURE_OF_DISABLED: f32 = 0.95;
+const SURE_OF_STATE: f32 = 0.95;
+/// On the tuning screens, enabled controls are refused at 0.75, and none at 0.85.
+const SURE_OF_DISABLED: f32 = 0.9;
 /// The height of a line's ink that the network knows best, and the greatest that it knows.
 const USUAL_LINE: i32 = 13;
 const TALLEST_LINE: i32 = 19;

@@ -1,9 +1,6 @@
 // Lets Waypost list, arrange, capture and drive windows. `waypost setup wayland` writes this file,
 // between the imports and exports that this version of GNOME Shell wants.
 
-/* global global, Clutter, Gio, GLib, Main, Meta, Shell, St, Keyboards */
-/* exported Service */
-
 /** Raised when a request or an answer changes, so that the program can ask for a new set-up. */
 const PROTOCOL = 1;
 const INTERFACE = `<node><interface name="org.waypost.Shell">
@@ -27,7 +24,8 @@ const plain = ({ x, y, width, height }) => ({ x, y, width, height });
 const isX11 = (window) => window.get_client_type() === Meta.WindowClientType.X11;
 
 /** @type {(window: any) => number} */
-const idOf = (window) => (isX11(window) && parseInt(window.get_description(), 16)) || NATIVE + window.get_id();
+const idOf = (window) =>
+  (isX11(window) && parseInt(window.get_description(), 16)) || NATIVE + window.get_id();
 
 /** @type {(window: any, scale: number) => string} */
 function kindOf(window, scale) {
@@ -68,7 +66,11 @@ function describe(actor) {
 }
 
 /** @type {() => any[]} */
-const actors = () => global.get_window_actors().filter((/** @type {any} */ it) => !it.is_destroyed()).reverse();
+const actors = () =>
+  global
+    .get_window_actors()
+    .filter((/** @type {any} */ it) => !it.is_destroyed())
+    .reverse();
 
 /**
  * The windows from the top down. With a point, also the one that a click there would reach.
@@ -79,11 +81,20 @@ function list({ at }) {
   const picked = at && global.stage.get_actor_at_pos(Clutter.PickMode.REACTIVE, at.x, at.y);
   const top = picked && all.find((actor) => actor.contains(picked));
   // While a window grows or slides, it is not where it says that it is.
-  const isAtRest = top && top.scale_x === 1 && top.scale_y === 1 && !top.translation_x && !top.translation_y;
+  const isAtRest =
+    top && top.scale_x === 1 && top.scale_y === 1 && !top.translation_x && !top.translation_y;
   if (Main.modalCount || (at && !isAtRest)) {
     const frame = { x: 0, y: 0, width: global.stage.width, height: global.stage.height };
     const title = Main.modalCount ? "GNOME Shell's overview or dialog" : "GNOME Shell";
-    windows.unshift({ id: SHELL, title, app: "gnome-shell", kind: "shell", bounds: frame, frame, active: !!Main.modalCount });
+    windows.unshift({
+      id: SHELL,
+      title,
+      app: "gnome-shell",
+      kind: "shell",
+      bounds: frame,
+      frame,
+      active: !!Main.modalCount,
+    });
     return { windows, top: SHELL };
   }
   return { windows, top: top ? idOf(top.meta_window) : null };
@@ -127,7 +138,13 @@ class Service {
     if (move) this.pointer.notify_absolute_motion(time, move.x, move.y);
     if (key) this.keyboard.notify_key(time, key[0], Number(key[1]));
     if (wheel) {
-      const way = wheel[0] ? (wheel[0] > 0 ? ways.RIGHT : ways.LEFT) : wheel[1] > 0 ? ways.DOWN : ways.UP;
+      const way = wheel[0]
+        ? wheel[0] > 0
+          ? ways.RIGHT
+          : ways.LEFT
+        : wheel[1] > 0
+          ? ways.DOWN
+          : ways.UP;
       this.pointer.notify_discrete_scroll(time, way, Clutter.ScrollSource.WHEEL);
     }
   }
@@ -198,7 +215,11 @@ class Service {
       const stream = Gio.MemoryOutputStream.new_resizable();
       await new Shell.Screenshot().screenshot_area(...area, stream);
       stream.close(null);
-      const bytes = GLib.Variant.new_from_bytes(new GLib.VariantType("ay"), stream.steal_as_bytes(), true);
+      const bytes = GLib.Variant.new_from_bytes(
+        new GLib.VariantType("ay"),
+        stream.steal_as_bytes(),
+        true,
+      );
       call.return_value(GLib.Variant.new_tuple([bytes]));
     } catch (error) {
       call.return_dbus_error("org.waypost.Failed", String(error));

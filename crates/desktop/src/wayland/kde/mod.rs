@@ -43,8 +43,8 @@ pub(super) struct Kde {
     bus: Bus,
     script: Mutex<Script>,
     keymap: Cache,
-    key_states: OrgKdeKwinKeystate,
-    /// KWin offers it only to a program that set-up has granted it to.
+    /// KWin offers these two only to a program that set-up has granted them to.
+    key_states: Option<OrgKdeKwinKeystate>,
     fake_input: Option<OrgKdeKwinFakeInput>,
     remote_input: Mutex<Option<RemoteInput>>,
 }
@@ -59,7 +59,7 @@ impl Kde {
         if let Some(input) = &fake_input {
             input.authenticate("Waypost".into(), "It clicks and types for you".into());
         }
-        let (key_states, keymap) = (client.bind(1)?, Cache::default());
+        let (key_states, keymap) = (client.bind(1).ok(), Cache::default());
         Ok(Self { client, bus, script, keymap, key_states, fake_input, remote_input: None.into() })
     }
 
@@ -112,7 +112,7 @@ impl Compositor for Kde {
     fn strokes(&self, _: &[Keysym]) -> Result<Strokes> {
         // With one layout there is no such object.
         let group = self.bus.try_call(LAYOUTS, "getLayout", ())?.unwrap_or(0);
-        self.key_states.fetchStates();
+        self.key_states.as_ref().ok_or_else(|| grant::missing("use the keyboard"))?.fetchStates();
         let has_caps_lock = self.client.sync(|state| state.has_caps_lock)?;
         self.keymap.strokes(&self.client, group, has_caps_lock)
     }

@@ -1,8 +1,6 @@
 // Runs inside KWin 5.27 or 6, and answers one Waypost process, whose name on the bus is PEER.
 // A script cannot be called, so it calls Waypost, and each reply is the next request.
 
-/* global workspace, callDBus, PEER */
-
 /** Added to a native window's number, to keep it apart from those of X windows. */
 const NATIVE = Math.pow(2, 48);
 /** A popup that is no taller than this may be a tooltip. */
@@ -22,7 +20,8 @@ const plain = (rect) => ({
 });
 
 /** @type {(window: any) => number} */
-const idOf = (window) => window.windowId || NATIVE + parseInt(String(window.internalId).slice(-13, -1), 16);
+const idOf = (window) =>
+  window.windowId || NATIVE + parseInt(String(window.internalId).slice(-13, -1), 16);
 
 /** @type {(window: any) => string} */
 function kindOf(window) {
@@ -35,8 +34,11 @@ function kindOf(window) {
 
 /** @type {(window: any) => boolean} */
 function isHidden(window) {
-  const isHere = IS_KWIN_6 ? window.desktops.includes(workspace.currentDesktop) : window.desktop === workspace.currentDesktop;
-  const isInActivity = !window.activities.length || window.activities.includes(workspace.currentActivity);
+  const isHere = IS_KWIN_6
+    ? window.desktops.includes(workspace.currentDesktop)
+    : window.desktop === workspace.currentDesktop;
+  const isInActivity =
+    !window.activities.length || window.activities.includes(workspace.currentActivity);
   return window.minimized || window.hidden || !(window.onAllDesktops || isHere) || !isInActivity;
 }
 
@@ -90,13 +92,20 @@ function answer(request) {
 
 /** @type {(last: object) => void} */
 function serve(last) {
-  callDBus(PEER, "/", "org.waypost.Script", "Next", JSON.stringify(last), (/** @type {string} */ request) => {
-    try {
-      serve({ Ok: answer(JSON.parse(request)) });
-    } catch (error) {
-      serve({ Err: String(error) });
-    }
-  });
+  callDBus(
+    PEER,
+    "/",
+    "org.waypost.Script",
+    "Next",
+    JSON.stringify(last),
+    (/** @type {string} */ request) => {
+      try {
+        serve({ Ok: answer(JSON.parse(request)) });
+      } catch (error) {
+        serve({ Err: String(error) });
+      }
+    },
+  );
 }
 
 serve({});

@@ -96,10 +96,12 @@ pub(in crate::wayland) struct Ipc(UnixStream);
 impl Ipc {
     /// Connects to the sway that `client` is connected to. SWAYSOCK may name another, or a dead one.
     pub(in crate::wayland) fn connect(client: &Client) -> Result<Self> {
-        let user = rustix::process::getuid().as_raw();
-        let usual = client.pid.zip(dirs::runtime_dir());
-        let usual = usual.map(|(pid, folder)| folder.join(format!("sway-ipc.{user}.{pid}.sock")));
-        let paths = usual.into_iter().chain(std::env::var_os("SWAYSOCK").map(PathBuf::from));
+        let files = dirs::runtime_dir().and_then(|folder| std::fs::read_dir(folder).ok());
+        let name = format!(".{}.sock", client.pid.unwrap_or_default());
+        let is_usual = |it: &str| it.starts_with("sway-ipc.") && it.ends_with(&name);
+        let usual = files.into_iter().flatten().flatten();
+        let usual = usual.filter(|it| is_usual(&it.file_name().to_string_lossy())).map(|it| it.path());
+        let paths = usual.chain(std::env::var_os("SWAYSOCK").map(PathBuf::from));
         let mut streams = paths.filter_map(|path| UnixStream::connect(path).ok());
         let stream = streams.find(|it| peer(it) == client.pid);
         let stream = stream.ok_or_else(|| failed("sway's socket is missing"))?;
