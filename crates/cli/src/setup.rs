@@ -64,7 +64,8 @@ mod linux {
     }
 
     fn confirm() -> Result<()> {
-        let refusal = |why| Failure::new(ErrorCode::PermissionDenied, format!("nothing was set up: {why}"));
+        let refusal =
+            |why| Failure::new(ErrorCode::PermissionDenied, format!("nothing was set up: {why}"));
         if !std::io::stdin().is_terminal() {
             return Err(refusal("there is no terminal to ask in; the user may pass --yes"));
         }
@@ -99,7 +100,10 @@ mod linux {
 }
 
 #[cfg(target_os = "linux")]
-pub(crate) async fn run(SetupCommand::Wayland(arguments): SetupCommand, output: Output) -> Result<u8> {
+pub(crate) async fn run(
+    SetupCommand::Wayland(arguments): SetupCommand,
+    output: Output,
+) -> Result<u8> {
     let ended = tokio::task::spawn_blocking(|| linux::set_up(arguments)).await;
     Ok(output.show(&ended.map_err(|it| Failure::new(ErrorCode::EngineFailed, it.to_string()))??))
 }

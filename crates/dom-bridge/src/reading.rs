@@ -241,7 +241,8 @@ mod tests {
             let Ok(top) = frame(HashMap::new()).and_then(|inner| frame([(1, inner)].into())) else {
                 continue;
             };
-            let viewport = Viewport::locate(&top.document.view, &Tab::default(), &Default::default());
+            let viewport =
+                Viewport::locate(&top.document.view, &Tab::default(), &Default::default());
             let mut joiner = Joiner {
                 viewport,
                 probes: Vec::new(),

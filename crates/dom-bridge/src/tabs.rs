@@ -46,7 +46,8 @@ pub fn has_title(window: &Window, title: &str) -> bool {
 }
 
 /// How far the tab's window is from `rect`, or `None` when it cannot be that window.
-fn distance(tab: &Tab, rect: Rect) -> Option<f64> {
+/// On Wayland a browser does not know its place.
+fn distance(tab: &Tab, rect: Rect, knows_place: bool) -> Option<f64> {
     let [left, top, width, height] = tab.window;
     // Displays are scaled in steps of 5% or more, whereas borders skew the plain ratio a little.
     let plain = f64::from(rect.width) / width;
@@ -55,7 +56,7 @@ fn distance(tab: &Tab, rect: Rect) -> Option<f64> {
     let at = |scale: f64| {
         let gap = |ours: i32, theirs: f64| (f64::from(ours) / scale - theirs).abs();
         let size = gap(rect.width, width).max(gap(rect.height, height));
-        let place = gap(rect.x, left).max(gap(rect.y, top));
+        let place = if knows_place { gap(rect.x, left).max(gap(rect.y, top)) } else { 0.0 };
         // With monitors of mixed scales, Windows has no one factor for places.
         let near = place <= BORDER_SLACK || cfg!(windows);
         (scale >= 0.5 && size <= BORDER_SLACK && near).then_some(size + place)
@@ -73,7 +74,9 @@ pub fn choose(scope: &Scope, tabs: Vec<Tab>, by_place: bool) -> Result<Option<Ta
     let mut ranked: Vec<_> = tabs
         .into_iter()
         .filter_map(|tab| {
-            let distances = [window.bounds, window.frame].map(|rect| distance(&tab, rect));
+            let outer = window.surface.and_then(|it| it.buffer).unwrap_or(window.frame);
+            let distances =
+                [window.bounds, outer].map(|rect| distance(&tab, rect, window.surface.is_none()));
             let distance = distances.into_iter().flatten().min_by(f64::total_cmp)?;
             let titled = has_title(window, &tab.title);
             let addressed =

@@ -132,7 +132,12 @@ impl Viewport {
     /// Places the viewport of `tab`, by the scope's pages if one of them is this page as it is now.
     pub fn locate(view: &View, tab: &Tab, scope: &Scope) -> Self {
         let Some(surface) = scope.window.surface else {
-            return Self::in_units(view, tab, &scope.pages, cfg!(target_os = "macos").then_some(1.0));
+            return Self::in_units(
+                view,
+                tab,
+                &scope.pages,
+                cfg!(target_os = "macos").then_some(1.0),
+            );
         };
         // On Wayland the page takes its window to be in the screen's corner.
         let Rect { x, y, width, height, .. } = scope.window.bounds;
@@ -226,7 +231,9 @@ mod tests {
     #[test]
     fn macos_takes_points_and_the_others_pixels() {
         let ((view, tab), area) = (zoomed(), Area::new(100.0, 0.0, 8.0, 8.0));
-        let placed = |points: bool| Viewport::in_units(&view, &tab, &[], points.then_some(1.0)).to_screen(area);
+        let placed = |points: bool| {
+            Viewport::in_units(&view, &tab, &[], points.then_some(1.0)).to_screen(area)
+        };
         assert_eq!(placed(true), Rect::new(225, 150, 10, 10));
         assert_eq!(placed(false), Rect::new(450, 300, 20, 20));
     }

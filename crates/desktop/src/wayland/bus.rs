@@ -40,7 +40,9 @@ pub(super) struct Bus(pub(super) zbus::Connection);
 impl Bus {
     pub(super) fn connect() -> Result<Self> {
         run(PATIENCE, zbus::Connection::session())?.map(Self).map_err(|error| {
-            Error::unavailable(format!("the desktop's D-Bus session bus cannot be reached: {error}"))
+            Error::unavailable(format!(
+                "the desktop's D-Bus session bus cannot be reached: {error}"
+            ))
         })
     }
 
@@ -73,9 +75,9 @@ impl Bus {
         let owner: Option<String> = self.try_call(DAEMON, "GetNameOwner", service)?.ok();
         let pid = self.try_call(DAEMON, "GetConnectionUnixProcessID", service)?.ok();
         // KWin's socket is made by its parent.
-        let is_it = pid.zip(maker).is_none_or(|(pid, maker)| {
-            pid == maker || crate::process::parent(pid) == Some(maker)
-        });
+        let is_it = pid
+            .zip(maker)
+            .is_none_or(|(pid, maker)| pid == maker || crate::process::parent(pid) == Some(maker));
         owner.filter(|_| is_it).ok_or_else(|| {
             Error::unavailable(format!(
                 "the compositor of WAYLAND_DISPLAY is not {service} on this session bus; it may \

@@ -74,7 +74,8 @@ impl DataControl {
         // Unlike a pipe, a socket can time out.
         let (mut reader, writer) = UnixStream::pair().map_err(failed)?;
         reader.set_read_timeout(Some(POLL)).map_err(failed)?;
-        self.client.sync(|it| it.offer.iter().for_each(|it| it.send_to(name.into(), writer.as_fd())))?;
+        self.client
+            .sync(|it| it.offer.iter().for_each(|it| it.send_to(name.into(), writer.as_fd())))?;
         drop(writer);
         let mut data = Vec::new();
         loop {
@@ -113,7 +114,8 @@ impl Clipboard for DataControl {
         }
         offered.sort_by_key(|it| ![UTF8, "image/png"].contains(&it.as_str()));
         // A name that is no MIME type is an X11 app's other spelling of text, or a request.
-        for name in offered.into_iter().filter(|it| it.contains('/') || TEXT.contains(&it.as_str())) {
+        for name in offered.into_iter().filter(|it| it.contains('/') || TEXT.contains(&it.as_str()))
+        {
             match self.fetch(&name, room, saving) {
                 Ok(data) => {
                     room -= data.len();

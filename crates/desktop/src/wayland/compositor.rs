@@ -104,8 +104,8 @@ pub(super) trait Compositor: Send + Sync {
     /// Where the pointer is, if the compositor tells.
     fn pointer(&self) -> Result<Option<Point>>;
 
-    /// Whether the keyboard can be given any key, so that no text is beyond it.
-    fn has_every_key(&self) -> bool {
+    /// Whether the keyboard can be given keys that the user's layout lacks.
+    fn lends_keys(&self) -> bool {
         false
     }
 

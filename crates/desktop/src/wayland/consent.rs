@@ -77,14 +77,19 @@ impl Consent {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Self::to(Vec::new())),
             text => text.map_err(|error| error.to_string()).and_then(|text| Self::parse(&text)),
         };
-        read.map_err(|why| denied(&format!("{} cannot be read ({why})", Self::path().display()), ""))
+        read.map_err(|why| {
+            denied(&format!("{} cannot be read ({why})", Self::path().display()), "")
+        })
     }
 
     pub(super) fn require(&self, kind: Kind) -> Result<()> {
         if self.desktops.contains(&kind) {
             return Ok(());
         }
-        Err(denied(&format!("Waypost may not see or drive native Wayland windows under {kind}"), ""))
+        Err(denied(
+            &format!("Waypost may not see or drive native Wayland windows under {kind}"),
+            "",
+        ))
     }
 }
 

@@ -53,7 +53,13 @@ impl Wayland {
         Ok(())
     }
 
-    fn click(&self, at: Point, button: Button, count: u8, on: Option<(WindowId, Rect)>) -> Result<()> {
+    fn click(
+        &self,
+        at: Point,
+        button: Button,
+        count: u8,
+        on: Option<(WindowId, Rect)>,
+    ) -> Result<()> {
         self.move_pointer(at)?;
         let code = match button {
             Button::Middle => MIDDLE,
@@ -79,7 +85,9 @@ impl Wayland {
     fn scroll(&self, at: Point, dx: i32, dy: i32, token: &CancellationToken) -> Result<()> {
         self.move_pointer(at)?;
         let turns = |notch, count: i32| std::iter::repeat_n(notch, count.unsigned_abs() as usize);
-        for notch in turns(Event::Wheel(0, dy.signum()), dy).chain(turns(Event::Wheel(dx.signum(), 0), dx)) {
+        for notch in
+            turns(Event::Wheel(0, dy.signum()), dy).chain(turns(Event::Wheel(dx.signum(), 0), dx))
+        {
             token.check("scrolling")?;
             self.compositor.send(&[notch])?;
             std::thread::sleep(BATCH_PACE);
@@ -89,8 +97,9 @@ impl Wayland {
 
     /// Whether every character of `text` has a key. GNOME and KDE would drop the others.
     pub(super) fn has_keys_for(&self, text: &str) -> Result<bool> {
-        if self.compositor.has_every_key() {
-            return Ok(true);
+        if self.compositor.lends_keys() {
+            // Chromium keeps only 16 bits of a key's character, and would type another.
+            return Ok(text.chars().all(|it| it.len_utf16() == 1));
         }
         let strokes = self.compositor.strokes(&[])?;
         Ok(keysyms(text).into_iter().all(|sym| strokes.for_text(sym).is_some()))
@@ -105,7 +114,9 @@ impl Wayland {
             let keys = rest.iter().take(BATCH).map_while(|&sym| strokes.for_text(sym));
             let taps: Vec<_> = keys.map(|codes| tap(&codes)).collect();
             if taps.is_empty() {
-                return Err(Error::unsupported("the keyboard layout lacks a character of the text"));
+                return Err(Error::unsupported(
+                    "the keyboard layout lacks a character of the text",
+                ));
             }
             self.compositor.send(&taps.concat())?;
             rest = &rest[taps.len()..];
@@ -165,7 +176,8 @@ impl Wayland {
                     std::thread::sleep(DRAG_PACE);
                 }
                 self.compositor.send(&[Event::Button(LEFT, false)])?;
-                undone.push(format!("released a held mouse button at {start}, where its drag began"));
+                undone
+                    .push(format!("released a held mouse button at {start}, where its drag began"));
             }
             if !held.keys.is_empty() {
                 self.compositor.send(&releases(&held.keys).collect::<Vec<_>>())?;

@@ -110,7 +110,12 @@ type Source = (Vec<u8>, u32, bool);
 pub(super) struct Cache(Mutex<Option<(Source, Strokes)>>);
 
 impl Cache {
-    pub(super) fn strokes(&self, client: &Client, group: u32, has_caps_lock: bool) -> Result<Strokes> {
+    pub(super) fn strokes(
+        &self,
+        client: &Client,
+        group: u32,
+        has_caps_lock: bool,
+    ) -> Result<Strokes> {
         // The first round trip may only bring the seat, whose keyboard then tells its keymap.
         client.sync(|_| ())?;
         let text = client.sync(|state| state.keymap.clone())?;
@@ -176,7 +181,10 @@ mod tests {
         assert_eq!(keys('z', 0, true), Some(vec![42, 21]));
         assert_eq!(keys('€', 0, false), Some(vec![100, 18]));
         assert_eq!(keys('н', 1, false), Some(vec![21]));
-        assert_eq!([keys('z', 1, false), keys('н', 0, false), keys('1', 0, false)], [None, None, None]);
+        assert_eq!(
+            [keys('z', 1, false), keys('н', 0, false), keys('1', 0, false)],
+            [None, None, None]
+        );
     }
 
     #[test]

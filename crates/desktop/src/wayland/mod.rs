@@ -22,11 +22,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use waypost_core::{
-    Arrangement, CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error,
-    Fill, Input, Monitor, Overlay, Point, Rect, Result, Surface, Window, WindowKind,
+    Arrangement, CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, Fill,
+    Input, Monitor, Overlay, Point, Rect, Result, Surface, Window, WindowKind,
 };
 
-use crate::x11::X11;
+use crate::x11::{self, X11};
 use crate::{layout, process};
 use client::Client;
 use compositor::{Command, Compositor, Listed};
@@ -50,7 +50,7 @@ pub(crate) struct Wayland {
     client: Arc<Client>,
     compositor: Box<dyn Compositor>,
     clipboard: clipboard::DataControl,
-    xwayland: Option<Arc<X11>>,
+    xwayland: Mutex<Option<Arc<X11>>>,
     journal: Mutex<held::Journal>,
     /// Where this process last put the pointer.
     last_move: Mutex<Option<Point>>,
@@ -80,18 +80,20 @@ pub(crate) fn choose() -> Result<Arc<dyn Desktop>> {
     if let Some(known) = open.upgrade().filter(|it| it.ensure_current().is_ok()) {
         return Ok(known);
     }
-    // DISPLAY may name a server that has nothing to do with the compositor, such as Xvfb.
-    let xwayland = match X11::connect() {
-        Ok(x11) if !x11.is_xwayland() => return Ok(x11),
-        x11 => x11.ok(),
-    };
-    let (client, consent) = (Arc::new(Client::connect()?), Consent::load()?);
-    let kind = match (granted(&client, &consent), &xwayland) {
-        (Ok(kind), _) => kind,
-        (Err(why), None) => return Err(why),
-        (Err(why), Some(x11)) => {
+    let client = Client::connect();
+    // DISPLAY may name a server that has nothing to do with the compositor, such as Xvfb. The
+    // compositor's own is not asked, since a connection would start it.
+    let is_own = client.as_ref().is_ok_and(|it| it.pid.is_some() && it.pid == x11::display_owner());
+    if !is_own && let Some(x11) = X11::connect().ok().filter(|it| !it.is_xwayland()) {
+        return Ok(x11);
+    }
+    let (client, consent) = (Arc::new(client?), Consent::load()?);
+    let kind = match granted(&client, &consent) {
+        Ok(kind) => kind,
+        Err(why) => {
+            let x11 = X11::connect().map_err(|_| why.clone())?;
             x11.note_blind_spot(why, consent);
-            return Ok(x11.clone());
+            return Ok(x11);
         }
     };
     let compositor: Box<dyn Compositor> = match kind {
@@ -100,7 +102,15 @@ pub(crate) fn choose() -> Result<Arc<dyn Desktop>> {
         Kind::Kde => Box::new(kde::Kde::connect(client.clone())?),
     };
     let (clipboard, journal) = (clipboard::DataControl::new(client.clone()), Mutex::default());
-    let desktop = Arc::new(Wayland { kind, client, compositor, clipboard, xwayland, journal, last_move: None.into() });
+    let desktop = Arc::new(Wayland {
+        kind,
+        client,
+        compositor,
+        clipboard,
+        xwayland: None.into(),
+        journal,
+        last_move: None.into(),
+    });
     *open = Arc::downgrade(&desktop);
     Ok(desktop)
 }
@@ -112,9 +122,16 @@ impl Wayland {
         Consent::load()?.require(self.kind)
     }
 
+    /// The connection to XWayland, which GNOME starts and ends as apps come and go.
+    fn xwayland(&self) -> Option<Arc<X11>> {
+        let mut kept = locked(&self.xwayland);
+        *kept = kept.take().filter(|it| it.recover().is_ok()).or_else(|| X11::connect().ok());
+        kept.clone()
+    }
+
     /// The whole stack. Some compositors leave out the menus and tooltips of XWayland apps.
     fn completed(&self, listed: Vec<Listed>) -> Vec<Window> {
-        let x11 = self.xwayland.as_ref().filter(|_| listed.iter().any(|it| it.x11));
+        let x11 = listed.iter().any(|it| it.x11).then(|| self.xwayland()).flatten();
         let known = x11.and_then(|x11| x11.windows().ok()).unwrap_or_default();
         let is_left_out = |it: &&Window| {
             matches!(it.kind, WindowKind::Menu | WindowKind::Popup | WindowKind::Tooltip)
@@ -132,13 +149,16 @@ impl Wayland {
                     window.bounds = own.bounds;
                 }
             }
-            let under = outputs.iter().filter(|it| it.monitor.bounds.intersection(window.frame).is_some());
+            let under =
+                outputs.iter().filter(|it| it.monitor.bounds.intersection(window.frame).is_some());
             let scale = scale.unwrap_or(1.0);
             let density = under.map(client::Output::density).fold(1.0, f64::max) * scale;
             window.surface = (!x11).then_some(Surface { scale, density, buffer });
             window.process = window.pid.and_then(process::name).unwrap_or_default();
             windows.push(window);
         }
+        // A compositor may list a window before its app has drawn it.
+        windows.retain(|window| !window.frame.is_empty());
         windows.sort_by_key(|window| window.hidden);
         windows
     }
@@ -159,7 +179,8 @@ impl Desktop for Wayland {
         let all = self.monitors().map(|monitors| layout::extent(&monitors));
         let corner = self.monitors().ok().and_then(|all| Some(all.first()?.bounds));
         let corner = corner.map(|it| Rect::new(it.x, it.y, 8, 8)).unwrap_or_default();
-        let display = all.map(|all| format!("Wayland, {}, {}x{}", self.kind, all.width, all.height));
+        let display =
+            all.map(|all| format!("Wayland, {}, {}x{}", self.kind, all.width, all.height));
         vec![
             Check::of("display", display),
             Check::of("window manager", self.windows().map(|_| windows)),
@@ -170,12 +191,12 @@ impl Desktop for Wayland {
 
     fn seat(&self) -> String {
         // A process that has only XWayland moves the same focus.
-        match (&self.xwayland, client::socket()) {
-            (Some(x11), _) => x11.seat(),
-            (None, socket) => {
-                format!("-{}", socket.unwrap_or_default().file_name().unwrap_or_default().display())
-            }
-        }
+        Some(x11::display_number()).filter(|it| !it.is_empty()).unwrap_or_else(|| {
+            format!(
+                "-{}",
+                client::socket().unwrap_or_default().file_name().unwrap_or_default().display()
+            )
+        })
     }
 
     fn windows(&self) -> Result<Vec<Window>> {
@@ -183,7 +204,8 @@ impl Desktop for Wayland {
     }
 
     fn monitors(&self) -> Result<Vec<Monitor>> {
-        let mut monitors: Vec<_> = self.client.outputs()?.into_iter().map(|it| it.monitor).collect();
+        let mut monitors: Vec<_> =
+            self.client.outputs()?.into_iter().map(|it| it.monitor).collect();
         // Wayland has no main monitor.
         monitors.iter_mut().take(1).for_each(|first| first.primary = true);
         Ok(monitors)
@@ -209,8 +231,8 @@ impl Desktop for Wayland {
     }
 
     fn ensure_drivable(&self, window: &Window, deadline: Deadline) -> Result<()> {
-        match &self.xwayland {
-            Some(x11) if window.surface.is_none() => x11.ensure_alive(window, deadline),
+        match window.surface.is_none().then(|| self.xwayland()).flatten() {
+            Some(x11) => x11.ensure_alive(window, deadline),
             // Only the compositor may ping a native window.
             _ => process::ensure_running(window),
         }
@@ -263,13 +285,7 @@ impl Desktop for Wayland {
     }
 
     fn clipboard(&self) -> Result<&dyn Clipboard> {
-        match (self.kind, &self.xwayland) {
-            (Kind::Sway | Kind::Kde, _) => Ok(&self.clipboard),
-            // Mutter has no protocol for it, and keeps XWayland's clipboard the same as its own.
-            (Kind::Gnome, Some(_)) => Ok(&crate::x11::Selection::MIRRORED),
-            (Kind::Gnome, None) => Err(Error::unsupported(
-                "on GNOME the clipboard is reached through XWayland, and DISPLAY names none",
-            )),
-        }
+        // Mutter has no protocol for it, and keeps XWayland's clipboard the same as its own.
+        Ok(if self.kind == Kind::Gnome { &x11::Selection::MIRRORED } else { &self.clipboard })
     }
 }

@@ -19,7 +19,8 @@ pub(super) fn is_installed(program: &str) -> bool {
 /// What `command` prints, if it succeeds.
 pub(super) fn output(command: &mut Command) -> Result<String> {
     let name = command.get_program().display().to_string();
-    let ended = command.output().map_err(|it| Error::unavailable(format!("cannot run {name}: {it}")))?;
+    let ended =
+        command.output().map_err(|it| Error::unavailable(format!("cannot run {name}: {it}")))?;
     if !ended.status.success() {
         let why = String::from_utf8_lossy(&ended.stderr);
         return Err(Error::failed(format!("{name} failed: {}", why.trim())));
@@ -44,7 +45,8 @@ fn present() -> Result<Vec<Kind>> {
     let kinds = match client::socket().and_then(|_| Client::connect().ok()) {
         Some(client) => Kind::of(&client).into_iter().collect(),
         None => {
-            let all = [("gnome-shell", Kind::Gnome), ("kwin_wayland", Kind::Kde), ("sway", Kind::Sway)];
+            let all =
+                [("gnome-shell", Kind::Gnome), ("kwin_wayland", Kind::Kde), ("sway", Kind::Sway)];
             all.into_iter().filter(|it| is_installed(it.0)).map(|it| it.1).collect::<Vec<_>>()
         }
     };
@@ -83,7 +85,8 @@ impl Plan {
                 ),
             }
         }
-        let mut all = [Consent::load().map(|it| it.desktops).unwrap_or_default(), desktops].concat();
+        let mut all =
+            [Consent::load().map(|it| it.desktops).unwrap_or_default(), desktops].concat();
         all.sort();
         all.dedup();
         plan.files.push((Consent::path(), format!("{:#}\n", serde_json::json!(Consent::to(all)))));
@@ -113,7 +116,8 @@ impl Plan {
             program.display(),
             if is_plasma_6 { "" } else { ", click and type" }
         ));
-        let dialog = "In Plasma, run `waypost doctor --prompt` and allow remote control in the dialog.";
+        let dialog =
+            "In Plasma, run `waypost doctor --prompt` and allow remote control in the dialog.";
         if is_plasma_6 && !self.next.iter().any(|it| it == dialog) {
             self.next.push(dialog.into());
         }
@@ -130,7 +134,8 @@ impl Plan {
         let new: Vec<_> = self.paths().into_iter().filter(|path| !path.exists()).collect();
         let written = self.files.iter().try_for_each(|(path, text)| write(path, text));
         let has_gnome = self.desktops.contains(&Kind::Gnome);
-        let done = written.and_then(|()| if has_gnome { gnome::install::switch(true) } else { Ok(()) });
+        let done =
+            written.and_then(|()| if has_gnome { gnome::install::switch(true) } else { Ok(()) });
         done.inspect_err(|_| new.iter().for_each(|path| drop(std::fs::remove_file(path))))
     }
 }
@@ -142,8 +147,10 @@ pub fn undo() -> Result<Vec<PathBuf>> {
     paths.extend(kde::grant::written());
     paths.retain(|path| path.exists());
     for path in &paths {
-        let removed = if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) };
-        removed.map_err(|error| Error::failed(format!("cannot remove {}: {error}", path.display())))?;
+        let removed =
+            if path.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) };
+        removed
+            .map_err(|error| Error::failed(format!("cannot remove {}: {error}", path.display())))?;
     }
     if paths.contains(&extension) {
         gnome::install::switch(false)?;

@@ -295,4 +295,3 @@ impl X11 {
 fn keysyms(text: &str) -> Arc<[Keysym]> {
     text.chars().map(|c| keysym(Key::Char(c))).collect()
 }
-

@@ -103,6 +103,19 @@ fn failed(error: impl std::fmt::Display) -> Error {
     Error::failed(format!("the X server failed a request: {error}"))
 }
 
+/// The number of the X display, or nothing. `:0` and `:0.0` share one keyboard.
+pub(crate) fn display_number() -> String {
+    let display = std::env::var("DISPLAY").unwrap_or_default();
+    let after_host = display.rsplit(':').next().unwrap_or_default();
+    after_host.chars().take_while(char::is_ascii_digit).collect()
+}
+
+/// The process that has reserved the X display.
+pub(crate) fn display_owner() -> Option<u32> {
+    std::env::var("DISPLAY").ok().filter(|name| name.starts_with(':'))?;
+    std::fs::read_to_string(format!("/tmp/.X{}-lock", display_number())).ok()?.trim().parse().ok()
+}
+
 /// Explains why no connection could be made.
 fn no_display(error: impl std::fmt::Display) -> Error {
     let cause = match std::env::var("DISPLAY").ok().filter(|name| !name.is_empty()) {
@@ -190,10 +203,7 @@ impl Desktop for X11 {
     }
 
     fn seat(&self) -> String {
-        // `:0` and `:0.0` share one keyboard.
-        let display = std::env::var("DISPLAY").unwrap_or_default();
-        let after_host = display.rsplit(':').next().unwrap_or_default();
-        after_host.chars().take_while(char::is_ascii_digit).collect()
+        display_number()
     }
 
     fn windows(&self) -> Result<Vec<Window>> {

@@ -28,7 +28,9 @@ impl X11 {
         *self.xwayland.is_xwayland.get_or_init(|| {
             // Before 23.1 only its monitors' names tell.
             self.conn.extension_information("XWAYLAND").is_ok_and(|it| it.is_some())
-                || self.monitors().is_ok_and(|all| all.iter().any(|it| it.name.starts_with("XWAYLAND")))
+                || self
+                    .monitors()
+                    .is_ok_and(|all| all.iter().any(|it| it.name.starts_with("XWAYLAND")))
         })
     }
 
@@ -39,7 +41,9 @@ impl X11 {
     /// Fails once the user has run the set-up, so that the desktop is chosen again.
     pub(super) fn ensure_same_consent(&self) -> Result<()> {
         match self.xwayland.blind_spot.get() {
-            Some((_, then)) if Consent::load()? != *then => Err(Error::failed("consent has changed")),
+            Some((_, then)) if Consent::load()? != *then => {
+                Err(Error::failed("consent has changed"))
+            }
             _ => Ok(()),
         }
     }

@@ -143,7 +143,9 @@ pub(super) async fn type_or_paste(
         if call.screen.can_type(line).await? {
             keyboard.text(line, false).await?;
         } else if paste_at_focus(call, ready, keyboard, line).await? == Effect::NoneSeen {
-            return Err(Error::failed(format!("{} did not take the pasted text", ready.control)).into());
+            return Err(
+                Error::failed(format!("{} did not take the pasted text", ready.control)).into()
+            );
         }
         if !end.is_empty() {
             keyboard.let_text_arrive().await?;

@@ -81,7 +81,13 @@ impl Pipeline<'_, '_> {
         }
         // What the pointer has brought up, or lit up, may keep the pixels from being read.
         let has_tooltip = look.scene.covers.iter().any(|(it, _)| it.kind == WindowKind::Tooltip);
-        let may_hide_it = call.screen.captures_pointer() && call.screen.pointer().await.is_ok_and(|at| look.scene.scope.window.bounds.contains(at)) && !std::mem::replace(&mut self.has_looked, true);
+        let may_hide_it = call.screen.captures_pointer()
+            && call
+                .screen
+                .pointer()
+                .await
+                .is_ok_and(|at| look.scene.scope.window.bounds.contains(at))
+            && !std::mem::replace(&mut self.has_looked, true);
         if look.hits.is_empty() && (has_tooltip || may_hide_it || self.aiming.has_moved()) {
             self.aiming.park(call, guard, &look.scene.scope.window).await?;
         }
@@ -151,7 +157,8 @@ pub(super) async fn ready_by(
     }
     let needs = Needs { whole: needs.whole || call.shared.settings.whole_names, ..needs };
     let (settling, aiming) = Default::default();
-    let mut pipeline = Pipeline { transaction, query, needs, deadline, settling, aiming, has_looked: false };
+    let mut pipeline =
+        Pipeline { transaction, query, needs, deadline, settling, aiming, has_looked: false };
     match Box::pin(retry(call, patience, &mut pipeline)).await {
         Ok(ready) => {
             transaction.begin_input(&ready.guard, &ready.control.look);

@@ -35,7 +35,12 @@ impl Aiming {
         self.has_moved
     }
 
-    pub(super) async fn point_at(&mut self, call: &Call, guard: &InputGuard, point: Point) -> Result<()> {
+    pub(super) async fn point_at(
+        &mut self,
+        call: &Call,
+        guard: &InputGuard,
+        point: Point,
+    ) -> Result<()> {
         self.has_moved = true;
         call.screen.send(guard, Input::Move(point)).await
     }

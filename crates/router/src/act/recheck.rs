@@ -189,7 +189,8 @@ pub(super) async fn recheck(
     guard: InputGuard,
     aiming: &mut Aiming,
 ) -> Result<Ready, Refusal> {
-    let mut first = settle(call, &control).await.map_err(|failure| control.look.explain(failure))?;
+    let mut first =
+        settle(call, &control).await.map_err(|failure| control.look.explain(failure))?;
     let earlier = Baseline::witness_of(&control.look, control.element.source);
     let (window, is_painted) = (control.window().clone(), control.element.source.reads_pixels());
     let found = find_again(call, query, control, first.as_ref()).await;

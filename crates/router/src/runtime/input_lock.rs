@@ -87,7 +87,11 @@ fn join(state: &StateFolder, seat: &str) -> Result<Waiter> {
 }
 
 impl InputLock {
-    pub(super) async fn take(state: &StateFolder, seat: String, deadline: Deadline) -> Result<Self> {
+    pub(super) async fn take(
+        state: &StateFolder,
+        seat: String,
+        deadline: Deadline,
+    ) -> Result<Self> {
         let state = state.clone();
         let waiter = Arc::new(blocking(move || join(&state, &seat)).await?);
         loop {

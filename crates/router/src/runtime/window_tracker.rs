@@ -60,7 +60,11 @@ impl WindowTracker {
     }
 
     /// The call's windows among `stack`. `blind_spot` says why some may be missing from that.
-    pub(super) fn scope(&self, stack: &[Window], blind_spot: Option<waypost_core::Error>) -> Result<Scope> {
+    pub(super) fn scope(
+        &self,
+        stack: &[Window],
+        blind_spot: Option<waypost_core::Error>,
+    ) -> Result<Scope> {
         let mut choice = locked(&self.0);
         let main = match choice.pinned.map(|id| stack.iter().find(|window| window.id == id)) {
             Some(Some(window)) => window,

@@ -62,13 +62,15 @@ impl Scene {
     pub(crate) fn unlisted_menu(&self) -> Option<WindowId> {
         let is_open_item = |it: &&Element| {
             let parent = it.parent.and_then(|parent| self.elements.get(parent));
-            let is_item = matches!(it.role, Role::MenuItem | Role::List) && parent.is_some_and(opens_popup);
+            let is_item =
+                matches!(it.role, Role::MenuItem | Role::List) && parent.is_some_and(opens_popup);
             (is_item || it.is(States::MISPLACED)) && it.is_showing() && !it.is(States::WEB)
         };
         let natives = self.scope.windows.iter().filter(|it| it.surface.is_some());
-        natives.filter(|it| matches!(it.kind, WindowKind::Normal | WindowKind::Dialog)).map(|it| it.id).find(|&id| {
-            self.elements.iter().filter(is_open_item).any(|it| it.window == Some(id))
-        })
+        natives
+            .filter(|it| matches!(it.kind, WindowKind::Normal | WindowKind::Dialog))
+            .map(|it| it.id)
+            .find(|&id| self.elements.iter().filter(is_open_item).any(|it| it.window == Some(id)))
     }
 
     pub(super) fn update_layers(&mut self) {
@@ -102,7 +104,10 @@ impl Scene {
                 && !self.is_in_menu(index);
             if !element.is_showing() && !element.is(States::OFFSCREEN) {
                 Layer::Hidden
-            } else if blocked.contains(&element.window) && !in_bar || under_inner_dialog || under_unlisted_menu {
+            } else if blocked.contains(&element.window) && !in_bar
+                || under_inner_dialog
+                || under_unlisted_menu
+            {
                 Layer::Blocked
             } else if element.window.is_some_and(|id| self.is_aside(id)) {
                 Layer::Aside

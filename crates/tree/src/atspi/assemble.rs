@@ -78,7 +78,9 @@ impl Assembly<'_> {
         names_by_handle(node, &mut labels);
         let (outer, inherited) = (Rect::default(), States::empty());
         let placement = match window.surface {
-            Some(surface) if surface.buffer.is_none() => wayland::below_shadow(placement, node, window),
+            Some(surface) if surface.buffer.is_none() => {
+                wayland::below_shadow(placement, node, window)
+            }
             _ => placement,
         };
         let context = Context {
@@ -137,6 +139,16 @@ impl Assembly<'_> {
                     }
                     None => context.inherited |= States::MISPLACED,
                 }
+            }
+            // GTK 4.18 gives a popover no role, but nearly its true place, outside its button.
+            _ if self.toolkit == Toolkit::Gtk4
+                && node.facts.role() == Role::Group
+                && context.parent.is_some_and(|at| self.elements[at].role == Role::Button)
+                && !extents.is_empty()
+                && extents.share_inside(outer) < 0.5 =>
+            {
+                popup = popups.find(|it| context.placement.apply(extents).iou(it.bounds) > 0.5);
+                context.inherited.set(States::MISPLACED, popup.is_none());
             }
             // An open menu hangs below its bar or box in the tree, but has its own window.
             _ if context.pops_up
@@ -255,12 +267,18 @@ impl Assembly<'_> {
         context.inherited = states & (States::HIDDEN | States::WEB | States::MISPLACED | passed_on);
         context.pops_up |= matches!(role, Role::Menu | Role::MenuItem | Role::Combobox);
         // What sway's unlisted popover holds is left to the pixels, which know its place.
-        if states.contains(States::MISPLACED) && context.surface.is_some_and(|it| it.buffer.is_none()) {
+        if states.contains(States::MISPLACED)
+            && context.surface.is_some_and(|it| it.buffer.is_none())
+        {
             context.inherited |= States::HIDDEN;
         }
-        if context.surface.is_some() && node.facts.role == Native::Menu && self.toolkit != Toolkit::Gtk4 {
+        if context.surface.is_some()
+            && node.facts.role == Native::Menu
+            && self.toolkit != Toolkit::Gtk4
+        {
             let others = self.popups().filter(|it| it.id != context.window || !opens_menu);
-            if let Some(fitted) = wayland::popup(wayland::content(node), context.placement, others) {
+            if let Some(fitted) = wayland::popup(wayland::content(node), context.placement, others)
+            {
                 context.placement = fitted;
             }
         }

@@ -11,7 +11,8 @@ pub(super) type Frame<'a> = (&'a str, Rect);
 
 /// How well `frame` fits `window`, if at all.
 fn fit((name, extents): Frame, window: &Window, toolkit: Toolkit) -> Option<(u8, Placement)> {
-    let overflowing = || wayland::overflowing(extents, window, toolkit).filter(|_| name == window.title);
+    let overflowing =
+        || wayland::overflowing(extents, window, toolkit).filter(|_| name == window.title);
     let placement = Placement::fit(extents, window, toolkit).or_else(overflowing)?;
     let knows_place = toolkit != Toolkit::Gtk4 && window.surface.is_none();
     let placed = knows_place && {

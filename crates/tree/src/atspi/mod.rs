@@ -108,8 +108,7 @@ impl TreeEngine for Atspi {
 
     async fn catch_up(&self, scope: &Scope, deadline: Deadline) -> bool {
         let apps = self.bus.apps(scope.window.pid.unwrap_or_default(), deadline).await;
-        let each =
-            apps.iter().flatten().map(|app| web::catch_up(app, &scope.window, deadline));
+        let each = apps.iter().flatten().map(|app| web::catch_up(app, &scope.window, deadline));
         join_all(each).await.into_iter().all(|is_current| is_current)
     }
 

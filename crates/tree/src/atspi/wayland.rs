@@ -22,13 +22,20 @@ fn excess(reported: Rect, real: Rect, scale: f64) -> (i32, i32) {
     (reported.width - own(real.width), reported.height - own(real.height))
 }
 
-fn fit_at(reported: Rect, window: &Window, surface: Surface, toolkit: Toolkit) -> Option<Placement> {
+fn fit_at(
+    reported: Rect,
+    window: &Window,
+    surface: Surface,
+    toolkit: Toolkit,
+) -> Option<Placement> {
     let (scale, real) = (surface.scale, window.bounds);
     let is_same = |real: &Rect| {
         let (across, down) = excess(reported, *real, scale);
         across.abs().max(down.abs()) <= ROUNDING
     };
-    if let Some(same) = [Some(real), surface.buffer, Some(window.frame)].into_iter().flatten().find(is_same) {
+    if let Some(same) =
+        [Some(real), surface.buffer, Some(window.frame)].into_iter().flatten().find(is_same)
+    {
         return Some(Placement::centred(reported, same, scale));
     }
     let (across, down) = excess(reported, real, scale);
@@ -49,7 +56,12 @@ fn fit_at(reported: Rect, window: &Window, surface: Surface, toolkit: Toolkit) -
 }
 
 /// The placement under which `reported` is `window`, if their sizes allow that.
-pub(super) fn fit(reported: Rect, window: &Window, surface: Surface, toolkit: Toolkit) -> Option<Placement> {
+pub(super) fn fit(
+    reported: Rect,
+    window: &Window,
+    surface: Surface,
+    toolkit: Toolkit,
+) -> Option<Placement> {
     let at = |density: f64| {
         fit_at(reported, window, Surface { scale: surface.scale / density, ..surface }, toolkit)
     };
@@ -76,7 +88,8 @@ pub(super) fn content(node: &Node) -> Rect {
 pub(super) fn below_shadow(placement: Placement, node: &Node, window: &Window) -> Placement {
     let (content, real) = (content(node), window.bounds);
     let shown = placement.apply(content);
-    let fills = (shown.width - real.width).abs().max((shown.height - real.height).abs()) <= ROUNDING;
+    let fills =
+        (shown.width - real.width).abs().max((shown.height - real.height).abs()) <= ROUNDING;
     if fills { Placement::centred(content, real, placement.scale()) } else { placement }
 }
 
@@ -92,7 +105,9 @@ pub(super) fn popup<'a>(
         [across, down].iter().all(|spare| (-PADDING..=ROUNDING).contains(spare))
     };
     let said = placement.apply(items).center();
-    let distance = |it: &&Window| it.bounds.center().x.abs_diff(said.x) + it.bounds.center().y.abs_diff(said.y);
+    let distance = |it: &&Window| {
+        it.bounds.center().x.abs_diff(said.x) + it.bounds.center().y.abs_diff(said.y)
+    };
     let nearest = popups.filter(holds).min_by_key(distance).filter(|_| !items.is_empty())?;
     Some(Placement::centred(items, nearest.bounds, placement.scale()))
 }

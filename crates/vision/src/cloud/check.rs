@@ -30,7 +30,8 @@ impl Cloud {
         let profile = service.profile().map(|it| format!(", with the profile {},", it.name));
         let who = format!("{}{}", service.model(), profile.unwrap_or_default());
         let advice = service.profile().map_or("", |_| ADVICE);
-        let failed = |error: Error| Error::new(error.code, format!("{who} failed: {error}{advice}"));
+        let failed =
+            |error: Error| Error::new(error.code, format!("{who} failed: {error}{advice}"));
         match found.map_err(failed)?.value.first().map(|it| it.bounds.center()) {
             Some(point) if mark.contains(point) => {
                 Ok(format!("{who} found the mark in a test picture"))

@@ -44,7 +44,10 @@ pub(in crate::wayland) fn files() -> Result<Vec<(PathBuf, String)>> {
     let told = output(Command::new("gnome-shell").arg("--version"))?;
     let version = told.split([' ', '.']).find_map(|word| word.trim().parse().ok());
     let version = version.filter(|it| VERSIONS.contains(it)).ok_or_else(|| {
-        Error::unsupported(format!("the extension is for GNOME Shell 43 to 48, not {}", told.trim()))
+        Error::unsupported(format!(
+            "the extension is for GNOME Shell 43 to 48, not {}",
+            told.trim()
+        ))
     })?;
     let metadata = json!({
         "uuid": UUID,

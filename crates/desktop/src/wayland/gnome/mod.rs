@@ -8,8 +8,8 @@ use image::{ImageFormat, RgbImage};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use waypost_core::{Error, Fill, Overlay, Point, Rect, Result, WindowId};
 use wayland_client::protocol::wl_seat::WlSeat;
+use waypost_core::{Error, Fill, Overlay, Point, Rect, Result, WindowId};
 use xkeysym::Keysym;
 
 use super::bus::{Bus, Interface};

@@ -22,7 +22,8 @@ pub(super) fn missing(to_do: &str) -> Error {
 }
 
 pub(in crate::wayland) fn is_plasma_6() -> bool {
-    std::env::var("KDE_SESSION_VERSION").map_or_else(|_| is_installed("kbuildsycoca6"), |it| it != "5")
+    std::env::var("KDE_SESSION_VERSION")
+        .map_or_else(|_| is_installed("kbuildsycoca6"), |it| it != "5")
 }
 
 /// The entry for `program`. Its name follows from the path, since KWin picks one of two at random.

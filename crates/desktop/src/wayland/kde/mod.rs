@@ -11,11 +11,11 @@ use std::sync::{Arc, Mutex};
 
 use image::RgbImage;
 use serde_json::{Value, json};
-use waypost_core::{Deadline, Point, Rect, Result, WindowId};
 use wayland_client::delegate_noop;
 use wayland_client::protocol::wl_seat::WlSeat;
 use wayland_protocols_plasma::fake_input::client::org_kde_kwin_fake_input::OrgKdeKwinFakeInput;
 use wayland_protocols_plasma::keystate::client::org_kde_kwin_keystate::{self, OrgKdeKwinKeystate};
+use waypost_core::{Deadline, Point, Rect, Result, WindowId};
 use xkeysym::Keysym;
 
 use super::bus::{Bus, Interface};

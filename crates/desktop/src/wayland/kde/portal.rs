@@ -59,12 +59,17 @@ async fn request(
 }
 
 /// Gives the socket, and the token for the next time.
-async fn start(conn: &zbus::Connection, token: Option<String>) -> zbus::Result<Option<(OwnedFd, String)>> {
-    let text = |results: &Results, key| results.get(key).and_then(|it| it.downcast_ref::<String>().ok());
+async fn start(
+    conn: &zbus::Connection,
+    token: Option<String>,
+) -> zbus::Result<Option<(OwnedFd, String)>> {
+    let text =
+        |results: &Results, key| results.get(key).and_then(|it| it.downcast_ref::<String>().ok());
     let mut options = HashMap::from([("session_handle_token", Value::from("waypost"))]);
     let created = request(conn, "CreateSession", &options).await?.unwrap_or_default();
     let session = ObjectPath::try_from(text(&created, "session_handle").unwrap_or_default())?;
-    options = [("types", KEYBOARD_AND_POINTER.into()), ("persist_mode", UNTIL_REVOKED.into())].into();
+    options =
+        [("types", KEYBOARD_AND_POINTER.into()), ("persist_mode", UNTIL_REVOKED.into())].into();
     options.extend(token.map(|token| ("restore_token", token.into())));
     request(conn, "SelectDevices", &(&session, &options)).await?;
     options.clear();
@@ -83,7 +88,9 @@ fn open(token: Option<String>, deadline: Deadline) -> Result<Session> {
     let outcome = bus::run(deadline.remaining(), async move { start(&conn, token).await });
     // A revoked token brings the dialog up again, and nothing is sent while that waits.
     let outcome = outcome.map_err(|_| denied("was not allowed in time"))?.map_err(|error| {
-        Error::unavailable(format!("the RemoteDesktop portal of xdg-desktop-portal-kde failed: {error}"))
+        Error::unavailable(format!(
+            "the RemoteDesktop portal of xdg-desktop-portal-kde failed: {error}"
+        ))
     })?;
     let (socket, token) = outcome.ok_or_else(|| denied("was refused"))?;
     write(&token_path(), &token)?;

@@ -39,7 +39,9 @@ impl Seat {
         })?;
         match event {
             Event::Move(to) => {
-                device.interface::<ei::PointerAbsolute>()?.motion_absolute(to.x as f32, to.y as f32);
+                device
+                    .interface::<ei::PointerAbsolute>()?
+                    .motion_absolute(to.x as f32, to.y as f32);
             }
             Event::Button(code, is_down) => {
                 let state = if is_down { ButtonState::Press } else { ButtonState::Released };
@@ -67,7 +69,9 @@ fn listen(socket: UnixStream, seat: &Mutex<Seat>) -> Option<()> {
     for (sequence, event) in (1..).zip(events) {
         let devices = &mut locked(seat).devices;
         match event.ok()? {
-            EiEvent::SeatAdded(it) => it.seat.bind_capabilities(PointerAbsolute | Button | Scroll | Keyboard),
+            EiEvent::SeatAdded(it) => {
+                it.seat.bind_capabilities(PointerAbsolute | Button | Scroll | Keyboard)
+            }
             EiEvent::DeviceResumed(it) => {
                 it.device.device().start_emulating(connection.serial(), sequence);
                 devices.push(it.device);

@@ -13,7 +13,8 @@ use crate::layout;
 use crate::wayland::bus::{Bus, Interface};
 use crate::wayland::compositor::{PATIENCE, failed};
 
-const SCREENSHOT: Interface = (super::KWIN, "/org/kde/KWin/ScreenShot2", "org.kde.KWin.ScreenShot2");
+const SCREENSHOT: Interface =
+    (super::KWIN, "/org/kde/KWin/ScreenShot2", "org.kde.KWin.ScreenShot2");
 /// Qt's formats whose bytes are blue, green, red and one more.
 const BGRX: std::ops::RangeInclusive<u32> = 4..=6;
 
@@ -23,7 +24,9 @@ fn explained(error: zbus::Error) -> Error {
             super::grant::missing("capture the screen")
         }
         zbus::Error::MethodError(name, ..) if name.contains("DBus.Error.Unknown") => {
-            Error::unsupported("KWin captures only when it draws with OpenGL, which it does not here")
+            Error::unsupported(
+                "KWin captures only when it draws with OpenGL, which it does not here",
+            )
         }
         _ => failed(error),
     }

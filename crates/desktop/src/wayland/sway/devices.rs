@@ -9,7 +9,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rustix::time::{ClockId, clock_gettime};
-use waypost_core::{Deadline, Rect, Result};
 use wayland_client::delegate_noop;
 use wayland_client::protocol::wl_keyboard::KeymapFormat;
 use wayland_client::protocol::wl_pointer::{Axis, AxisSource, ButtonState};
@@ -18,6 +17,7 @@ use wayland_protocols_misc::zwp_virtual_keyboard_v1::client::zwp_virtual_keyboar
 use wayland_protocols_misc::zwp_virtual_keyboard_v1::client::zwp_virtual_keyboard_v1::ZwpVirtualKeyboardV1;
 use wayland_protocols_wlr::virtual_pointer::v1::client::zwlr_virtual_pointer_manager_v1::ZwlrVirtualPointerManagerV1;
 use wayland_protocols_wlr::virtual_pointer::v1::client::zwlr_virtual_pointer_v1::ZwlrVirtualPointerV1;
+use waypost_core::{Deadline, Rect, Result};
 use xkeysym::Keysym;
 
 use crate::wayland::client::{Client, State};
@@ -68,7 +68,8 @@ fn strokes_with(loans: &[Keysym]) -> Strokes {
     strokes.typing.extend(others.chain((F13..).zip(loans.iter().copied())).map(plain));
     for (first, lower, upper) in ROWS {
         for (shift, row) in [(false, lower), (true, upper)] {
-            let stroke = |(code, it)| (Keysym::from_char(it), Stroke { code, shift, alt_gr: false });
+            let stroke =
+                |(code, it)| (Keysym::from_char(it), Stroke { code, shift, alt_gr: false });
             strokes.typing.extend((first..).zip(row.chars()).map(stroke));
         }
     }
@@ -122,7 +123,8 @@ impl Devices {
 
     fn upload(&self) -> Result<()> {
         let file = rustix::fs::memfd_create("waypost", rustix::fs::MemfdFlags::CLOEXEC);
-        let (mut file, text) = (std::fs::File::from(file.map_err(failed)?), keymap_with(&self.loans));
+        let (mut file, text) =
+            (std::fs::File::from(file.map_err(failed)?), keymap_with(&self.loans));
         file.write_all(text.as_bytes()).map_err(failed)?;
         self.keyboard.keymap(KeymapFormat::XkbV1.into(), file.as_fd(), text.len() as u32);
         self.keyboard.modifiers(self.modifiers, 0, 0, 0);
@@ -175,7 +177,10 @@ impl Devices {
                 // In quarters of a unit, and a quarter into the pixel, so that no rounding leaves it.
                 Event::Move(to) => {
                     let inside = |at: i32, start, length: i32| {
-                        (at.saturating_sub(start).min(length - 1).max(0) as u32 * 4 + 1, length as u32 * 4)
+                        (
+                            at.saturating_sub(start).min(length - 1).max(0) as u32 * 4 + 1,
+                            length as u32 * 4,
+                        )
                     };
                     let (x, width) = inside(to.x, all.x, all.width);
                     let (y, height) = inside(to.y, all.y, all.height);

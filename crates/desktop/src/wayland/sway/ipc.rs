@@ -81,7 +81,8 @@ impl Node {
             window.maximized = node.fullscreen_mode != 0;
             // sway names no window's parent, but floats each that has one.
             let earlier = found.iter().filter(|it| it.0.pid == node.pid && it.0.id < node.id);
-            window.owner = earlier.min_by_key(|it| it.0.id).filter(|_| floats).map(|it| it.0.window_id());
+            window.owner =
+                earlier.min_by_key(|it| it.0.id).filter(|_| floats).map(|it| it.0.window_id());
             if window.owner.is_some() {
                 window.kind = WindowKind::Dialog;
             }
@@ -100,7 +101,8 @@ impl Ipc {
         let name = format!(".{}.sock", client.pid.unwrap_or_default());
         let is_usual = |it: &str| it.starts_with("sway-ipc.") && it.ends_with(&name);
         let usual = files.into_iter().flatten().flatten();
-        let usual = usual.filter(|it| is_usual(&it.file_name().to_string_lossy())).map(|it| it.path());
+        let usual =
+            usual.filter(|it| is_usual(&it.file_name().to_string_lossy())).map(|it| it.path());
         let paths = usual.chain(std::env::var_os("SWAYSOCK").map(PathBuf::from));
         let mut streams = paths.filter_map(|path| UnixStream::connect(path).ok());
         let stream = streams.find(|it| peer(it) == client.pid);

@@ -65,7 +65,7 @@ impl Compositor for Sway {
         Ok(None)
     }
 
-    fn has_every_key(&self) -> bool {
+    fn lends_keys(&self) -> bool {
         true
     }
 

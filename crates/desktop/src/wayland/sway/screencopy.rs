@@ -6,7 +6,6 @@ use std::os::unix::fs::FileExt;
 
 use image::RgbImage;
 use image::imageops::{self, FilterType};
-use waypost_core::{Error, Rect, Result};
 use wayland_client::protocol::wl_buffer::WlBuffer;
 use wayland_client::protocol::wl_output::Transform;
 use wayland_client::protocol::wl_shm::{Format, WlShm};
@@ -16,6 +15,7 @@ use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_frame_v1::{
     Event, Flags, ZwlrScreencopyFrameV1,
 };
 use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_manager_v1::ZwlrScreencopyManagerV1;
+use waypost_core::{Error, Rect, Result};
 
 use crate::wayland::client::{Client, Output, State, on_event};
 use crate::wayland::compositor::failed;
@@ -77,7 +77,11 @@ pub(super) struct Screencopy {
 impl Screencopy {
     pub(super) fn new(client: &Client) -> Result<Self> {
         let file = rustix::fs::memfd_create("waypost", rustix::fs::MemfdFlags::CLOEXEC);
-        Ok(Self { manager: client.bind(1)?, shm: client.bind(1)?, file: file.map_err(failed)?.into() })
+        Ok(Self {
+            manager: client.bind(1)?,
+            shm: client.bind(1)?,
+            file: file.map_err(failed)?.into(),
+        })
     }
 
     fn copy(&self, client: &Client, frame: &ZwlrScreencopyFrameV1) -> Result<RgbImage> {

@@ -200,8 +200,10 @@ fn fit_of_name(
         |word: &Word| evidence.has_colour && instruction.colour.as_ref() == Some(&word.term.text);
     let is_bare = heads().all(|(word, _)| weight(word) < 0.5 || is_colour(word));
     let meaning = evidence.cosine.map_or(0.0, |cosine| ((cosine - 0.25) / 0.6).clamp(0.0, 1.0));
-    let is_touched =
-        said.iter().zip(&in_name).any(|(word, alike)| *alike > 0.0 && (is_bare || word.term.weight() > 0.1));
+    let is_touched = said
+        .iter()
+        .zip(&in_name)
+        .any(|(word, alike)| *alike > 0.0 && (is_bare || word.term.weight() > 0.1));
     let by_kind = is_of_kind && instruction.asks_by_grammar();
     if !(is_touched || by_kind || meaning > 0.0)
         || !is_bare && is_opposite(&said, &in_name, &name, &in_said)
