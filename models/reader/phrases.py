@@ -72,6 +72,19 @@ class Phrases:
             text += rng.choice([self._word, self._word, self._number])() + rng.choice("..//-_")
         return text + rng.choice([self._word(), "com", "org", "txt", "html", "pdf", "c", "js"])
 
+    def shell(self) -> str:
+        """A piece of a terminal's line: hashes, flags and operators between words."""
+        rng = self.rng
+        pieces = [
+            "".join(rng.choices("0123456789abcdef", k=rng.randint(6, 16))),
+            rng.choice(["-", "--", "$", "./", "~/"]) + self._word(),
+            rng.choice(["=", "=", "==", "+", "-", "*", "->", "$", "#", ">", "&&", "/"]),
+            self._token(),
+            self._number(),
+        ]
+        text = " ".join(rng.sample(pieces, rng.randint(1, 3)))
+        return "".join(c for c in text if c in ALPHABET) or "a"
+
     def _token(self) -> str:
         rng = self.rng
         pick = rng.random()

@@ -59,8 +59,9 @@ def normalise(grey: Plane, box: Box) -> tuple[Plane, int, float]:
 class Synth:
     """A seeded stream of samples."""
 
-    def __init__(self, sources: list[Source], seed: int, addresses: float) -> None:
-        self.addresses = addresses
+    def __init__(self, sources: list[Source], seed: int, addresses: float, harsh: bool) -> None:
+        self.addresses, self.harsh = addresses, harsh
+        self.fixed_fonts = [s for s in sources if s.kind in ("mono", "bitmap")]
         self.rng = Random(seed)
         self.fonts = [s for s in sources if s.kind in ("text", "mono", "bitmap")]
         self.weights = list(np.cumsum([s.weight for s in self.fonts]))
@@ -87,6 +88,8 @@ class Synth:
         rng = self.rng
         if self.addresses and rng.random() < self.addresses:
             return self.phrases.address()
+        if self.harsh and rng.random() < 0.03:
+            return rng.choice("=+-*/<>%#$&?:~")
         if rng.random() < 0.07:
             return ICON * rng.choice([1, 1, 1, 2, 3])
         text = self.phrases.phrase()
@@ -197,9 +200,12 @@ class Synth:
     def _label(self) -> Sample | None:
         rng = self.rng
         source = rng.choices(self.fonts, cum_weights=self.weights)[0]
+        is_terminal = self.harsh and rng.random() < 0.12
+        source = rng.choice(self.fixed_fonts) if is_terminal else source
         hinted = bool(source.size) or rng.random() < 0.55
         font = face(source.path, source.size or (rng.choice(HINTED_SIZES) if hinted else MASTER))
-        canvas, classes, centres = self._set(self._text(), font)
+        text = self.phrases.shell() if is_terminal else self._text()
+        canvas, classes, centres = self._set(text, font)
         if not classes:
             return None
         alpha = plane(canvas) / np.float32(255)
@@ -223,7 +229,7 @@ class Synth:
         )
         self._underline(alpha, size, centres)
         left, top, right, bottom = ink_box(alpha, rng.uniform(0.1, 0.3))
-        if bottom - top < 4:
+        if bottom - top < (2 if self.harsh else 4):
             return None
         jitter = (0, 0, 0, 0, 0, 0, 1, 1, -1, round(size / 7), rng.randint(0, round(size / 3)))
         box = (
@@ -298,9 +304,10 @@ class Synth:
         pick = rng.random()
         if pick < 0.06:
             grey = plane(cv2.GaussianBlur(grey, (0, 0), rng.uniform(0.3, 0.35 + size / 45)))
-        elif pick < 0.1:
+        elif pick < (0.3 if self.harsh else 0.1):
             image = np.clip(grey + 90, 0, 255).astype(np.uint8)
-            _, data = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, rng.randint(55, 90)])
+            quality = rng.randint(40 if self.harsh else 55, 90)
+            _, data = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])
             grey = plane(cv2.imdecode(data, cv2.IMREAD_GRAYSCALE))
         return plane(grey)
 

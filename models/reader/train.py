@@ -33,12 +33,14 @@ class Stage:
     batches: int  # In one step.
     anchoring: float  # At the start.
     addresses: float  # Their share of the samples.
+    harsh: bool = False  # With many samples from terminals, of lone symbols, and in JPEG.
 
 
 # Batch normalisation makes a quick start. But a batch holds crops of one width, so its statistics
 # differ from those that the finished reader uses; the second stage trains without it.
 ROUGH = Stage(5649, 15000, 0.02, 6e-3, 0.03, 5120, 1, 1.0, 0.0)
 FINE = Stage(9500, 9500, 0.005, 1.5e-3, 0.01, 3072, 2, 0.0, 0.04)
+HARSH = Stage(6000, 6000, 0.0025, 8e-4, 0.01, 3072, 2, 0.0, 0.04, harsh=True)
 
 
 class Muon:
@@ -107,7 +109,7 @@ def losses(model: Reader, batch: list[Sample], anchoring: float) -> tuple[Tensor
 
 def train(model: Reader, stage: Stage, cache: Path, out: Path, seed: int) -> None:
     """Run one stage, exporting as it goes."""
-    rng, synth = Random(seed), Synth(unpack(cache), seed, stage.addresses)
+    rng, synth = Random(seed), Synth(unpack(cache), seed, stage.addresses, stage.harsh)
     for weight in model.parameters():
         if weight.dim() == 4:
             weight.data = weight.data.contiguous(memory_format=torch.channels_last)
@@ -148,12 +150,13 @@ def train(model: Reader, stage: Stage, cache: Path, out: Path, seed: int) -> Non
 
 
 def main() -> None:
-    """Run both stages."""
+    """Run the stages."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache/waypost-fonts")
     built_in = Path(__file__).parents[2] / "crates/vision/models/reader.onnx"
     parser.add_argument("--out", type=Path, default=built_in)
     parser.add_argument("--rough", type=Path, help="the first stage's result, to skip that stage")
+    parser.add_argument("--fine", type=Path, help="the second stage's result, to skip two stages")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     cache, out, seed = arguments.cache, arguments.out, arguments.seed
@@ -161,9 +164,11 @@ def main() -> None:
     torch.set_flush_denormal(True)
     torch.manual_seed(seed)
     cv2.setNumThreads(0)
-    if not arguments.rough:
+    if not (arguments.rough or arguments.fine):
         train(Reader(), ROUGH, cache, out, seed)
-    train(load(arguments.rough or out), FINE, cache, out, seed + 1)
+    if not arguments.fine:
+        train(load(arguments.rough or out), FINE, cache, out, seed + 1)
+    train(load(arguments.fine or out), HARSH, cache, out, seed + 2)
 
 
 if __name__ == "__main__":
