@@ -102,12 +102,12 @@ def test_a_recorded_job_replays_at_another_size(fixture_app, tmp_path):
         await call(client, "click_element", selector=await ref("Archive"))
         await call(client, "click_menu", path="File > Print")
         await call(client, "click_element", selector="Ask")
-        await call(client, "click_element", selector=await ref("role:button name:Yes"))
+        await call(client, "click_element", selector=await ref("Don't Keep"))
 
     session(work, flags=["--save-steps", str(saved)])
     recorded, text = app.inputs(), saved.read_text()
     assert not re.search(r'hunter2|Nowhere|@[a-z]\d|"x"|window_id', text), text
-    assert "canvas Export" in recorded and recorded[-1] == "answered Yes"
+    assert "canvas Export" in recorded and recorded[-1] == "answered 1"
     app.close()
     again = fixture_app("gtk3")
     ok("window", "resize", "1100x950")

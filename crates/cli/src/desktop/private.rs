@@ -68,11 +68,24 @@ fn authority() -> std::io::Result<Vec<u8>> {
     Ok([&ANY_FAMILY[..], &counted.concat()].concat())
 }
 
+/// Xvfb writes no lock file for a display that it has chosen itself, and a Wayland compositor that
+/// starts later would then take that display's socket away.
+fn lock_display(number: &str, server: u32) -> Option<tempfile::TempPath> {
+    let (mut file, path) =
+        (tempfile::NamedTempFile::new_in("/tmp").ok()?, format!("/tmp/.X{number}-lock"));
+    writeln!(file, "{server:10}").ok()?;
+    file.as_file().set_permissions(std::fs::Permissions::from_mode(0o444)).ok()?;
+    file.persist(&path).ok()?;
+    tempfile::TempPath::try_from_path(path).ok()
+}
+
 struct Desktop {
     folder: tempfile::TempDir,
     variables: Vec<(&'static str, OsString)>,
     /// Each leads a process group, so that its children end with it.
     parts: Vec<Child>,
+    /// The display's lock file, which goes after the parts.
+    lock: Option<tempfile::TempPath>,
 }
 
 impl Drop for Desktop {
@@ -140,7 +153,7 @@ impl Desktop {
     fn new(home: Option<&Path>) -> std::io::Result<Self> {
         let private = std::fs::Permissions::from_mode(0o700);
         let folder = tempfile::Builder::new().prefix("waypost-").permissions(private).tempdir()?;
-        let mut desktop = Self { folder, variables: Vec::new(), parts: Vec::new() };
+        let mut desktop = Self { folder, variables: Vec::new(), parts: Vec::new(), lock: None };
         let (runtime, authority_file) = (desktop.path("run"), desktop.path("authority"));
         let home = home.map_or(Ok(desktop.path("home")), std::path::absolute)?;
         for folder in [&home, &runtime] {
@@ -194,7 +207,9 @@ impl Desktop {
         server.arg("-auth").arg(self.path("authority"));
         let printed = |it: &Self| std::fs::read_to_string(it.path("out")).unwrap_or_default();
         self.start(server, "xvfb", |it| printed(it).ends_with('\n')).await?;
-        self.variables.push(("DISPLAY", format!(":{}", printed(self).trim()).into()));
+        let number = printed(self).trim().to_owned();
+        self.lock = self.parts.last().and_then(|server| lock_display(&number, server.id()));
+        self.variables.push(("DISPLAY", format!(":{number}").into()));
 
         let mut bus = self.command("dbus-daemon");
         bus.arg("--nofork").arg("--config-file").arg(self.path("bus.xml"));

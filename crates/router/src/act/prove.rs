@@ -41,6 +41,8 @@ const READING_BACK: Duration = Duration::from_millis(1500);
 const GLANCING_BACK: Duration = Duration::from_millis(300);
 /// How long a painted control gets to show its new state. This outlasts a caret, which spoils a reading.
 const REPAINTING: Duration = Duration::from_millis(800);
+/// The same, while it shows its old state. An app that takes no pings may not have had the input yet.
+const SLOW_REPAINTING: Duration = Duration::from_secs(3);
 
 /// What counts as the effect of one kind of action.
 #[derive(Clone, Copy)]
@@ -408,10 +410,15 @@ pub(super) async fn read_back_painted(
     expected: impl Fn(&Element) -> bool,
 ) -> Option<Element> {
     wait_for_app(call, scope).await;
-    let mut backoff = Backoff::new(call, call.deadline.share(60).capped(REPAINTING));
+    let mut backoff = Backoff::new(call, call.deadline.share(60).capped(SLOW_REPAINTING));
+    let usual = call.deadline.capped(REPAINTING);
     loop {
         let now = locate::read_again(call, scope, element, sought).await;
-        if now.as_ref().is_some_and(&expected) || !backoff.sleep().await {
+        let is_as_before = now.as_ref().is_some_and(|it| {
+            it.value == element.value && it.is(States::CHECKED) == element.is(States::CHECKED)
+        });
+        let is_over = now.as_ref().is_some_and(&expected) || usual.expired() && !is_as_before;
+        if is_over || !backoff.sleep().await {
             return now;
         }
     }

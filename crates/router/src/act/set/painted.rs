@@ -24,7 +24,7 @@ use crate::types::{Effect, Failure, Reply, Result};
 use crate::wait::{Backoff, Needs};
 
 /// How long a drop-down box gets to paint its list.
-const OPENING: Duration = Duration::from_millis(800);
+const OPENING: Duration = Duration::from_secs(2);
 
 /// What a click on a drop-down box or a field has brought up.
 enum Opened {
@@ -56,18 +56,21 @@ async fn new_texts(call: &Call, ready: &Ready, before: &Capture) -> Result<Vec<E
     Ok(texts)
 }
 
-async fn opened(call: &Call, ready: &Ready) -> Result<Opened> {
+/// Waits for a list that shows `option`. Other texts may be the late repaint of an earlier action.
+async fn opened(call: &Call, ready: &Ready, option: &str) -> Result<Opened> {
     let mut backoff = Backoff::new(call, call.deadline.share(40).capped(OPENING));
     loop {
         locate::until_still(call, ready.control.window().bounds, call.deadline).await?;
         if has_opened_window(call, ready).await? {
             return Ok(Opened::Window);
-        } else if let Some(before) = ready.baseline.picture()
-            && let texts @ [_, _, ..] = &new_texts(call, ready, before).await?[..]
-        {
-            return Ok(Opened::Painted(texts.to_vec()));
-        } else if !backoff.sleep().await {
-            return Ok(Opened::Nothing);
+        }
+        let texts = match ready.baseline.picture() {
+            Some(before) => new_texts(call, ready, before).await?,
+            None => Vec::new(),
+        };
+        let has_option = texts.iter().any(|it| text::fold(&it.name).contains(&text::fold(option)));
+        if has_option && texts.len() > 1 || !backoff.sleep().await {
+            return Ok(if texts.len() > 1 { Opened::Painted(texts) } else { Opened::Nothing });
         }
     }
 }
@@ -128,13 +131,31 @@ fn is_cut_from(shown: &str, option: &str) -> bool {
     text::fold(option).starts_with(text::bare(&text::fold(shown)))
 }
 
-/// The key that makes a field keep a number. One that became an editor only on the click, which
-/// repainted it wholly, stays one until Enter. In any other, Enter could press a default button.
+/// Whether a field's text has left its middle for its start, as when a button becomes an editor.
+/// A selection that comes or goes repaints it as well, and moves nothing.
+fn text_has_jumped(before: &Capture, now: &Capture, field: Rect) -> bool {
+    let Rect { x, y, width, height, .. } = field.grow(-3);
+    let span = |from: i32, to: i32| {
+        Rect::new(x + width * from / 100, y, width * (to - from) / 100, height)
+    };
+    let has_ink = |picture: &Capture, part| picture.edge_count(part) > 8;
+    has_ink(before, span(35, 65))
+        && !has_ink(before, span(14, 22))
+        && has_ink(now, span(0, 22))
+        && now.likeness(before, span(0, 100)) < 0.3
+}
+
+/// The key that makes a field keep a number. One that became an editor only on the click stays one
+/// until Enter. In any other, Enter could press a default button.
 async fn committing_key(call: &Call, ready: &Ready) -> Result<Key> {
-    let inside = ready.control.element.bounds.grow(-3);
-    let Some(before) = ready.baseline.picture() else { return Ok(Key::Tab) };
+    let is_main = ready.control.window().kind == WindowKind::Normal;
+    let Some(before) = ready.baseline.picture().filter(|_| is_main) else { return Ok(Key::Tab) };
     let now = call.screen.capture(before.area).await?;
-    Ok(if now.likeness(before, inside) < 0.3 { Key::Enter } else { Key::Tab })
+    Ok(if text_has_jumped(before, &now, ready.control.element.bounds) {
+        Key::Enter
+    } else {
+        Key::Tab
+    })
 }
 
 async fn fill(call: &Call, ready: Ready, witness: FocusWitness, value: &str) -> Result<Reply> {
@@ -209,7 +230,7 @@ pub(super) async fn set(
     };
     // A drop-down box may look like a field until it is clicked, and a field may have an arrow.
     let opened = if is_list {
-        opened(call, &ready).await?
+        opened(call, &ready, value).await?
     } else if has_opened_window(call, &ready).await? {
         Opened::Window
     } else {
@@ -228,4 +249,26 @@ pub(super) async fn set(
         }
     }
     prove_choice(call, &ready, value).await
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A field of 100 by 24 with a text of 20 pixels at `left`, perhaps selected.
+    fn field(left: u32, is_selected: bool) -> Capture {
+        Capture::of_image(image::RgbImage::from_fn(100, 24, |x, y| {
+            let is_text = (left..left + 20).contains(&x) && (6..18).contains(&y);
+            let level = if is_text && (x + y) % 3 == 0 { 230 } else { 30 };
+            [if is_text && is_selected { 255 - level } else { level }; 3].into()
+        }))
+    }
+
+    #[test]
+    fn only_a_text_that_jumps_to_the_start_calls_for_enter() {
+        let has_jumped = |before, now| text_has_jumped(&before, &now, Rect::new(0, 0, 100, 24));
+        assert!(has_jumped(field(40, false), field(5, true)));
+        assert!(!has_jumped(field(5, true), field(5, false)));
+        assert!(!has_jumped(field(40, false), field(40, true)));
+    }
 }
