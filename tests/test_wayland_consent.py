@@ -60,7 +60,9 @@ def test_kwin_grants_one_program(tmp_path):
     with compositor("kde"), fixture("gtk3", tmp_path) as app:
         other = shutil.copy(PROGRAM, tmp_path)
         for words in (["screenshot", tmp_path / "shot.png"], ["press", "Tab", "Enter"]):
-            done = subprocess.run([other, *words, "--timeout=30s", *app.target], capture_output=True)
+            done = subprocess.run(
+                [other, *words, "--timeout=30s", *app.target], capture_output=True
+            )
             assert f"error[permission_denied]: KWin does not let {other}".encode() in done.stderr
         assert app.inputs() == []
 

@@ -1,4 +1,4 @@
-"""Without set-up under a Wayland compositor, X11 windows work and native ones are refused with the reason."""
+"""Without set-up, XWayland windows work and native ones are refused with the remedy."""
 
 import json
 import os

@@ -116,6 +116,45 @@ def outside(control: Control, start: int, length: int) -> list[Control]:
     return [control._replace(role="cut", x=a, width=b - a) for a, b in spans if b > a]
 
 
+def label_end(brightness: Bytes, x: int, y: int, height: int) -> int:
+    """The column at which the text that follows a toggle's mark at `x` ends."""
+    line = brightness[y : y + height, x : x + 260].astype(np.int16)
+    columns = np.flatnonzero((np.ptp(line, axis=0) > 25) if line.size else [])
+    if not columns.size or columns[0] > 20:
+        return x
+    return x + int(np.split(columns, np.flatnonzero(np.diff(columns) > 14) + 1)[0][-1])
+
+
+def touch(brightness: Bytes, control: Control, rng: Random) -> None:
+    """Paints a hover's tint or a focus ring. Whatever Waypost acts on has one or both."""
+    x, y, width, height = map(int, control[1:5])
+    if min(x, y) < 5 or control.role not in ("button", "icon", "dropdown", "check", "radio"):
+        return
+    inset = rng.randint(2, 5)
+    whole, ring = (
+        (x, y, x + width, y + height),
+        (x + inset, y + inset, x + width - inset, y + height - inset),
+    )
+    if control.role in HAS_STATE:
+        end = label_end(brightness, x + width + 2, y, height)
+        whole = (x - inset, y - inset, end + inset, y + height + inset)
+        ring = (x + width + 2, y - inset, end + 2, y + height + inset)
+    area = brightness[whole[1] : whole[3], whole[0] : whole[2]]
+    if not area.size:
+        return
+    ground = int(np.median(area))
+    if rng.random() < 0.6:
+        tinted = np.clip(area.astype(np.int16) + rng.choice([-1, 1]) * rng.randint(6, 22), 0, 255)
+        np.copyto(area, tinted.astype(np.uint8), where=np.abs(area - np.int16(ground)) < 12)
+    inside = brightness[ring[1] : ring[3], ring[0] : ring[2]]
+    if rng.random() < 0.6 and min(inside.shape) > 6:
+        ink, step = (
+            ground + rng.randint(50, 127) * (1 if ground < 128 else -1),
+            rng.choice([1, 2, 2]),
+        )
+        inside[[0, -1], ::step] = inside[::step, [0, -1]] = ink
+
+
 def targets(controls: list[Control], size: tuple[int, int]) -> Floats:
     """For each cell: role, its weight, on (or -1), disabled, and the distances to four edges.
 
@@ -190,6 +229,9 @@ class Samples:
             )
             for c in screen.controls
         ]
+        for control in placed:
+            if rng.random() < 0.2:
+                touch(brightness, control, rng)
         if rng.random() < 0.17:
             length = rng.randint(size[0] // 3, size[0] * 2 // 3)
             start = rng.choice([0, size[0] - length])

@@ -1,6 +1,8 @@
 """Trains the control recogniser on one thread, and writes controls.onnx.
 
 Usage: python models/controls/train.py CACHE [STEPS]
+
+If CACHE holds an earlier run's weights, this goes on from them, more gently.
 """
 
 import copy
@@ -68,8 +70,14 @@ def main(cache: Path, steps: int) -> None:
     torch.set_flush_denormal(True)
     cv2.setNumThreads(1)
     torch.manual_seed(0)
-    samples = Samples([load(path) for path in sorted(cache.glob("screens/*.tsv"))], seed=0)
-    model = Network()
+    screens = []
+    for path in sorted(cache.glob("screens/*.tsv")):
+        # These toolkits have few themes, and so few screens.
+        screens += [load(path)] * (3 if path.name.startswith(("tk", "swing")) else 1)
+    samples, model, pace = Samples(screens, seed=steps), Network(), 1.0
+    if (cache / "controls.pt").exists():
+        model.load_state_dict(torch.load(cache / "controls.pt"))
+        pace = 0.35
     for parameter in model.parameters():
         if parameter.dim() == 4:
             parameter.data = parameter.data.contiguous(memory_format=torch.channels_last)
@@ -85,7 +93,7 @@ def main(cache: Path, steps: int) -> None:
         parts = losses(cells, torch.from_numpy(np.stack(wanted)))
         model.zero_grad()
         torch.autograd.backward(parts[:4].sum())
-        rate = min(step / 100, 1, 1.4 * (1 - step / steps) + 0.005)
+        rate = pace * min(step / 100, 1, 1.4 * (1 - step / steps) + 0.005)
         adam.param_groups[0]["lr"] = 3e-3 * rate
         adam.step()
         for kernel, momentum in kernels.items():

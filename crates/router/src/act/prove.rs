@@ -7,7 +7,8 @@
 use std::time::Duration;
 
 use waypost_core::{
-    Capture, Deadline, Element, Engine, Hints, Point, Rect, Scope, Tiles, Window, WindowKind,
+    Capture, Deadline, Element, Engine, Hints, Point, Rect, Scope, States, Tiles, Window,
+    WindowKind,
 };
 
 use crate::locate::{self, Look};

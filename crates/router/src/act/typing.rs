@@ -166,8 +166,7 @@ pub(super) async fn read_painted_back(
         return ready.reply(call, Effect::Confirmed).await;
     }
     // A mask is read as a row of like letters, or as none.
-    let is_readable =
-        |it: &String| it.chars().any(|c| Some(c) != it.chars().next() && c.is_alphanumeric());
+    let is_readable = |it: &String| it.chars().any(|c| !it.starts_with(c) && c.is_alphanumeric());
     let text = now.and_then(|it| it.value).filter(|it| is_readable(it) || is_number(it));
     if text.is_some() {
         call.note("the field's text was read from pixels by OCR, and may be misread");

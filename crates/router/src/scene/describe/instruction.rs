@@ -311,7 +311,7 @@ impl Instruction {
                 self.down = Some((f32::from(text.starts_with(['b', 'l'])), at));
             } else if is_about_it && is_among("left leftmost right rightmost", &text) {
                 self.across = Some((f32::from(text.starts_with('r')), at));
-            } else if is_head && text == "bar" || text == "input" && is_head {
+            } else if is_head && is_among("bar input", &text) {
                 self.kind = self.kind.or((text == "input"
                     || self.words[..at].last().is_some_and(|it| it.term.text == "search"))
                 .then_some(Kind::Field));

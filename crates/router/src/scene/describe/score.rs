@@ -66,7 +66,7 @@ fn agreement(kind: Option<Kind>, element: &Element) -> f32 {
     let is_command = |role| {
         matches!(role, Role::Button | Role::Link | Role::MenuItem | Role::Tab | Role::ListItem)
     };
-    let is_text = !element.is_actionable() && !(is_painted && is_icon);
+    let is_text = !(element.is_actionable() || is_painted && is_icon);
     match kind {
         None if is_text && !is_painted => 0.8,
         None => {
