@@ -128,9 +128,9 @@ impl Desktop for Quartz {
         super::overlay::show(&fills, &self.monitors()?)
     }
 
-    fn blind_spot(&self) -> Option<String> {
-        ensure_screen_recording()
-            .err()
-            .map(|error| format!("window titles are hidden, because {error}"))
+    fn blind_spot(&self) -> Option<Error> {
+        ensure_screen_recording().err().map(|error| {
+            Error::new(error.code, format!("window titles are hidden, because {error}"))
+        })
     }
 }

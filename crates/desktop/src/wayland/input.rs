@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use waypost_core::{
-    Button, CancellationToken, Chord, Deadline, Desktop, Error, ErrorCode, Input, Key, Point, Rect,
-    Result, WindowId,
+    Button, CancellationToken, Chord, Deadline, Desktop, Error, Input, Key, Point, Rect, Result,
+    WindowId,
 };
 use xkeysym::Keysym;
 
@@ -71,11 +71,7 @@ impl Wayland {
                 std::thread::sleep(CLICK_PACE);
             }
             if on.is_some() && self.window_at(at)?.map(|top| (top.id, top.bounds)) != on {
-                let why = "the window moved, closed or was covered";
-                return Err(match click {
-                    0 => Error::new(ErrorCode::Covered, format!("{why} just before the click")),
-                    _ => Error::failed(format!("{why} after {click} of {count} clicks")),
-                });
+                return Err(crate::stack::displaced(click, count));
             }
             self.compositor.send(&[Event::Button(code, true), Event::Button(code, false)])?;
         }

@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use waypost_core::{Button, Deadline, Error, ErrorCode, Point, Rect, Result, WindowId};
+use waypost_core::{Button, Deadline, Error, Point, Rect, Result, WindowId};
 use x11rb::protocol::xproto::{
     BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, KeyButMask, MOTION_NOTIFY_EVENT,
 };
@@ -100,11 +100,7 @@ impl X11 {
                 std::thread::sleep(CLICK_PACE);
             }
             if !self.tap_on(on, at, logical)? {
-                let why = "the window moved, closed or was covered";
-                return Err(match click {
-                    0 => Error::new(ErrorCode::Covered, format!("{why} just before the click")),
-                    _ => Error::failed(format!("{why} after {click} of {count} clicks")),
-                });
+                return Err(crate::stack::displaced(click, count));
             }
         }
         self.wait_until_released()
