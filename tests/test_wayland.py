@@ -82,6 +82,18 @@ def test_a_covered_window_on_the_second_monitor_is_raised(editor, tmp_path):
     assert not windows(editor.title)
 
 
+def test_an_overlay_is_drawn_only_where_captures_leave_it_out(desktop, editor):
+    if desktop != "gnome":
+        refused("unsupported", "highlight", "Export", *editor.target, timeout="30s")
+        return
+    command = [PROGRAM, "highlight", "Export", "--duration", "60s", "--timeout", "40s"]
+    with subprocess.Popen([*command, *editor.target], stdout=subprocess.PIPE) as drawing:
+        assert b"Export" in drawing.stdout.readline()
+        assert ok("click", "Export", *editor.target)["element"]["name"] == "Export"
+        drawing.kill()
+    assert editor.inputs() == ["canvas Export"]
+
+
 @pytest.mark.parametrize("toolkit", ["gtk4", "qt"])
 def test_other_toolkits_are_placed(desktop, toolkit, tmp_path):
     with fixture(toolkit, tmp_path) as app:
