@@ -139,7 +139,7 @@ def test_bad_input_names_its_cause_and_nothing_is_sent(fixture_app, tmp_path, pi
         assert cause in refused(code, *arguments, timeout="40s")["message"], arguments
     assert "DISPLAY" in refused("engine_unavailable", "click", "Apply", env=NO_DISPLAY)["message"]
     wayland = NO_DISPLAY | {"WAYLAND_DISPLAY": "wayland-none"}
-    assert "Wayland" in refused("unsupported", "click", "Apply", env=wayland)["message"]
+    assert "compositor" in refused("engine_unavailable", "click", "Apply", env=wayland)["message"]
 
     done = run("click", "Apply", "--timeout", "soon")
     assert (done.returncode, done.stdout) == (2, "")

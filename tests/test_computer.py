@@ -96,8 +96,9 @@ def for_gemini(at, size):
 
 
 def valid_tool_result(result):
-    # The list of blocks is checked as it is read.
-    block = TypeAdapter(anthropic.types.ToolResultBlockParam).validate_python(result)
+    # The list of blocks is checked as it is read, so the adapter must live until then.
+    adapter = TypeAdapter(anthropic.types.ToolResultBlockParam)
+    block = adapter.validate_python(result)
     assert [part["type"] for part in block["content"]] == ["text", "image"]
 
 

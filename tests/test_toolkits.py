@@ -130,7 +130,7 @@ def test_a_palette_counts_as_part_of_its_window(fixture_app):
 
 def test_an_element_out_of_view_is_scrolled_to(fixture_app):
     app = fixture_app("gtk3")
-    ok("click", "Track 15", *app.target)
+    assert ok("click", "Track 15", *app.target)["element"]["source"] == "tree"
     ok("click", "Track 1", *app.target)
     assert [event for event in app.inputs() if event != "scrolled"] == [
         "clicked Track 15",

@@ -57,3 +57,13 @@ def test_a_tiny_target_in_a_page(desktop, browser, tmp_path):
             page.ask("veil.remove()")
             ok("type", "Own", "aé日😀", *page.target)
             assert page.ask("own.value") == "aé日😀"
+
+
+@pytest.mark.parametrize("name", ["gnome", "kde"])
+def test_xwayland_without_set_up(name, tmp_path):
+    x11 = {"GDK_BACKEND": "x11"}
+    with compositor(name, "--no-setup"), fixture("gtk3", tmp_path, env=x11) as app:
+        ok("click", "Export", *app.target)
+        ok("window", "minimize", *app.target)
+        ok("type", "Email", "é", "--via", "tree", *app.target)
+        assert app.inputs() == ["canvas Export", "email=é"]

@@ -87,9 +87,10 @@ pub(crate) fn choose() -> Result<Arc<dyn Desktop>> {
     if !is_own && let Some(x11) = X11::connect().ok().filter(|it| !it.is_xwayland()) {
         return Ok(x11);
     }
-    let (client, consent) = (Arc::new(client?), Consent::load()?);
-    let kind = match granted(&client, &consent) {
-        Ok(kind) => kind,
+    let consent = Consent::load()?;
+    // A sandbox may pass on XWayland's socket and not the compositor's.
+    let (kind, client) = match client.and_then(|it| Ok((granted(&it, &consent)?, Arc::new(it)))) {
+        Ok(chosen) => chosen,
         Err(why) => {
             let x11 = X11::connect().map_err(|_| why.clone())?;
             x11.note_blind_spot(why, consent);

@@ -81,6 +81,13 @@ async fn accept_button(call: &Call, chooser: &Window) -> Result<Query> {
     }))
 }
 
+/// Puts `path` in place of the focused field's text.
+async fn type_path(keyboard: &mut Keyboard<'_>, path: &str) -> Result<()> {
+    keyboard.chord(Chord::select_all()).await?;
+    keyboard.text(path, false).await?;
+    keyboard.let_text_arrive().await
+}
+
 async fn answer(
     transaction: &mut Transaction<'_>,
     keyboard: &mut Keyboard<'_>,
@@ -101,19 +108,27 @@ async fn answer(
     }
     keyboard.chord(Chord::chooser_path()).await?;
     keyboard.let_text_arrive().await?;
-    keyboard.chord(Chord::select_all()).await?;
-    keyboard.text(path, false).await?;
-    keyboard.let_text_arrive().await?;
+    type_path(keyboard, path).await?;
     let element = &opener.control.element;
     let is_native = element.source == Engine::Tree && !element.is(States::WEB);
     // On macOS the path is typed into a sheet, which Enter closes.
     // In a browser's chooser, Enter may press Cancel.
     if is_native || cfg!(target_os = "macos") {
         keyboard.chord(Chord::plain(Key::Enter)).await?;
-        // GTK 3 ignores Enter until it has checked the path, and enabled its button.
+        call.screen.ping(chooser, call.deadline).await?;
         if has_closed(call, chooser, AFTER_ENTER).await? {
             return Ok(());
         }
+        // GTK 3 ignores Enter until it has checked the path, and Qt may only go to its folder.
+        let again = async {
+            type_path(keyboard, path).await?;
+            keyboard.chord(Chord::plain(Key::Enter)).await
+        };
+        let sent = if is_native { again.await } else { Ok(()) };
+        if has_closed(call, chooser, AFTER_ENTER).await? {
+            return Ok(());
+        }
+        sent?;
     }
     let needs = Needs { whole: true, ..Needs::CLICK };
     let patience = call.deadline.share(50).capped(ANSWERING);

@@ -3,7 +3,8 @@
 use atspi::{Role as Native, State};
 use waypost_core::{Element, Role, States};
 
-use super::node::Node;
+use super::bus::Toolkit;
+use super::node::{Node, StateBits};
 use super::object::Object;
 
 /// The least room that an expander's arrow, and each letter of its title, take up.
@@ -20,6 +21,16 @@ pub(super) async fn kind_of_cell(object: &Object, cell: &Element) -> Option<&'st
         "expand or contract" => Some("readonly"),
         _ => None,
     }
+}
+
+/// Whether these may be the states of a viewport that is scrolled by more than its own size. That
+/// says that it does not show, while its children do.
+pub(super) fn may_be_scrolled_far(toolkit: Toolkit, states: StateBits) -> bool {
+    toolkit == Toolkit::Atk && states.has(State::Visible) && !states.has(State::Showing)
+}
+
+pub(super) async fn is_viewport(object: &Object) -> bool {
+    object.call("Accessible.GetRole", &()).await == Ok(Native::Viewport as u32)
 }
 
 /// An expander's place is its whole row and all that it has opened, but only its title takes clicks.

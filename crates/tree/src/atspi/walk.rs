@@ -107,7 +107,10 @@ impl Walk<'_> {
             !states.has(State::Defunct) && (self.hints.hidden || self.is_showing(states))
         };
         let is_sure = |it: &&Facts| {
-            !it.states.is_empty() && !browsers::may_be_wrapper(self.toolkit, it.states)
+            !(it.states.is_empty()
+                || browsers::may_be_wrapper(self.toolkit, it.states)
+                || it.role == Native::Viewport
+                    && gtk3::may_be_scrolled_far(self.toolkit, it.states))
         };
         if let Some(facts) = self.cache.facts(object).filter(is_sure) {
             return wanted(facts.states).then(|| facts.clone());
@@ -115,6 +118,7 @@ impl Walk<'_> {
         let mut states =
             StateBits::new(&object.call::<Vec<u32>, _>("Accessible.GetState", &()).await.ok()?);
         if webkit::is_wrapper(object, states).await
+            || gtk3::may_be_scrolled_far(self.toolkit, states) && gtk3::is_viewport(object).await
             || browsers::may_be_wrapper(self.toolkit, states)
                 && browsers::wraps_shown(object, self.area).await
         {
