@@ -53,7 +53,7 @@ def test_a_tiny_target_in_a_page(desktop, browser, tmp_path):
                 page.expect("click dot")
             page.ask("own.before(Object.assign(document.createElement('div'), {id: 'veil'}))")
             page.ask("veil.style = 'position: fixed; inset: 0'")
-            refused("covered", "click", "Dot", *page.target, timeout="6s")
+            refused("covered", "click", "Dot", *page.target, timeout="15s")
             page.ask("veil.remove()")
             ok("type", "Own", "aé日😀", *page.target)
             assert page.ask("own.value") == "aé日😀"

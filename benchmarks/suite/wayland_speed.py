@@ -32,6 +32,7 @@ class Clicker(contextlib.ExitStack):
 
     def __init__(self, env: dict[str, str]) -> None:
         super().__init__()
+        self.unseen = 0
         command = [SYSTEM_PYTHON, str(ROOT / "tests/fixtures/console.py"), "Counter"]
         self.app = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, env=env, text=True)
         self.callback(self.app.kill)
@@ -41,7 +42,8 @@ class Clicker(contextlib.ExitStack):
     def click(self, engine: str) -> float:
         arguments = {"selector": "Add", "window": "Counter", "timeout_ms": 30000}
         reply, ms = self.server.call("click_element", vision_type=engine, **arguments)
-        assert reply.get("effect") == "changed" and reply["element"]["source"] == engine, reply
+        assert reply["ok"] and reply["element"]["source"] == engine, reply
+        self.unseen += reply["effect"] != "changed"
         assert self.app.stdout and self.app.stdout.readline() == "added\n"
         return ms
 
@@ -56,6 +58,7 @@ def main() -> None:
                     pairs = [(x11.click(engine), wayland.click(engine)) for _ in turns]
                     old, new = map(median, zip(*pairs[WARM_UP_ROUNDS:], strict=True))
                     print(f"| {name} | {engine} | {old:.0f} | {new:.0f} | {new / old:.1f} |")
+                print(f"Effects not seen: {wayland.unseen} on {name}, {x11.unseen} on X11")
 
 
 if __name__ == "__main__":

@@ -201,6 +201,9 @@ pub(super) async fn recheck(
     let mut control = ensure_usable(found?, needs)?;
     if aiming.comes_late {
         aiming.point_at(call, &guard, point).await?;
+        // A hover that still fades in would pass for an animation, and hide the click's effect.
+        tokio::time::sleep(2 * FRAME).await;
+        locate::until_still(call, control.element.bounds, call.deadline).await?;
         first = settle(call, &control).await.map_err(|failure| control.look.explain(failure))?;
     }
     let uses_point = needs.pointer_for(&control.element) != Pointer::Unused;

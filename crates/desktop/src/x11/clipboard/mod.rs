@@ -74,17 +74,21 @@ impl Client {
     }
 
     /// `text` in the formats that apps ask for.
-    fn formats_of(&self, text: &str) -> Vec<Format> {
+    fn formats_of(&self, text: &str, is_mirrored: bool) -> Vec<Format> {
         let (atoms, latin1) = (&self.atoms, AtomEnum::STRING.into());
         let utf8 = |target, kind| Format { target, kind, unit: 8, data: text.into() };
         let narrowed = text.chars().map(|it| u8::try_from(it).unwrap_or(b'?')).collect();
-        vec![
+        let mut formats = vec![
             utf8(atoms.UTF8_STRING, atoms.UTF8_STRING),
             utf8(atoms.PLAIN_UTF8, atoms.PLAIN_UTF8),
             utf8(atoms.TEXT, atoms.UTF8_STRING),
             utf8(atoms.PLAIN, atoms.PLAIN),
-            Format { target: latin1, kind: latin1, unit: 8, data: narrowed },
-        ]
+        ];
+        // Through Mutter, Chromium would get this one and take it for UTF-8.
+        if !is_mirrored {
+            formats.push(Format { target: latin1, kind: latin1, unit: 8, data: narrowed });
+        }
+        formats
     }
 }
 
@@ -111,7 +115,7 @@ impl Clipboard for Selection {
     }
 
     fn set_text(&self, text: &str, deadline: Deadline) -> Result<Vec<String>> {
-        let contents = Contents::X11(Client::connect()?.formats_of(text));
+        let contents = Contents::X11(Client::connect()?.formats_of(text, self.is_mirrored));
         Keeper::start(contents, deadline).take_over(deadline)
     }
 
@@ -134,7 +138,7 @@ struct Loan {
 impl ClipboardLoan for Loan {
     fn offer(&mut self, text: &str, deadline: Deadline) -> Result<()> {
         let client = Client::connect()?;
-        let formats = client.formats_of(text);
+        let formats = client.formats_of(text, self.is_mirrored);
         let owner = self.owner.insert(Owner::start(client, formats)?);
         let deadline = deadline.capped(MIRRORING);
         while self.is_mirrored && owner.times_fetched() == 0 {
