@@ -1,5 +1,7 @@
 //! The keysyms of keys and characters, which X11 and Wayland share.
 
+use std::sync::Arc;
+
 use waypost_core::{Chord, Key, Modifiers};
 use xkeysym::Keysym;
 
@@ -13,6 +15,10 @@ pub(crate) fn keysyms_of(chord: Chord) -> Vec<Keysym> {
     ];
     let held = modifiers.into_iter().filter(|(flag, _)| chord.modifiers.contains(*flag));
     held.map(|(_, sym)| sym).chain(chord.key.map(keysym)).collect()
+}
+
+pub(crate) fn keysyms(text: &str) -> Arc<[Keysym]> {
+    text.chars().map(|c| keysym(Key::Char(c))).collect()
 }
 
 pub(crate) fn keysym(key: Key) -> Keysym {

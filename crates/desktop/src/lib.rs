@@ -23,6 +23,8 @@ mod keysyms;
 mod layout;
 #[cfg(any(target_os = "macos", test))]
 mod macos;
+#[cfg(target_os = "linux")]
+mod pacing;
 #[cfg(any(windows, target_os = "linux", target_os = "macos"))]
 mod patience;
 #[cfg(target_os = "linux")]

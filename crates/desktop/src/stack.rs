@@ -2,15 +2,6 @@
 
 use waypost_core::{Error, ErrorCode, Result, Window, WindowKind};
 
-/// The failure of a click whose window was not in its place, once `sent` of `count` had gone out.
-pub(crate) fn displaced(sent: u8, count: u8) -> Error {
-    let why = "the window moved, closed or was covered";
-    match sent {
-        0 => Error::new(ErrorCode::Covered, format!("{why} just before the click")),
-        _ => Error::failed(format!("{why} after {sent} of {count} clicks")),
-    }
-}
-
 /// Whether `window` shows and, if it `needs_focus`, has that. Fails if it has closed.
 pub(crate) fn is_raised(window: &Window, stack: &[Window], needs_focus: bool) -> Result<bool> {
     let now = stack.iter().find(|other| other.id == window.id).ok_or_else(|| {

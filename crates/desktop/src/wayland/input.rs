@@ -3,33 +3,24 @@
 use std::time::Duration;
 
 use waypost_core::{
-    Button, CancellationToken, Chord, Deadline, Desktop, Error, Input, Key, Point, Rect, Result,
+    Button, CancellationToken, Chord, Deadline, Desktop, Error, Input, Point, Rect, Result,
     WindowId,
 };
-use xkeysym::Keysym;
 
 use super::compositor::Event;
 use super::keymap::{presses, releases, tap};
 use super::{POLL, Wayland, held, locked};
-use crate::keysyms::{keysym, keysyms_of};
+use crate::keysyms::{keysyms, keysyms_of};
+use crate::pacing;
 
 const LEFT: u32 = 0x110;
 const RIGHT: u32 = 0x111;
 const MIDDLE: u32 = 0x112;
 /// How long the pointer gets to arrive.
 const ARRIVAL: Duration = Duration::from_secs(2);
-/// Chromium takes two presses in the same millisecond for one event.
-const CLICK_PACE: Duration = Duration::from_millis(8);
-/// An app learns that a drag has left its target from several moves, each a frame after the last.
-const MOVES_BACK: usize = 3;
-const DRAG_PACE: Duration = Duration::from_millis(16);
 /// The most keys or notches in one batch. A compositor drops an app that falls too far behind.
 const BATCH: usize = 16;
 const BATCH_PACE: Duration = Duration::from_millis(4);
-
-fn keysyms(text: &str) -> Vec<Keysym> {
-    text.chars().map(|character| keysym(Key::Char(character))).collect()
-}
 
 impl Wayland {
     /// Moves to `to` and makes sure that the pointer arrived: an app can confine it elsewhere.
@@ -66,16 +57,13 @@ impl Wayland {
             Button::Right => RIGHT,
             _ => LEFT,
         };
-        for click in 0..count {
-            if click > 0 {
-                std::thread::sleep(CLICK_PACE);
-            }
+        pacing::click(count, || {
             if on.is_some() && self.window_at(at)?.map(|top| (top.id, top.bounds)) != on {
-                return Err(crate::stack::displaced(click, count));
+                return Ok(false);
             }
             self.compositor.send(&[Event::Button(code, true), Event::Button(code, false)])?;
-        }
-        Ok(())
+            Ok(true)
+        })
     }
 
     fn scroll(&self, at: Point, dx: i32, dy: i32, token: &CancellationToken) -> Result<()> {
@@ -98,7 +86,7 @@ impl Wayland {
             return Ok(text.chars().all(|it| it.len_utf16() == 1));
         }
         let strokes = self.compositor.strokes(&[])?;
-        Ok(keysyms(text).into_iter().all(|sym| strokes.for_text(sym).is_some()))
+        Ok(keysyms(text).iter().all(|&sym| strokes.for_text(sym).is_some()))
     }
 
     fn type_text(&self, text: &str, token: &CancellationToken) -> Result<()> {
@@ -166,11 +154,7 @@ impl Wayland {
         let mut undone = Vec::new();
         for held in held::abandoned() {
             if let Some(start) = held.drag {
-                // Letting go on the way would drop on the wrong thing.
-                for _ in 0..MOVES_BACK {
-                    self.compositor.send(&[Event::Move(start)])?;
-                    std::thread::sleep(DRAG_PACE);
-                }
+                pacing::drag_back(|| self.compositor.send(&[Event::Move(start)]))?;
                 self.compositor.send(&[Event::Button(LEFT, false)])?;
                 undone
                     .push(format!("released a held mouse button at {start}, where its drag began"));

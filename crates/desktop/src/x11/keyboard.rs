@@ -9,14 +9,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use waypost_core::{CancellationToken, Chord, Deadline, Error, Key, Point, Result};
+use waypost_core::{CancellationToken, Chord, Deadline, Error, Point, Result};
 use x11rb::protocol::xproto::{KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode};
 use xkeysym::Keysym;
 
 use super::X11;
 use super::keymap::{Changes, Locks, Stroke};
 use super::liveness::Pong;
-use crate::keysyms::{keysym, keysyms_of};
+use crate::keysyms::{keysym, keysyms, keysyms_of};
 
 /// How long an app that takes no pings gets to read a lent key before its keycode changes again.
 const READ_TIME: Duration = Duration::from_millis(250);
@@ -290,8 +290,4 @@ impl X11 {
             keyboard.tap(self, &keysyms_of(chord))
         })
     }
-}
-
-fn keysyms(text: &str) -> Arc<[Keysym]> {
-    text.chars().map(|c| keysym(Key::Char(c))).collect()
 }

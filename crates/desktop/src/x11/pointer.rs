@@ -10,13 +10,7 @@ use x11rb::protocol::xproto::{
 };
 
 use super::{X11, failed};
-
-/// An app learns that a drag has left its target from several moves, each a frame after the last.
-const MOVES_BACK: usize = 3;
-const DRAG_PACE: Duration = Duration::from_millis(16);
-
-/// Chromium 156 takes two presses in the same millisecond for one event, and so for no double click.
-const CLICK_PACE: Duration = Duration::from_millis(8);
+use crate::pacing;
 
 /// How long a window manager may hold a click back.
 const MAX_CLICK_DELAY: Duration = Duration::from_secs(1);
@@ -74,7 +68,9 @@ impl X11 {
 
     /// Presses `logical` once, if the window is in its place. No client can move it in between.
     fn tap_on(&self, on: Option<(WindowId, Rect)>, at: Point, logical: u8) -> Result<bool> {
-        let Some(on) = on else { return self.tap(logical, 1).map(|()| true) };
+        let Some(on) = on else {
+            return self.tap(logical, 1).and_then(|()| self.sync()).map(|()| true);
+        };
         self.atomically(|| {
             let is_there = self.top_level_at(at)?.is_some_and(|top| (top.id, top.bounds) == on);
             self.tap(logical, u32::from(is_there)).map(|()| is_there)
@@ -94,15 +90,7 @@ impl X11 {
             Button::Right => 3,
             _ => 1,
         };
-        for click in 0..count {
-            if click > 0 {
-                self.sync()?;
-                std::thread::sleep(CLICK_PACE);
-            }
-            if !self.tap_on(on, at, logical)? {
-                return Err(crate::stack::displaced(click, count));
-            }
-        }
+        pacing::click(count, || self.tap_on(on, at, logical))?;
         self.wait_until_released()
     }
 
@@ -152,12 +140,7 @@ impl X11 {
             return Ok(Vec::new());
         }
         let start = Point::new(x as i32, y as i32);
-        // Letting go on the way would drop on the wrong thing.
-        for _ in 0..MOVES_BACK {
-            self.drag_to(start)?;
-            self.sync()?;
-            std::thread::sleep(DRAG_PACE);
-        }
+        pacing::drag_back(|| self.drag_to(start).and_then(|()| self.sync()))?;
         self.fake(BUTTON_RELEASE_EVENT, button as u8, start)?;
         self.wait_until_released()?;
         Ok(vec![format!("released a held mouse button at {start}, where its drag began")])
