@@ -152,10 +152,18 @@ pub(super) async fn hit_test(
         let Some(own) = document.extents(SCREEN).await else { return Ok(HitTest::Unknown) };
         let back = Placement::filling(elements[top].bounds, own);
         point = back.apply(Rect::new(point.x, point.y, 1, 1)).center();
-        // At a fractional scale Firefox gives logical pixels, and still takes the monitor's.
-        if app.toolkit == Toolkit::Gecko && (back.scale() * surface.scale - 1.0).abs() < 0.01 {
-            let [x, y] = [point.x, point.y].map(|it| (f64::from(it) * surface.density) as i32);
-            point = Point::new(x, y);
+        // At a fractional scale Firefox gives logical pixels, and still takes the monitor's. It then
+        // finds something beyond the right edge of the page.
+        let dense = |at: Point| {
+            let [x, y] = [at.x, at.y].map(|it| (f64::from(it) * surface.density) as i32);
+            Point::new(x, y)
+        };
+        let beyond = dense(Point::new(own.right() - own.width / 20, own.center().y));
+        if app.toolkit == Toolkit::Gecko
+            && !own.contains(beyond)
+            && matches!(document.hit(beyond, SCREEN).await, Ok(Some(_)))
+        {
+            point = dense(point);
         }
     }
     let found = match app.toolkit {
