@@ -24,7 +24,12 @@ def compositor(name: str) -> Iterator[dict[str, str]]:
     with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, env=env, text=True) as process:
         assert process.stdout
         lines = (line[:-1].partition("=") for line in iter(process.stdout.readline, "\n"))
-        yield {name: value for name, _, value in lines}
+        env = {name: value for name, _, value in lines}
+        if name == "sway":
+            # A tiled window would be ten times as large as on the other desktops.
+            rule = 'for_window [title="Counter"] floating enable'
+            subprocess.run(["swaymsg", "--quiet", rule], env=env, check=True)
+        yield env
 
 
 class Clicker(contextlib.ExitStack):

@@ -9,14 +9,14 @@ use waypost_core::{
 
 use crate::locate::{self, Look, LookOptions};
 use crate::refs;
-use crate::runtime::{Call, FRAME};
+use crate::runtime::Call;
 use crate::scene::{Scene, diff, extent};
 use crate::types::{Change, ChangeKind, Result};
 use crate::wait::stays_quiet;
 
 /// How long a window that keeps changing is given to come to rest.
 const SETTLING: Duration = Duration::from_millis(800);
-/// A window that has drawn nothing for this long, a little more than a frame, is at rest.
+/// A window that has not changed for this long, a little more than a frame, is at rest.
 const REST: Duration = Duration::from_millis(20);
 /// The most changes that one reply lists.
 const MOST: usize = 500;
@@ -63,7 +63,7 @@ async fn view_at_rest(call: &Call, window: &Window) -> Result<Option<Look>> {
             let Some(owner) = window.owner.filter(|&id| is_there(id)) else { return Ok(None) };
             call.window.follow(owner);
         }
-        let next = tokio::time::sleep(2 * FRAME);
+        let next = tokio::time::sleep(REST);
         let look = match view(call, call.deadline).await {
             // The window has closed this moment.
             Err(failure) if failure.code == ErrorCode::NotFound && !patience.expired() => continue,

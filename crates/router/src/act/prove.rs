@@ -28,6 +28,8 @@ const LARGE: usize = 40;
 const ANIMATION_REACH: i32 = 2;
 /// The height up to which an element lights up as a whole.
 const TALLEST_CONTROL: i32 = 96;
+/// A tree of up to this many elements is read in about a frame.
+const SMALL_TREE: usize = 100;
 /// How often windows and pixels are looked at while a reading is awaited.
 const SLOW_WITNESS: Duration = Duration::from_millis(250);
 /// How long a late effect may take to fade in.
@@ -224,6 +226,7 @@ enum Seen {
     Change,
 }
 
+#[derive(Clone)]
 struct Observer<'a> {
     call: &'a Call,
     baseline: &'a Baseline,
@@ -267,6 +270,18 @@ impl Observer<'_> {
         }
         tracing::trace!(?tiles, "repainted");
         if tiles.len() >= LARGE { Seen::Change } else { Seen::Slight }
+    }
+
+    /// Whether the pixels or the witness show a change at once. Where a picture takes a frame or more, a
+    /// small tree tells sooner.
+    async fn by_whichever_is_first(&self) -> bool {
+        let mut reader = self.clone();
+        tokio::select! {
+            biased;
+            Seen::Change | Seen::Slight = self.by_windows_and_pixels() => true,
+            Seen::Change | Seen::Slight = reader.by_witness() => true,
+            else => false,
+        }
     }
 
     /// Watches in place of a witness that does not answer, as a page does while it shows an alert.
@@ -349,6 +364,12 @@ pub(super) async fn effect(
         if witness.is_none() || watch.pressed.is_some() { PROMPT_BY_PIXELS } else { PROMPT };
     let deadline = call.deadline.share(80);
     let (mut idle_since, mut backoff) = (tokio::time::Instant::now(), Backoff::new(call, deadline));
+    if witness.is_some_and(|it| it.elements.len() <= SMALL_TREE)
+        && !call.screen.is_watched().await
+        && observer.by_whichever_is_first().await
+    {
+        return Effect::Changed;
+    }
     let mut trusts_slight = true;
     loop {
         let is_prompt = idle_since.elapsed() <= promptness;

@@ -36,8 +36,8 @@ fn unsteady(control: Control) -> Refusal {
     Refusal::of(control, ErrorCode::Timeout, "keeps moving or changing").again_at_once()
 }
 
-/// Lets the app react to the pointer and to scrolling, and takes the first picture. That is at least
-/// a frame older than whatever is read next.
+/// Lets the app react to the pointer and to scrolling, and takes the first picture. That is asked for
+/// at least a frame before whatever is read next.
 async fn settle(call: &Call, control: &Control) -> Result<Option<Arc<Capture>>> {
     let (scope, source) = (&control.scene().scope, control.element.source);
     call.screen.ping(&scope.window, call.deadline).await?;
@@ -45,9 +45,10 @@ async fn settle(call: &Call, control: &Control) -> Result<Option<Arc<Capture>>> 
         // The picture is all that vouches for a painted control, so it must show the hover.
         tokio::time::sleep(2 * FRAME).await;
     }
+    let frame = tokio::time::sleep(FRAME);
     let picture = call.screen.capture(extent(scope)).await.ok().map(Arc::new);
     let catching_up = locate::catch_up(call, source, scope, call.deadline);
-    if let (_, false) = tokio::join!(tokio::time::sleep(FRAME), catching_up) {
+    if let (_, false) = tokio::join!(frame, catching_up) {
         let busy = Error::timeout("waiting for the app, which stays busy");
         return Err(Failure { transient: true, ..busy.into() });
     }
