@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from compositors import NAMES, compositor, fixture, windows
 from harness import PROGRAM, ok, refused, until, waypost
-from mcp_clients import held
+from mcp_clients import call, held, session
 
 TEXT = "héllo ß € 日本語 😀 Zz_"
 
@@ -50,6 +50,19 @@ def test_a_menu_and_a_dialog_block_what_is_behind_them(editor):
     ok("wait", "Keep the draft?", *editor.target)
     ok("click", "Apply", *editor.target)
     assert editor.inputs() == ["menu Apply", "answered 2"]
+
+
+def test_a_menu_that_is_in_no_tree_blocks_what_is_behind_it(desktop, tmp_path):
+    # Qt closes a menu when the last keyboard goes, and a headless sway has only the server's.
+    async def work(client):
+        await call(client, "click_element", selector="More")
+        await call(client, "click_element", "covered", selector="Apply", timeout_ms=6000)
+        for name in ("Archive", "Apply"):
+            await call(client, "click_element", selector=name)
+
+    with fixture("qt", tmp_path, "menu-button") as app:
+        session(work, flags=app.target)
+        assert app.inputs() == ["menu Archive", "clicked Apply"]
 
 
 def test_any_text_arrives_whole_or_not_at_all(desktop, editor):

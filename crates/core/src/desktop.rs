@@ -148,6 +148,12 @@ pub trait Desktop: Send + Sync {
     /// The top-level window that a click at `point` would reach, if any.
     fn window_at(&self, point: Point) -> Result<Option<Window>>;
 
+    /// Whether a menu is open that `windows` does not list. Asking may take the pointer off its app
+    /// for an instant.
+    fn has_unlisted_menu(&self) -> Result<bool> {
+        Ok(false)
+    }
+
     /// Fails with `unresponsive` or `permission_denied` when input to `window` would be lost or late.
     fn ensure_drivable(&self, window: &Window, deadline: Deadline) -> Result<()>;
 

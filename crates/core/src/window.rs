@@ -83,9 +83,17 @@ pub struct Surface {
     pub density: f64,
     /// All that the app draws, with its shadow, where the compositor tells.
     pub buffer: Option<Rect>,
+    /// Whether its menus and tooltips are listed as windows of their own.
+    pub lists_popups: bool,
 }
 
 impl Window {
+    /// Whether a menu may lie over it that is in no list of windows.
+    #[doc(hidden)]
+    pub fn hides_popups(&self) -> bool {
+        self.surface.is_some_and(|it| !it.lists_popups)
+    }
+
     /// Whether its app or executable is called `name`, in any case and with or without `.exe`
     /// or `.bin`.
     pub fn runs(&self, name: &str) -> bool {

@@ -7,6 +7,9 @@ pub(crate) const MAX_BYTES: usize = 64 << 20;
 /// The format by which a password manager marks its secret on Linux.
 #[cfg(target_os = "linux")]
 pub(crate) const PASSWORD_HINT: &str = "x-kde-passwordManagerHint";
+/// How long the owner gets for all its formats on Linux. It may encode a picture anew for each.
+#[cfg(target_os = "linux")]
+pub(crate) const SAVING: std::time::Duration = std::time::Duration::from_secs(2);
 /// The most lost formats that a note names.
 const MAX_NAMED: usize = 5;
 

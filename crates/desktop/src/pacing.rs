@@ -1,9 +1,11 @@
-//! The pointer's sequences that X11 and Wayland pace alike.
+//! The input that X11 and Wayland pace alike.
 
 use std::time::Duration;
 
 use waypost_core::{Error, ErrorCode, Result};
 
+/// An X11 app reads a key's meaning when it handles the key, so a lent key keeps it this long.
+pub(crate) const READ_TIME: Duration = Duration::from_millis(250);
 /// An app learns that a drag has left its target from several moves, each a frame after the last.
 const MOVES_BACK: usize = 3;
 const DRAG_PACE: Duration = Duration::from_millis(16);

@@ -62,6 +62,7 @@ pub(super) struct State {
     pub(super) has_caps_lock: bool,
     pub(super) offer: Option<Box<dyn super::data_control::Offer>>,
     pub(super) frame: super::sway::Frame,
+    pub(super) layers: super::sway::Heard,
 }
 
 pub(super) struct Client {

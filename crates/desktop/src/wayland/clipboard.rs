@@ -5,7 +5,6 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use waypost_core::{Clipboard, ClipboardLoan, Deadline, Error, ErrorCode, Result};
 
@@ -13,14 +12,12 @@ use super::POLL;
 use super::client::Client;
 use super::compositor::failed;
 use super::data_control::{self, Select, Source};
-use crate::clipboard::{MAX_BYTES, PASSWORD_HINT, Saved, holds_secret, too_large};
+use crate::clipboard::{MAX_BYTES, PASSWORD_HINT, SAVING, Saved, holds_secret, too_large};
 use crate::keeper::{Contents, Keeper, Serve};
 
 const UTF8: &str = "text/plain;charset=utf-8";
 /// The names under which apps ask for text.
 const TEXT: [&str; 5] = [UTF8, "text/plain", "UTF8_STRING", "TEXT", "STRING"];
-/// The most time that keeping the clipboard's formats takes.
-const SAVING: Duration = Duration::from_secs(2);
 
 /// A MIME type and its data.
 pub(crate) type Format = (String, Vec<u8>);

@@ -96,6 +96,16 @@ pub(super) trait Compositor: Send + Sync {
         Ok((all, id))
     }
 
+    /// Whether menus and tooltips are among the windows.
+    fn lists_popups(&self) -> bool {
+        true
+    }
+
+    /// See [`waypost_core::Desktop::has_unlisted_menu`].
+    fn has_unlisted_menu(&self) -> Result<bool> {
+        Ok(false)
+    }
+
     fn command(&self, window: WindowId, command: Command) -> Result<()>;
 
     /// A picture of `area`, in the pixels of the finest monitor under it.

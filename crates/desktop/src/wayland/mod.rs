@@ -141,7 +141,7 @@ impl Wayland {
                 && listed.iter().any(|other| other.window.pid == it.pid)
         };
         let mut windows: Vec<_> = known.iter().filter(is_left_out).cloned().collect();
-        let outputs = self.client.known_outputs();
+        let (outputs, lists_popups) = (self.client.known_outputs(), self.compositor.lists_popups());
         for Listed { mut window, x11, scale, buffer } in listed {
             if let Some(own) = known.iter().find(|it| x11 && it.id == window.id) {
                 (window.kind, window.owner, window.modal) = (own.kind, own.owner, own.modal);
@@ -154,7 +154,7 @@ impl Wayland {
                 outputs.iter().filter(|it| it.monitor.bounds.intersection(window.frame).is_some());
             let scale = scale.unwrap_or(1.0);
             let density = under.map(client::Output::density).fold(1.0, f64::max) * scale;
-            window.surface = (!x11).then_some(Surface { scale, density, buffer });
+            window.surface = (!x11).then_some(Surface { scale, density, buffer, lists_popups });
             window.process = window.pid.and_then(process::name).unwrap_or_default();
             windows.push(window);
         }
@@ -229,6 +229,10 @@ impl Desktop for Wayland {
             Some(it.id) == top || !ids.contains(&it.id) && !it.hidden && it.frame.contains(point)
         };
         Ok(self.completed(listed).into_iter().find(is_it))
+    }
+
+    fn has_unlisted_menu(&self) -> Result<bool> {
+        self.compositor.has_unlisted_menu()
     }
 
     fn ensure_drivable(&self, window: &Window, deadline: Deadline) -> Result<()> {

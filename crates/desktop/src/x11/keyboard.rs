@@ -7,7 +7,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use waypost_core::{CancellationToken, Chord, Deadline, Error, Point, Result};
 use x11rb::protocol::xproto::{KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode};
@@ -17,9 +16,7 @@ use super::X11;
 use super::keymap::{Changes, Locks, Stroke};
 use super::liveness::Pong;
 use crate::keysyms::{keysym, keysyms, keysyms_of};
-
-/// How long an app that takes no pings gets to read a lent key before its keycode changes again.
-const READ_TIME: Duration = Duration::from_millis(250);
+use crate::pacing::READ_TIME;
 
 /// How many keys may wait for a slow app, which would go on typing them after a cancellation.
 const MAX_UNREAD_KEYS: usize = 100;

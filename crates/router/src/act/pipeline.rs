@@ -61,7 +61,6 @@ struct Pipeline<'a, 'call> {
     deadline: Deadline,
     settling: Settling,
     aiming: Aiming,
-    has_looked: bool,
 }
 
 impl Pipeline<'_, '_> {
@@ -81,21 +80,19 @@ impl Pipeline<'_, '_> {
         }
         // What the pointer has brought up, or lit up, may keep the pixels from being read.
         let has_tooltip = look.scene.covers.iter().any(|(it, _)| it.kind == WindowKind::Tooltip);
-        let may_hide_it = call.screen.captures_pointer()
-            && call
-                .screen
-                .pointer()
-                .await
-                .is_ok_and(|at| look.scene.scope.window.bounds.contains(at))
-            && !std::mem::replace(&mut self.has_looked, true);
-        if look.hits.is_empty() && (has_tooltip || may_hide_it || self.aiming.has_moved()) {
-            self.aiming.park(call, guard, &look.scene.scope.window).await?;
+        let (aiming, window) = (&mut self.aiming, &look.scene.scope.window);
+        if look.hits.is_empty()
+            && (has_tooltip || aiming.has_moved() || aiming.may_hide(call, window).await)
+        {
+            aiming.park(call, guard, window).await?;
         }
         let control = require_unique(call, look, &self.query.selector, needs.field).await;
         let mut control = control.inspect_err(|_| self.settling = Settling::default())?;
-        let label = control.scene().elements()[control.hit.index].clone();
-        if needs.enabled && locate::looks_disabled(call, &mut control.look, &label).await? {
-            control.element.states |= States::DISABLED;
+        if needs.enabled && control.element.source.reads_pixels() {
+            let label = control.scene().elements()[control.hit.index].clone();
+            if locate::looks_disabled(call, &mut control.look, &label).await? {
+                control.element.states |= States::DISABLED;
+            }
         }
         ensure_ready(call, control, needs, &mut self.settling).await
     }
@@ -157,8 +154,7 @@ pub(super) async fn ready_by(
     }
     let needs = Needs { whole: needs.whole || call.shared.settings.whole_names, ..needs };
     let (settling, aiming) = Default::default();
-    let mut pipeline =
-        Pipeline { transaction, query, needs, deadline, settling, aiming, has_looked: false };
+    let mut pipeline = Pipeline { transaction, query, needs, deadline, settling, aiming };
     match Box::pin(retry(call, patience, &mut pipeline)).await {
         Ok(ready) => {
             transaction.begin_input(&ready.guard, &ready.control.look);

@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
-use waypost_core::{ErrorCode, Input, Point, Rect, Role, Scope, States, Window, WindowKind};
+use waypost_core::{
+    Engine, ErrorCode, Input, Point, Rect, Role, Scope, States, Window, WindowKind,
+};
 
 use super::reach;
 use crate::locate;
 use crate::runtime::{Call, InputGuard};
 use crate::scene::obstacles::{obstacle, spots};
 use crate::types::{Offset, Result};
-use crate::wait::{Control, Needs, Pointer, Refusal};
+use crate::wait::{BEHIND_MENU, Control, Needs, Pointer, Refusal};
 
 /// How long a window gets to take the focus. Some palettes never do.
 const ACTIVATION: Duration = Duration::from_secs(1);
@@ -27,12 +29,22 @@ pub(super) struct Aiming {
     /// in captures and has hidden the control once.
     pub(super) comes_late: bool,
     has_moved: bool,
+    has_missed: bool,
 }
 
 impl Aiming {
     /// Whether this action has left the pointer on the window.
     pub(super) fn has_moved(&self) -> bool {
         self.has_moved
+    }
+
+    /// Whether the pointer, as an earlier call left it, may have hidden what a look at `window` missed.
+    /// That is said only once.
+    pub(super) async fn may_hide(&mut self, call: &Call, window: &Window) -> bool {
+        let is_first = !std::mem::replace(&mut self.has_missed, true);
+        is_first
+            && call.screen.captures_pointer()
+            && call.screen.pointer().await.is_ok_and(|at| window.bounds.contains(at))
     }
 
     pub(super) async fn point_at(
@@ -153,6 +165,19 @@ pub(super) async fn ensure_on_top(
     ))
 }
 
+/// Refuses a control of the tree while a menu is open that neither the tree nor the desktop lists.
+/// A page is left out: asking would close what it holds open under the pointer.
+async fn ensure_no_unlisted_menu(call: &Call, control: Control) -> Result<Control, Refusal> {
+    let is_in_doubt = control.window().hides_popups()
+        && control.element.source == Engine::Tree
+        && !control.element.is(States::WEB)
+        && control.scene().unlisted_menu().is_none();
+    if is_in_doubt && call.screen.run(|desktop| desktop.has_unlisted_menu()).await? {
+        return Err(Refusal::of(control, ErrorCode::Covered, BEHIND_MENU).until_change());
+    }
+    Ok(control)
+}
+
 /// The best point of `area` that is not known to be blocked, or else its middle.
 fn choose_point(control: &Control, area: Rect, aiming: &Aiming) -> Point {
     let is_free = |&(place, point): &(usize, Point)| {
@@ -179,6 +204,7 @@ pub(super) async fn prepare(
         let middle = control.element.bounds.center();
         return Ok((control, middle));
     }
+    let control = ensure_no_unlisted_menu(call, control).await?;
     let window = control.window().clone();
     let was_covered = std::mem::take(&mut aiming.was_covered);
     let control = match scroll_into_view(call, guard, control, needs, was_covered).await {

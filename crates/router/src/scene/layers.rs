@@ -66,8 +66,7 @@ impl Scene {
                 matches!(it.role, Role::MenuItem | Role::List) && parent.is_some_and(opens_popup);
             (is_item || it.is(States::MISPLACED)) && it.is_showing() && !it.is(States::WEB)
         };
-        let natives =
-            self.scope.windows.iter().filter(|it| it.surface.is_some_and(|it| it.buffer.is_none()));
+        let natives = self.scope.windows.iter().filter(|it| it.hides_popups());
         natives
             .filter(|it| matches!(it.kind, WindowKind::Normal | WindowKind::Dialog))
             .map(|it| it.id)

@@ -8,6 +8,9 @@ use crate::locate::TextRanges;
 use crate::runtime::Call;
 use crate::types::Surface;
 
+/// Why a control is refused while a menu is open.
+pub(crate) const BEHIND_MENU: &str = "is behind an open menu; press Escape to close that";
+
 /// What an action asks of the way from the pointer to its element.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Pointer {
@@ -98,9 +101,7 @@ pub(crate) fn ensure_usable(control: Control, needs: Needs) -> Result<Control, R
     let blocker = control.scene().blocker();
     let is_menu = blocker.is_some_and(|it| it.kind == WindowKind::Menu);
     let why = match blocker {
-        _ if is_menu || control.scene().unlisted_menu().is_some() => {
-            "is behind an open menu; press Escape to close that".into()
-        }
+        _ if is_menu || control.scene().unlisted_menu().is_some() => BEHIND_MENU.into(),
         Some(dialog) => format!("is behind the dialog {:?}", dialog.title),
         None => "is behind a dialog".into(),
     };

@@ -267,8 +267,7 @@ impl Assembly<'_> {
         context.inherited = states & (States::HIDDEN | States::WEB | States::MISPLACED | passed_on);
         context.pops_up |= matches!(role, Role::Menu | Role::MenuItem | Role::Combobox);
         // What sway's unlisted popover holds is left to the pixels, which know its place.
-        if states.contains(States::MISPLACED)
-            && context.surface.is_some_and(|it| it.buffer.is_none())
+        if states.contains(States::MISPLACED) && context.surface.is_some_and(|it| !it.lists_popups)
         {
             context.inherited |= States::HIDDEN;
         }

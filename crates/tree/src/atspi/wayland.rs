@@ -122,7 +122,7 @@ mod tests {
     fn placed(size: (i32, i32), buffer: Option<Rect>, toolkit: Toolkit) -> Option<(i32, i32)> {
         let mut window = Window::default();
         (window.bounds, window.frame) = (REAL, REAL);
-        let surface = Surface { scale: 1.0, density: 2.0, buffer };
+        let surface = Surface { scale: 1.0, density: 2.0, buffer, lists_popups: true };
         let placement = fit(Rect::new(0, 0, size.0, size.1), &window, surface, toolkit)?;
         let Rect { x, y, .. } = placement.apply(Rect::new(100, 100, 10, 10));
         Some((x - REAL.x, y - REAL.y))

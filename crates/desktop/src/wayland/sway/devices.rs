@@ -20,6 +20,7 @@ use wayland_protocols_wlr::virtual_pointer::v1::client::zwlr_virtual_pointer_v1:
 use waypost_core::{Deadline, Rect, Result};
 use xkeysym::Keysym;
 
+use crate::pacing::READ_TIME;
 use crate::wayland::client::{Client, State};
 use crate::wayland::compositor::{Event, failed};
 use crate::wayland::keymap::{Stroke, Strokes};
@@ -48,8 +49,6 @@ const MODIFIERS: [(u32, Keysym, u32); 4] =
 /// F13 and the keys after it are the ones lent. Chromium ignores a key that no keyboard has.
 const F13: u32 = 183;
 const SPARE_KEYS: usize = 12;
-/// An X11 app reads a key's meaning when it handles the key, so a lent key keeps it this long.
-const READ_TIME: Duration = Duration::from_millis(250);
 /// How long apps get to take up a seat's first pointer or keyboard.
 const FIRST_DEVICE: Duration = Duration::from_millis(250);
 /// What a mouse reports for one notch.

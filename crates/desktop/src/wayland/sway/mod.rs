@@ -1,6 +1,7 @@
 //! sway and its forks: windows by IPC, capture by screencopy, and input by virtual devices.
 
 mod devices;
+mod grab;
 mod ipc;
 mod screencopy;
 
@@ -15,6 +16,8 @@ use super::compositor::{Command, Compositor, Event, Listed};
 use super::keymap::Strokes;
 use super::locked;
 use devices::Devices;
+use grab::GrabProbe;
+pub(super) use grab::Heard;
 pub(super) use ipc::Ipc;
 pub(super) use screencopy::Frame;
 use screencopy::Screencopy;
@@ -23,6 +26,7 @@ pub(super) struct Sway {
     client: Arc<Client>,
     ipc: Mutex<Ipc>,
     screencopy: Mutex<Screencopy>,
+    probe: Mutex<GrabProbe>,
     /// Made for the first input, since a new keyboard is news to every app.
     devices: Mutex<Option<Devices>>,
 }
@@ -32,6 +36,7 @@ impl Sway {
         Ok(Self {
             ipc: Ipc::connect(&client)?.into(),
             screencopy: Screencopy::new(&client)?.into(),
+            probe: GrabProbe::new(&client)?.into(),
             devices: Mutex::default(),
             client,
         })
@@ -51,6 +56,14 @@ impl Compositor for Sway {
 
     fn windows(&self) -> Result<Vec<Listed>> {
         locked(&self.ipc).windows()
+    }
+
+    fn lists_popups(&self) -> bool {
+        false
+    }
+
+    fn has_unlisted_menu(&self) -> Result<bool> {
+        self.with_devices(|_| locked(&self.probe).is_grabbed(&self.client))
     }
 
     fn command(&self, window: WindowId, command: Command) -> Result<()> {

@@ -8,11 +8,9 @@ use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt as _, Property};
 
 use super::{Client, Format, failed};
-use crate::clipboard::{MAX_BYTES, Saved, holds_secret, too_large};
+use crate::clipboard::{MAX_BYTES, SAVING, Saved, holds_secret, too_large};
 
 const POLL: Duration = Duration::from_millis(1);
-/// How long the owner gets for all its formats. It may encode a picture anew for each.
-const SAVING: Duration = Duration::from_secs(2);
 /// Targets that are commands, or that name things in the server which go with their owner.
 const NOT_DATA: &[&str] = &[
     "BITMAP",
