@@ -67,6 +67,15 @@ def test_neverball_opens_a_menu(launch, tmp_path):
     assert ["shadow", "1"] in [line.split() for line in settings.read_text().splitlines()]
 
 
+def test_open_takes_the_name_that_the_menu_shows(tmp_path):
+    (tmp_path / "applications").mkdir()
+    entry = "[Desktop Entry]\nName=Plain Shell\nExec=xterm -T 'By name' %F\n"
+    (tmp_path / "applications/plain.desktop").write_text(entry)
+    window = ok("open", "plain shell", env={"XDG_DATA_HOME": str(tmp_path)})["window"]
+    os.kill(window["pid"], 9)
+    assert window["title"] == "By name"
+
+
 def test_open_starts_an_app_and_gives_its_window(tmp_path):
     written = tmp_path / "written"
     window = ok("open", "xterm", "--", "-T", "Shell", "-e", "sh")["window"]

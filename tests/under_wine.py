@@ -31,9 +31,11 @@ def setUpModule():
 
 def waypost(*arguments):
     command = ["wine", PROGRAM, "--json", "--timeout", "3m", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, timeout=10 * PATIENCE, check=False)
-    assert done.stdout, done
-    return json.loads(done.stdout)
+    # Wine hands a Unix pipe on to every app that is started, whatever the program asks.
+    with tempfile.TemporaryFile() as output:
+        subprocess.run(command, stdout=output, timeout=4 * PATIENCE, check=False)
+        output.seek(0)
+        return json.load(output)
 
 
 class UnderWine(unittest.TestCase):
@@ -104,11 +106,95 @@ class UnderWine(unittest.TestCase):
             finally:
                 highlight.kill()
 
+    def test_a_menu_and_its_dialog_replace_a_word(self):
+        note, _ = self.notepad("fox.txt", "the quick fox")
+        target = ("--window", "fox.txt")
+        self.ok(*target, "menu", "Search > Replace")
+        self.shown("^Replace$")
+        self.ok(*target, "type", "Find What", "quick")
+        self.ok(*target, "type", "Replace With", "slów")
+        # Wine 8's Notepad crashes on Replace All.
+        for button in ("Find Next", "role:button name:Replace", "OK", "Cancel"):
+            self.ok(*target, "click", button)
+        self.ok(*target, "press", "ctrl+s")
+        until(lambda: note.read_text(encoding="utf-8-sig") == "the slów fox", "the saved text")
+
+    def test_the_file_menu_saves(self):
+        note, _ = self.notepad("saved.txt", "")
+        target = ("--window", "saved.txt")
+        self.ok(*target, "type", "role:window", "new")
+        reply = waypost(*target, "--patience", "2s", "menu", "File > Save")
+        if reply.get("error", {}).get("code") == "not_found":
+            self.skipTest('a known fault: in Wine\'s font the reader takes "File" for "Filke"')
+        until(lambda: note.read_text(encoding="utf-8-sig") == "new", "the saved text")
+
+    def test_the_clipboard_is_read_written_and_put_back_after_a_paste(self):
+        note, _ = self.notepad("board.txt", "one\ntwo")
+        target = ("--window", "board.txt")
+        self.ok(*target, "press", "ctrl+a", "ctrl+c")
+        self.assertEqual(self.ok("clipboard", "get")["text"], "one\ntwo")
+        self.ok("clipboard", "set", "kept ✓")
+        self.ok(*target, "paste", "role:window", "pasted\n")
+        self.ok(*target, "press", "ctrl+v", "ctrl+s")
+        until(lambda: note.read_text(encoding="utf-8-sig") == "pasted\nkept ✓", "the saved text")
+
+    def test_a_window_is_moved_resized_maximised_minimised_and_closed(self):
+        forget = ["wine", "reg", "delete", r"HKCU\Software\Microsoft\Notepad", "/f"]
+        self.addCleanup(subprocess.run, forget, stdout=subprocess.DEVNULL, check=False)
+        _, notepad = self.notepad("frame.txt", "")
+        target = ("--window", "frame.txt")
+        own = xdotool("search", "--onlyvisible", "--name", "frame.txt").strip()
+
+        def geometry():
+            lines = xdotool("getwindowgeometry", "--shell", own).split()
+            return {name: int(value) for name, value in (line.split("=") for line in lines)}
+
+        self.ok(*target, "window", "resize", "500x300")
+        self.ok(*target, "window", "move", "100,100")
+        until(lambda: 480 < geometry()["WIDTH"] <= 500 and 90 < geometry()["X"] < 120, "the frame")
+        self.ok(*target, "window", "maximize")
+        until(lambda: geometry()["WIDTH"] > 1200, "the window to fill the screen")
+        self.ok(*target, "window", "restore")
+        until(lambda: geometry()["WIDTH"] <= 500, "the window to shrink")
+        self.ok(*target, "window", "minimize")
+        until(lambda: not xdotool("search", "--onlyvisible", "--name", "frame.txt"), "it to hide")
+        self.ok(*target, "window", "restore")
+        self.shown("frame.txt")
+        self.ok(*target, "window", "close")
+        self.assertEqual(notepad.wait(PATIENCE), 0)
+
+    def test_open_starts_a_program_a_script_a_registered_name_and_a_file(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (folder / "edit.cmd").write_text("@notepad %1\n", newline="\r\n")
+        app = r"HKLM\Software\Microsoft\Windows\CurrentVersion\App Paths\jotter.exe"
+        for key, value in ((app, r"C:\windows\notepad.exe"), (r"HKCR\.txt", "txtfile")):
+            register = ["wine", "reg", "add", key, "/ve", "/d", value, "/f"]
+            subprocess.run(register, check=True, stdout=subprocess.DEVNULL)
+        for number, program in enumerate([["notepad"], [f"Z:{folder}/edit"], ["jotter.exe"], []]):
+            note = folder / f"opened {number}.txt"
+            note.write_text("")
+            path = f"Z:{note}".replace("/", "\\")
+            window = self.ok("open", *program, *["--"] * len(program), path)["window"]
+            self.assertIn(note.name, window["title"])
+            self.ok("--window-id", window["id"], "window", "close")
+        self.assertEqual(waypost("open", "no such app")["error"]["code"], "not_found")
+
+    def test_open_leaves_a_windows_pipe_free_to_close(self):
+        reader = PREFIX / "drive_c/capture.exe"
+        source = ROOT / "scripts/cross/capture.c"
+        subprocess.run(["x86_64-w64-mingw32-gcc", "-o", reader, source], check=True)
+        program = f"Z:{Path(PROGRAM).absolute()}".replace("/", "\\")
+        command = ["wine", reader, f'"{program}" --json --timeout 3m open notepad']
+        with tempfile.TemporaryFile() as output:
+            subprocess.run(command, stdout=output, timeout=PATIENCE, check=True)
+            output.seek(0)
+            self.ok("--window-id", json.load(output)["window"]["id"], "window", "close")
+
     def test_the_self_test_fails_only_to_read_a_tree(self):
         checks = waypost("doctor", "--self-test")["checks"]
         steps = {it["name"]: it["ok"] for it in checks if it["name"].startswith("test ")}
-        expected = dict.fromkeys(["test window", "test capture", "test type", "test click"], True)
-        self.assertEqual(steps, {**expected, "test read": False}, json.dumps(checks, indent=1))
+        failed = [name for name, is_ok in steps.items() if not is_ok]
+        self.assertEqual((len(steps), failed), (9, ["test read"]), json.dumps(checks, indent=1))
 
 
 if __name__ == "__main__":

@@ -18,9 +18,10 @@ jobs:
       matrix:
         include:
           - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { os: windows-latest, target: x86_64-pc-windows-msvc }
-          - { os: macos-latest, target: aarch64-apple-darwin }
-          - { os: macos-latest, target: x86_64-apple-darwin }
+          - { os: windows-2025, target: x86_64-pc-windows-msvc }
+          - { os: windows-11-arm, target: aarch64-pc-windows-msvc }
+          - { os: macos-15, target: aarch64-apple-darwin }
+          - { os: macos-15, target: x86_64-apple-darwin }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
@@ -53,8 +54,8 @@ jobs:
       matrix:
         include:
           - { os: ubuntu-22.04, kinds: crates wheel npm }
-          - { os: windows-latest, kinds: wheel npm }
-          - { os: macos-latest, kinds: wheel npm }
+          - { os: windows-2025, kinds: wheel npm }
+          - { os: macos-15, kinds: wheel npm }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     steps:

@@ -94,12 +94,15 @@ pub(crate) struct TargetArguments {
 pub(crate) enum Command {
     /// Check the display and each engine, with remedies
     Doctor {
-        /// Also open a small window, and read, capture, type and click in it
+        /// Also open a small window, and drive its field, button, menu and dialog
         #[arg(long)]
         self_test: bool,
         /// First have macOS or Plasma 6 ask for its permissions
         #[arg(long)]
         prompt: bool,
+        /// Write what worked to FILE, with no screen content, to attach to an issue
+        #[arg(long, value_name = "FILE")]
+        report: Option<PathBuf>,
         /// Be the self-test's window
         #[arg(long = "specimen", hide = true)]
         test_window: bool,

@@ -123,7 +123,7 @@ pub(crate) async fn run(
         }
         Command::Operation(operation) => operate(operation, &waypost()?, output).await,
         Command::Doctor { test_window: true, .. } => selftest::show_test_window(),
-        Command::Doctor { self_test, prompt, .. } => {
+        Command::Doctor { self_test, prompt, report, .. } => {
             let mut settings = settings()?;
             // The test window is Waypost's own.
             settings.allow_apps = None;
@@ -132,10 +132,16 @@ pub(crate) async fn run(
             }
             let (timeout, waypost) = (settings.timeout, router(settings));
             let mut diagnosis = waypost.doctor().await?;
+            let mut steps = Vec::new();
             if self_test {
-                let steps = selftest::run(&waypost, timeout, interpreter_arguments).await;
-                diagnosis.ready &= steps.iter().all(|step| step.ok);
-                diagnosis.checks.extend(steps);
+                steps = selftest::run(&waypost, timeout, interpreter_arguments).await;
+            }
+            for check in steps.iter().map(selftest::Step::check) {
+                diagnosis.ready &= check.ok;
+                diagnosis.checks.push(check);
+            }
+            if let Some(path) = report {
+                selftest::write_report(&path, &waypost, &diagnosis, &steps).await?;
             }
             Ok(output.show(&diagnosis).max(u8::from(!diagnosis.ready)))
         }

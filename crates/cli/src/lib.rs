@@ -66,6 +66,9 @@ async fn interrupted() {
     }
 }
 
+/// The stack that other systems give a main thread. Windows gives an eighth of it.
+const STACK_BYTES: usize = 8 << 20;
+
 /// Runs the program with these arguments, its own name first, and gives its exit status.
 ///
 /// `interpreter_arguments` make the current executable run this program again, as the self-test
@@ -75,7 +78,19 @@ pub fn main(
     interpreter_arguments: &[OsString],
 ) -> u8 {
     let words: Vec<_> = arguments.into_iter().collect();
-    let arguments = match usage::parse(&words) {
+    waypost_desktop::prepare_process();
+    if !cfg!(windows) {
+        return run_program(&words, interpreter_arguments);
+    }
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+        let running = thread.spawn_scoped(scope, || run_program(&words, interpreter_arguments));
+        running.ok().and_then(|it| it.join().ok()).unwrap_or(output::FAILED)
+    })
+}
+
+fn run_program(words: &[OsString], interpreter_arguments: &[OsString]) -> u8 {
+    let arguments = match usage::parse(words) {
         Ok(arguments) => arguments,
         Err(error)
             if error.use_stderr()

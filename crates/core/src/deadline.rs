@@ -39,6 +39,11 @@ impl Deadline {
         self.min(Self::after(limit))
     }
 
+    /// The deadline that is `more` later.
+    pub fn extended(self, more: Duration) -> Self {
+        Self(self.0 + more.min(MAX_TIMEOUT))
+    }
+
     /// The deadline that spends `percent` of the time left.
     pub fn share(self, percent: u32) -> Self {
         self.capped(self.remaining() * percent / 100)

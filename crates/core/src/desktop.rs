@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -157,6 +158,11 @@ pub trait Desktop: Send + Sync {
     /// Fails with `unresponsive` or `permission_denied` when input to `window` would be lost or late.
     fn ensure_drivable(&self, window: &Window, deadline: Deadline) -> Result<()>;
 
+    /// Whether an app that is not the active one may spend a click on becoming so, and hides its menus.
+    fn needs_active_window(&self) -> bool {
+        false
+    }
+
     /// Shows, raises and focuses `window`, and waits until that has happened.
     fn activate(&self, window: &Window, deadline: Deadline) -> Result<()>;
 
@@ -188,6 +194,16 @@ pub trait Desktop: Send + Sync {
     /// Whether keys can type all of `text`. Some systems have only those of the user's layout.
     fn can_type(&self, _text: &str) -> Result<bool> {
         Ok(true)
+    }
+
+    /// How long the pauses are that the keys of `text` need.
+    fn typing_time(&self, _text: &str) -> Duration {
+        Duration::ZERO
+    }
+
+    /// Whether its editors are known to drop or repeat keys.
+    fn garbles_keys(&self) -> bool {
+        false
     }
 
     /// Readies the keyboard for `text`, which will be sent in order as many small [`Input::Text`]

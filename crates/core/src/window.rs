@@ -68,6 +68,10 @@ pub struct Window {
     /// Whether its app has higher rights than this process, so that Windows shields it.
     #[serde(skip)]
     pub elevated: bool,
+    /// Whether its process shows windows that have nothing to do with each other, as Explorer does.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub shares_process: bool,
     /// Set for a native Wayland window.
     #[doc(hidden)]
     #[serde(skip)]

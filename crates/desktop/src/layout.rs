@@ -1,6 +1,7 @@
 //! Coordinates over several monitors, which may have different scales and negative origins.
 
 use image::RgbImage;
+use image::imageops::{self, FilterType};
 use waypost_core::{Capture, Error, Monitor, Rect, Result};
 
 /// The rectangle around all monitors.
@@ -14,7 +15,38 @@ pub(crate) fn visible(area: Rect, monitors: &[Monitor]) -> Result<Rect> {
     shown.ok_or_else(|| Error::invalid(format!("the area {area} is outside the screen")))
 }
 
+/// The picture of `area`, at the scale of the finest monitor under it. `take` is given the place of one
+/// of the `monitors`, and the part of it that is wanted, from its own corner.
+pub(crate) fn stitch(
+    area: Rect,
+    monitors: impl Iterator<Item = Rect>,
+    mut take: impl FnMut(usize, Rect) -> Result<RgbImage>,
+) -> Result<RgbImage> {
+    let mut parts = Vec::new();
+    for (place, monitor) in monitors.enumerate() {
+        let Some(part) = area.intersection(monitor) else { continue };
+        let image = take(place, part.offset(-monitor.x, -monitor.y))?;
+        if part == area {
+            return Ok(image);
+        }
+        parts.push((part.offset(-area.x, -area.y), image));
+    }
+    let scales = parts.iter().map(|(part, it)| f64::from(it.height()) / f64::from(part.height));
+    let scale = scales.fold(1.0, f64::max);
+    let scaled = |length: i32| (f64::from(length) * scale).round() as u32;
+    let mut whole = RgbImage::new(scaled(area.width), scaled(area.height));
+    for (part, mut image) in parts {
+        let (width, height) = (scaled(part.width), scaled(part.height));
+        if image.dimensions() != (width, height) {
+            image = imageops::resize(&image, width, height, FilterType::Triangle);
+        }
+        imageops::replace(&mut whole, &image, scaled(part.x).into(), scaled(part.y).into());
+    }
+    Ok(whole)
+}
+
 /// The picture in rows of blue, green, red and one unused byte; an empty one if bytes are missing.
+#[cfg(not(windows))]
 pub(crate) fn from_bgrx(width: u32, height: u32, bgrx: &[u8]) -> RgbImage {
     let rgb = bgrx.as_chunks::<4>().0.iter().flat_map(|it| [it[2], it[1], it[0]]).collect();
     let is_whole = bgrx.len() as u64 == u64::from(width) * u64::from(height) * 4;
@@ -31,12 +63,6 @@ pub(crate) fn picture(area: Rect, image: RgbImage) -> Result<Capture> {
         return Err(Error::failed(format!("the system gave a {width}x{height} picture of {area}")));
     }
     Ok(Capture::new(image, area))
-}
-
-/// The capture of `area` from rows of blue, green, red and one unused byte.
-#[cfg(any(windows, target_os = "macos", test))]
-pub(crate) fn capture(area: Rect, width: usize, height: usize, bgrx: &[u8]) -> Result<Capture> {
-    picture(area, from_bgrx(width as u32, height as u32, bgrx))
 }
 
 #[cfg(test)]
@@ -96,18 +122,18 @@ mod tests {
             let mark = Point::new(corner.x + dx, corner.y + dy);
             let monitors: Vec<_> = layout.iter().map(|it| it.0.clone()).collect();
             let area = visible(Rect::new(corner.x - left, corner.y - left, 24, 24), &monitors).unwrap();
-            let under = layout.iter().filter(|it| it.0.bounds.intersection(area).is_some());
-            let scale = under.map(|it| it.1).max().unwrap();
-            let (width, height) = (area.width * scale, area.height * scale);
-            let paint = |at: i32| {
-                let point = Point::new(area.x + at % width / scale, area.y + at / width / scale);
-                [0, 0, u8::from(point == mark), 9]
+            let take = |place: usize, part: Rect| {
+                let (part, scale) = (part.offset(monitors[place].bounds.x, monitors[place].bounds.y), layout[place].1);
+                Ok(RgbImage::from_fn((part.width * scale) as u32, (part.height * scale) as u32, |x, y| {
+                    let point = Point::new(part.x + x as i32 / scale, part.y + y as i32 / scale);
+                    image::Rgb([if point == mark { 255 } else { 0 }, 0, 0])
+                }))
             };
-            let bytes: Vec<_> = (0..width * height).flat_map(paint).collect();
-
-            let shot = capture(area, width as usize, height as usize, &bytes).unwrap();
-            let red: Vec<_> = shot.image.enumerate_pixels().filter(|it| it.2.0 == [1, 0, 0]).collect();
-            prop_assert_eq!(red.len() as i32, scale * scale);
+            let shot = picture(area, stitch(area, monitors.iter().map(|it| it.bounds), take).unwrap()).unwrap();
+            let under = layout.iter().filter(|it| it.0.bounds.intersection(area).is_some());
+            prop_assert_eq!(shot.scale(), f64::from(under.map(|it| it.1).max().unwrap()));
+            let red: Vec<_> = shot.image.enumerate_pixels().filter(|it| it.2.0[0] > 128).collect();
+            prop_assert!(!red.is_empty());
             for (x, y, _) in red {
                 prop_assert_eq!(shot.to_screen(Rect::new(x as i32, y as i32, 1, 1)).center(), mark);
             }
@@ -116,7 +142,7 @@ mod tests {
 
     #[test]
     fn a_picture_of_the_wrong_shape_is_refused() {
-        assert!(capture(Rect::new(0, 0, 10, 10), 20, 10, &[0; 800]).is_err());
-        assert!(capture(Rect::new(0, 0, 10, 10), 10, 10, &[0; 8]).is_err());
+        assert!(picture(Rect::new(0, 0, 10, 10), RgbImage::new(20, 10)).is_err());
+        assert!(picture(Rect::new(0, 0, 10, 10), RgbImage::default()).is_err());
     }
 }

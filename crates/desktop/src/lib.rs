@@ -11,6 +11,8 @@ use waypost_core::{Desktop, Result};
 
 #[cfg(any(windows, target_os = "linux", target_os = "macos"))]
 mod clipboard;
+#[cfg(any(windows, target_os = "macos"))]
+mod displays;
 #[cfg(any(windows, target_os = "macos", test))]
 mod gesture;
 #[cfg(target_os = "linux")]
@@ -19,10 +21,10 @@ mod guard;
 mod keeper;
 #[cfg(target_os = "linux")]
 mod keysyms;
+pub mod launch;
 #[cfg(any(windows, target_os = "linux", target_os = "macos"))]
 mod layout;
-#[cfg(any(target_os = "macos", test))]
-mod macos;
+pub mod macos;
 #[cfg(target_os = "linux")]
 mod pacing;
 #[cfg(any(windows, target_os = "linux", target_os = "macos"))]
@@ -34,8 +36,7 @@ pub mod self_test_window;
 mod stack;
 #[cfg(target_os = "linux")]
 pub mod wayland;
-#[cfg(any(windows, test))]
-mod windows;
+pub mod windows;
 #[cfg(target_os = "linux")]
 mod x11;
 
@@ -49,6 +50,15 @@ pub fn system() -> Result<Arc<dyn Desktop>> {
     return Ok(Arc::new(macos::Quartz));
     #[cfg(not(any(windows, target_os = "linux", target_os = "macos")))]
     Err(waypost_core::Error::unsupported("this window system is not supported"))
+}
+
+/// Makes the settings that belong to a whole process. A program calls this first, on its main
+/// thread; a library does not.
+pub fn prepare_process() {
+    #[cfg(windows)]
+    windows::become_dpi_aware();
+    #[cfg(target_os = "macos")]
+    macos::warm_up();
 }
 
 /// Has the system ask the user for what it must grant, and waits. macOS and Plasma 6 do ask.

@@ -1,7 +1,6 @@
 //! Reaches the bridge, and starts it when it is not running.
 
 use std::path::Path;
-use std::process::Stdio;
 use std::time::Duration;
 
 use tokio::net::TcpStream;
@@ -55,36 +54,6 @@ async fn reach(pairing: &Pairing, kept: &Path) -> Result<TcpStream> {
 fn detach(mut command: Command, port: u16) -> Option<Child> {
     let root = Path::new(command.as_std().get_program()).ancestors().last()?.to_owned();
     command.arg("bridge").env("WAYPOST_BRIDGE_PORT", port.to_string());
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    command.current_dir(root);
-    #[cfg(unix)]
-    command.process_group(0);
-    #[cfg(windows)]
-    windows::detach(&mut command);
+    program::detach(command.current_dir(root).as_std_mut());
     command.spawn().ok()
-}
-
-#[cfg(windows)]
-#[allow(unsafe_code)]
-mod windows {
-    use std::os::windows::io::{AsRawHandle, RawHandle};
-
-    const DETACHED_PROCESS: u32 = 0x8;
-    const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-    const HANDLE_FLAG_INHERIT: u32 = 1;
-
-    #[link(name = "kernel32")]
-    unsafe extern "system" {
-        fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
-    }
-
-    pub fn detach(command: &mut tokio::process::Command) {
-        command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
-        // A child inherits these even when it is given others, and whoever reads this process's
-        // output would then wait for the bridge to end.
-        for handle in [std::io::stdout().as_raw_handle(), std::io::stderr().as_raw_handle()] {
-            // SAFETY: the call only clears a flag, and fails harmlessly on a bad handle.
-            unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
-        }
-    }
 }

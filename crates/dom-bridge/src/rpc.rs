@@ -29,7 +29,10 @@ pub fn config() -> Option<WebSocketConfig> {
 
 /// Connects to `port` on loopback, the only address that this crate ever dials.
 pub async fn dial(port: u16) -> std::io::Result<TcpStream> {
-    let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await?;
+    // Windows tries a closed port again for two seconds. An open one on this machine answers at once.
+    let patience = std::time::Duration::from_millis(if cfg!(windows) { 300 } else { u64::MAX });
+    let connecting = TcpStream::connect((Ipv4Addr::LOCALHOST, port));
+    let stream = tokio::time::timeout(patience, connecting).await??;
     stream.set_nodelay(true)?;
     Ok(stream)
 }

@@ -150,7 +150,9 @@ fn run_program(
 #[pyfunction]
 fn declare_interpreter(arguments: Vec<OsString>) {
     let executable = std::env::current_exe().unwrap_or_default();
-    if executable.file_name().is_some_and(|name| name.to_string_lossy().starts_with("python")) {
+    // A framework build on macOS is called "Python".
+    let name = executable.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    if name.starts_with("python") {
         waypost_core::program::declare(executable, &arguments);
     }
 }

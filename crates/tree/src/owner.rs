@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use tokio::sync::oneshot;
+use waypost_core::table::{CellRange, Table};
 use waypost_core::{
     Action, Check, Deadline, Element, Error, ErrorCode, Hints, HitTest, Performed, Point, Probe,
-    Reading, Result, Scope, States, TreeEngine,
+    Reading, Result, Role, Scope, States, TreeEngine,
 };
 
 /// The most nodes in one reading.
@@ -25,6 +26,28 @@ pub(crate) const POLL: Duration = Duration::from_millis(50);
 const MAX_VALUE: usize = 1000;
 /// The share of a call that the backend may spend, so that a cut-off reading still arrives.
 const WORKING_PERCENT: u32 = 90;
+/// The share of that for one reading. An action reads at least twice, and may then need the pixels.
+const READING_PERCENT: u32 = 35;
+/// In a reading that may be cut short, this many siblings are worth as much as one level.
+const SIBLINGS_TO_A_LEVEL: usize = 8;
+
+/// When a reading that begins now is cut short.
+pub(crate) fn reading_time(deadline: Deadline) -> Deadline {
+    deadline.share(READING_PERCENT)
+}
+
+/// How soon a node is read, lowest first, so that neither a long list nor a deep page keeps the
+/// toolbar beside it from being read.
+pub(crate) fn urgency(depth: usize, position: usize) -> usize {
+    depth + position / SIBLINGS_TO_A_LEVEL
+}
+
+/// Notes that `element` has children that were not read, so that pixels are read in their place. A
+/// control or a text says what it shows without them.
+pub(crate) fn mark_cut(element: &mut Element) {
+    let is_explained = element.role.is_control() || element.role == Role::Text;
+    element.states.set(States::TRUNCATED, !is_explained || element.name.is_empty());
+}
 
 /// A tree backend whose calls block and whose objects stay on one thread. See [`TreeEngine`].
 pub(crate) trait Backend {
@@ -32,6 +55,17 @@ pub(crate) trait Backend {
     fn read(&mut self, scope: &Scope, hints: &Hints, deadline: Deadline) -> Result<Reading>;
     fn refresh(&mut self, scope: &Scope, element: &Element, deadline: Deadline) -> Result<Element>;
     fn reveal(&mut self, scope: &Scope, element: &Element, deadline: Deadline) -> Result<Element>;
+    fn hit_test(
+        &mut self,
+        scope: &Scope,
+        element: &Element,
+        at: Point,
+        by: Deadline,
+    ) -> Result<HitTest>;
+    /// All of a table's cells, where the system gives more of them than a reading does.
+    fn cells(&mut self, _scope: &Scope, _table: &Element, _by: Deadline) -> Result<Option<Table>> {
+        Ok(None)
+    }
     /// Must call [`Permit::take`] just before it changes anything.
     fn perform(
         &mut self,
@@ -141,7 +175,21 @@ impl TreeEngine for Owner {
         self.run(by, move |it, by| it.reveal(&scope, &element, by)).await
     }
 
-    /// These systems' hit test is a part of `reveal`, and looks at the element's middle.
+    /// A range is left to the router, which asks for each of its cells by address.
+    async fn cells(
+        &self,
+        scope: &Scope,
+        table: &Element,
+        range: Option<&CellRange>,
+        by: Deadline,
+    ) -> Result<Option<Table>> {
+        if range.is_some() {
+            return Ok(None);
+        }
+        let (scope, table) = (scope.clone(), table.clone());
+        self.run(by, move |it, by| it.cells(&scope, &table, by)).await
+    }
+
     async fn hit_test(
         &self,
         scope: &Scope,
@@ -150,15 +198,8 @@ impl TreeEngine for Owner {
         point: Point,
         by: Deadline,
     ) -> Result<HitTest> {
-        let element = elements.get(index).ok_or_else(stale)?;
-        match self.reveal(scope, element, by).await {
-            Ok(now) if now.bounds.center() == point => Ok(HitTest::Reaches),
-            Ok(_) => Ok(HitTest::Unknown),
-            Err(error) if error.code == ErrorCode::Covered => {
-                Ok(HitTest::Blocked(format!("another element: {error}")))
-            }
-            Err(error) => Err(error),
-        }
+        let (scope, element) = (scope.clone(), elements.get(index).ok_or_else(stale)?.clone());
+        self.run(by, move |it, by| it.hit_test(&scope, &element, point, by)).await
     }
 
     async fn perform(
@@ -190,13 +231,18 @@ pub(crate) fn stale() -> Error {
     Error::new(ErrorCode::StaleRef, "the element is no longer in the window")
 }
 
-pub(crate) fn covered_by(other: &Element) -> Error {
-    Error::new(ErrorCode::Covered, format!("the {} {:?} is in the way", other.role, other.name))
+pub(crate) fn blocked_by(other: &Element) -> HitTest {
+    HitTest::Blocked(format!("the {} {:?}", other.role, other.name))
 }
 
-/// Refuses to act on `now` if it is disabled, or if a list has recycled it since it was `seen`.
-pub(crate) fn ensure_same_and_enabled(seen: &Element, now: &Element) -> Result<()> {
-    if now.name != seen.name {
+/// Refuses to act on `now` if it is disabled, or if a list has recycled it since it was `seen`. One
+/// that `was_unnamed` by its app may have been named by the router, after a label.
+pub(crate) fn ensure_same_and_enabled(
+    seen: &Element,
+    was_unnamed: bool,
+    now: &Element,
+) -> Result<()> {
+    if now.name != seen.name && !(was_unnamed && now.name.is_empty()) {
         let message = format!("the element is now {:?}, not {:?}", now.name, seen.name);
         return Err(Error::new(ErrorCode::StaleRef, message));
     }
@@ -213,6 +259,7 @@ pub(crate) fn read_back(
     before: &Element,
     deadline: Deadline,
     mut look: impl FnMut() -> Result<Element>,
+    sleep: impl Fn(Duration),
 ) -> Performed {
     let mut ignored = || match action {
         Action::Focus => !look().is_ok_and(|now| now.is(States::FOCUSED)),
@@ -227,7 +274,7 @@ pub(crate) fn read_back(
         if patience.expired() {
             return Performed::Declined;
         }
-        std::thread::sleep(POLL.min(patience.remaining()));
+        sleep(POLL.min(patience.remaining()));
     }
     Performed::Done
 }

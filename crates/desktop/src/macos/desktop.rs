@@ -1,21 +1,26 @@
 //! The [`Desktop`] over Quartz.
 
+use std::time::Duration;
+
 use core_graphics::access::ScreenCaptureAccess;
 use waypost_core::{
     Arrangement, CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, ErrorCode,
     Input, Monitor, Point, Rect, Result, Window, WindowKind, grant,
 };
 
-use super::{focus, input, layers, screen};
+use super::{apps, capture, input, layers, screen};
+use crate::displays;
 use crate::gesture::{self, wait};
-use crate::layout;
+
+/// How long an app gets to come forward before it is asked again.
+const RAISING: Duration = Duration::from_millis(400);
 
 /// The desktop of this session.
 pub(crate) struct Quartz;
 
 /// Without the grant, posted input vanishes with no error.
 fn ensure_accessibility() -> Result<()> {
-    focus::is_trusted(false).then_some(()).ok_or_else(|| grant::missing(grant::ACCESSIBILITY))
+    apps::is_trusted(false).then_some(()).ok_or_else(|| grant::missing(grant::ACCESSIBILITY))
 }
 
 /// Without the grant, a capture succeeds and shows only the wallpaper.
@@ -29,8 +34,8 @@ fn ensure_screen_recording() -> Result<()> {
 /// Has macOS ask for both grants, and waits for Accessibility. Screen Recording cannot be waited
 /// for: it shows only in a new process.
 pub(crate) fn prompt(deadline: Deadline) {
-    focus::is_trusted(true);
-    wait(deadline, || focus::is_trusted(false));
+    apps::is_trusted(true);
+    wait(deadline, || apps::is_trusted(false));
     ScreenCaptureAccess.request();
 }
 
@@ -50,52 +55,54 @@ impl Desktop for Quartz {
     }
 
     fn windows(&self) -> Result<Vec<Window>> {
-        Ok(layers::windows(screen::entries()?, focus::front_app()))
+        Ok(layers::windows(screen::entries()?, &apps::Running))
     }
 
     fn monitors(&self) -> Result<Vec<Monitor>> {
-        screen::monitors()
+        displays::monitors()
     }
 
     fn capture(&self, area: Rect) -> Result<Capture> {
         ensure_screen_recording()?;
-        screen::picture(layout::visible(area, &self.monitors()?)?)
+        capture::picture(area)
     }
 
     fn window_at(&self, point: Point) -> Result<Option<Window>> {
-        Ok(layers::at(self.windows()?, &self.monitors()?, point, focus::app_at(point)))
+        Ok(layers::at(self.windows()?, &self.monitors()?, point, apps::app_at(point)))
     }
 
     fn ensure_drivable(&self, window: &Window, deadline: Deadline) -> Result<()> {
         ensure_accessibility()?;
         let deadline = deadline.share(80);
         let allowed = deadline.remaining();
-        if wait(deadline, || window.pid.is_none_or(focus::answers)) {
+        if wait(deadline, || window.pid.is_none_or(apps::answers)) {
             return Ok(());
         }
         crate::patience::ensure_fair(allowed, window)?;
         Err(Error::new(ErrorCode::Unresponsive, format!("{} is not responding", window.app)))
     }
 
+    fn needs_active_window(&self) -> bool {
+        true
+    }
+
     fn activate(&self, window: &Window, deadline: Deadline) -> Result<()> {
         ensure_accessibility()?;
-        let takes_focus = matches!(window.kind, WindowKind::Normal | WindowKind::Dialog);
+        // The Dock and the status items take clicks as they are. A hidden menu bar stands for its app.
+        let takes_focus =
+            matches!(window.kind, WindowKind::Normal | WindowKind::Dialog) || window.hidden;
         let Some(pid) = window.pid.filter(|_| takes_focus) else { return Ok(()) };
-        // A sheet comes forward with its window, and a modal panel stays above both.
-        let arrived = || {
-            let all = self.windows().unwrap_or_default();
-            let top =
-                all.iter().find(|it| it.kind == WindowKind::Normal && !it.hidden).map(|it| it.id);
-            let raised =
-                window.kind == WindowKind::Dialog && !window.hidden || top == Some(window.id);
-            raised && focus::is_frontmost(pid).unwrap_or(true)
-        };
-        if !arrived() {
-            focus::raise(pid, window.owner.unwrap_or(window.id));
+        let has_arrived = || layers::has_arrived(window, &self.windows().unwrap_or_default());
+        // An app on another Space lists its windows only once it is in front, so ask again.
+        loop {
+            for id in window.owner.into_iter().chain([window.id]) {
+                apps::raise(pid, id);
+            }
+            if wait(deadline.capped(RAISING), has_arrived) {
+                return Ok(());
+            }
+            deadline.check("bringing the window to the front")?;
         }
-        wait(deadline, arrived)
-            .then_some(())
-            .ok_or_else(|| Error::timeout("bringing the window to the front"))
     }
 
     fn arrange(&self, window: &Window, wanted: Arrangement) -> Result<()> {
@@ -107,7 +114,7 @@ impl Desktop for Quartz {
             (Arrangement::Maximize, Some(display)) => Arrangement::Frame(display.bounds),
             _ => wanted,
         };
-        let asked = window.pid.and_then(|pid| focus::arrange(pid, window.id, wanted));
+        let asked = window.pid.and_then(|pid| apps::arrange(pid, window.id, wanted));
         asked.ok_or_else(|| Error::unsupported("the app does not let its window be changed so"))
     }
 
@@ -130,7 +137,7 @@ impl Desktop for Quartz {
 
     fn blind_spot(&self) -> Option<Error> {
         ensure_screen_recording().err().map(|error| {
-            Error::new(error.code, format!("window titles are hidden, because {error}"))
+            Error::new(error.code, format!("some window titles are hidden, because {error}"))
         })
     }
 }

@@ -49,8 +49,11 @@ pub(super) fn flags_of(held: Modifiers) -> u64 {
     MODIFIERS.into_iter().filter(|it| held.contains(it.0)).map(|it| it.2).sum()
 }
 
-/// A key's code, and whether it needs Shift. `layout` tells what a code types.
-fn key_code(key: Key, layout: &dyn Fn(u16) -> Option<char>) -> Option<(u16, bool)> {
+/// Tells what a key code types, without Shift or with it.
+type Layout<'a> = &'a dyn Fn(u16, bool) -> Option<char>;
+
+/// A key's code, and whether it needs Shift.
+fn key_code(key: Key, layout: Layout) -> Option<(u16, bool)> {
     let code = match key {
         Key::Char(c) => {
             let small = c.to_lowercase().next()?;
@@ -58,8 +61,9 @@ fn key_code(key: Key, layout: &dyn Fn(u16) -> Option<char>) -> Option<(u16, bool
             let latin = || {
                 US_KEYS.chars().position(|us| us == small).filter(|_| small.is_ascii_alphabetic())
             };
-            let code = (0..=LAST_KEY).find(|&code| layout(code) == Some(small));
-            return Some((code.or_else(|| Some(latin()? as u16))?, small != c));
+            let find = |c, shift| (0..=LAST_KEY).find(|&code| layout(code, shift) == Some(c));
+            let plain = find(small, false).or_else(|| Some(latin()? as u16));
+            return plain.map(|code| (code, small != c)).or_else(|| Some((find(c, true)?, true)));
         }
         Key::Function(number) => *FUNCTION_KEYS.get(usize::from(number).checked_sub(1)?)?,
         Key::Enter => 0x24,
@@ -85,7 +89,7 @@ fn typed(text: &[u16]) -> Vec<Event> {
     [true, false].map(|down| Event::Key { code: 0, down, flags: 0, text: text.to_vec() }).into()
 }
 
-fn chord(chord: Chord, layout: &dyn Fn(u16) -> Option<char>) -> Result<Vec<Event>> {
+fn chord(chord: Chord, layout: Layout) -> Result<Vec<Event>> {
     let key = match chord.key.map(|key| (key, key_code(key, layout))) {
         Some((Key::Char(c), None)) if chord.modifiers.is_empty() => {
             return Ok(typed(c.encode_utf16(&mut [0; 2])));
@@ -113,7 +117,7 @@ fn chord(chord: Chord, layout: &dyn Fn(u16) -> Option<char>) -> Result<Vec<Event
         .collect())
 }
 
-pub(super) fn events(step: &Step, layout: &dyn Fn(u16) -> Option<char>) -> Result<Vec<Event>> {
+pub(super) fn events(step: &Step, layout: Layout) -> Result<Vec<Event>> {
     let left = |phase, at, nth| vec![Event::Mouse { phase, at, button: Button::Left, nth }];
     Ok(match *step {
         Step::Move(at) => left(Phase::Moved, at, 0),
@@ -143,7 +147,7 @@ mod tests {
 
     use super::*;
 
-    fn keys(text: &str, layout: &dyn Fn(u16) -> Option<char>) -> Result<Vec<(u16, bool, u64)>> {
+    fn keys(text: &str, layout: Layout) -> Result<Vec<(u16, bool, u64)>> {
         let key = |event| {
             if let Event::Key { code, down, flags, .. } = event {
                 (code, down, flags >> 17)
@@ -156,17 +160,23 @@ mod tests {
 
     #[test]
     fn a_shortcut_follows_the_layout_and_flags_every_event() {
-        let azerty =
-            |code| [(0x00, 'q'), (0x0C, 'a')].iter().find(|it| it.0 == code).map(|it| it.1);
+        let azerty = |code, shift| match (code, shift) {
+            (0x00, false) => Some('q'),
+            (0x0C, false) => Some('a'),
+            (0x2E, true) => Some('?'),
+            _ => None,
+        };
+        assert_eq!(keys("cmd+?", &azerty).unwrap()[2], (0x2E, true, 8 | 1));
         let select_all = [(0x37, true, 8), (0x0C, true, 8), (0x0C, false, 8), (0x37, false, 0)];
         assert_eq!(keys("cmd+a", &azerty).unwrap(), select_all);
-        assert_eq!(keys("cmd+m", &|_| Some('ж')).unwrap()[1].0, 0x2E);
+        assert_eq!(keys("cmd+m", &|_, _| Some('ж')).unwrap()[1].0, 0x2E);
         assert!(keys("cmd+é", &azerty).is_err() && keys("F24", &azerty).is_err());
     }
 
     #[test]
     fn a_double_click_counts_its_clicks() {
-        let clicks = events(&Step::Click(Point::new(-5, 5), Button::Left, 2), &|_| None).unwrap();
+        let clicks =
+            events(&Step::Click(Point::new(-5, 5), Button::Left, 2), &|_, _| None).unwrap();
         let state = |event| {
             if let Event::Mouse { phase, nth, .. } = event { (phase, nth) } else { panic!() }
         };

@@ -36,12 +36,20 @@ fn source() -> Result<CGEventSource, ()> {
 }
 
 /// What a key types. The keyboard-layout calls would tell too, but crash off the main thread.
-fn character(code: u16) -> Option<char> {
+fn character(code: u16, has_shift: bool) -> Option<char> {
     let event = CGEvent::new_keyboard_event(source().ok()?, code, true).ok()?;
+    if has_shift {
+        event.set_flags(CGEventFlags::CGEventFlagShift);
+    }
     let (mut length, mut unit) = (0, 0);
     // SAFETY: the event is live, and there is room for one unit.
     unsafe { CGEventKeyboardGetUnicodeString(event.as_ptr(), 1, &raw mut length, &raw mut unit) };
     char::from_u32(unit.into()).filter(|_| length == 1)
+}
+
+/// Makes the first key event, for which the system loads the layout and may insist on the main thread.
+pub(crate) fn warm_up() {
+    character(0, false);
 }
 
 fn create(event: Event) -> Result<CGEvent, ()> {

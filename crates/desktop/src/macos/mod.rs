@@ -1,15 +1,18 @@
 //! The macOS desktop. What `events.rs` and `layers.rs` decide needs no macOS, and is tested
 //! everywhere.
 
+#[cfg(any(target_os = "macos", test))]
 mod events;
-mod layers;
+pub mod layers;
 
+#[cfg(target_os = "macos")]
+mod apps;
+#[cfg(target_os = "macos")]
+mod capture;
 #[cfg(target_os = "macos")]
 mod clipboard;
 #[cfg(target_os = "macos")]
 mod desktop;
-#[cfg(target_os = "macos")]
-mod focus;
 #[cfg(target_os = "macos")]
 mod input;
 #[cfg(target_os = "macos")]
@@ -18,4 +21,4 @@ mod overlay;
 mod screen;
 
 #[cfg(target_os = "macos")]
-pub(crate) use desktop::{Quartz, prompt};
+pub(crate) use {desktop::Quartz, desktop::prompt, input::warm_up};

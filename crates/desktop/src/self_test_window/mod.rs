@@ -1,40 +1,46 @@
-//! The small window that the self-test drives: one text field and one button, made with the
-//! system's own toolkit so that it has a real accessibility tree.
+//! The small window that the self-test drives, made with the system's own toolkit so that it has a
+//! real accessibility tree.
+//!
+//! It has a label beside an unnamed field, a button, and a menu whose one item opens a modal dialog.
+//! It prints a line for each thing that it receives.
 
 #[cfg(target_os = "linux")]
-mod gtk;
+#[path = "gtk.rs"]
+mod system;
+#[cfg(target_os = "macos")]
+#[path = "appkit.rs"]
+mod system;
 #[cfg(windows)]
-mod win32;
+#[path = "win32.rs"]
+mod system;
 
-use std::process::Command;
+use std::io::Write;
 
 use waypost_core::Result;
 
 /// The window's title.
 pub const TITLE: &str = "Waypost self-test";
-/// The button's label.
-pub const BUTTON: &str = "Finish";
+/// The label beside the field.
+pub const LABEL: &str = "Message:";
+/// The button, which prints this word, `=` and the field's text.
+pub const BUTTON: &str = "Report";
+/// The menu's title.
+pub const MENU: &str = "Steps";
+/// Its item, which prints its name and opens the dialog.
+pub const ITEM: &str = "Question";
+/// The dialog's button, which prints its name.
+pub const CONFIRM: &str = "Confirm";
+const DIALOG_TITLE: &str = "Waypost asks";
 
-/// The command that shows the window, and prints the field's text once the button is pressed.
-/// `host` starts a program that calls [`show`].
-pub fn command(host: Command) -> Command {
-    if !cfg!(target_os = "macos") {
-        return host;
-    }
-    let mut dialog = Command::new("/usr/bin/osascript");
-    dialog.arg("-e").arg(format!(
-        "text returned of (display dialog \"Please wait.\" with title \"{TITLE}\" default answer \"\" \
-         buttons {{\"{BUTTON}\"}} giving up after 300)"
-    ));
-    dialog
+fn tell(line: &str) {
+    let _ = writeln!(std::io::stdout(), "{line}");
 }
 
-/// Shows the window, and gives the field's text once the button is pressed.
-pub fn show() -> Result<String> {
-    #[cfg(target_os = "linux")]
-    return gtk::show();
-    #[cfg(windows)]
-    return win32::show();
-    #[cfg(not(any(windows, target_os = "linux")))]
-    Err(waypost_core::Error::unsupported("on this system osascript shows the window"))
+fn tell_text(text: &str) {
+    tell(&format!("{BUTTON}={text}"));
+}
+
+/// Shows the window until it is closed. This must be the main thread of a process of its own.
+pub fn show() -> Result<()> {
+    system::show()
 }

@@ -9,22 +9,34 @@ use waypost_core::{
     Fill, Input, Monitor, Overlay, Point, Rect, Result, Window, WindowKind,
 };
 use windows_sys::Win32::Foundation::{HWND, POINT};
+use windows_sys::Win32::System::Threading::{AttachThreadInput, GetCurrentThreadId};
 use windows_sys::Win32::UI::HiDpi::{
     DPI_AWARENESS_CONTEXT, DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE,
-    DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2, SetThreadDpiAwarenessContext,
+    DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2, SetProcessDpiAwarenessContext,
+    SetThreadDpiAwarenessContext,
 };
 use windows_sys::Win32::UI::WindowsAndMessaging::*;
 
 use super::events::Event;
-use super::{capture, input, list, overlay, process};
+use super::stack::Entry;
+use super::{input, list, overlay, process};
 use crate::gesture::{self, wait};
-use crate::layout;
+use crate::{displays, layout};
 
 /// How long a window that has the focus may take to come out on top.
 const RESTACKING: Duration = Duration::from_secs(1);
 
+/// How long the polite way to take the foreground is tried.
+const ASKING: Duration = Duration::from_millis(300);
+
 /// The desktop of this session.
 pub(crate) struct Win32;
+
+/// Has the whole process count in physical pixels, also on the threads that UI Automation starts.
+pub(crate) fn become_dpi_aware() {
+    // SAFETY: the system checks the mode, and refuses if one has been chosen.
+    unsafe { SetProcessDpiAwarenessContext(DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2) };
+}
 
 /// While it lives, this thread counts in physical pixels on every monitor, as UI Automation does.
 /// The setting is the thread's, because the process's belongs to whichever program embeds Waypost.
@@ -58,6 +70,19 @@ fn foreground() -> HWND {
     unsafe { GetForegroundWindow() }
 }
 
+/// Asks for the foreground as a part of the thread that has it, which is allowed to pass it on.
+fn take_foreground(hwnd: HWND) {
+    // SAFETY: the system checks each handle and thread. Joining a hung thread would hang this one.
+    unsafe {
+        let (own, holder) =
+            (GetCurrentThreadId(), GetWindowThreadProcessId(foreground(), null_mut()));
+        if IsHungAppWindow(foreground()) == 0 && AttachThreadInput(own, holder, 1) != 0 {
+            SetForegroundWindow(hwnd);
+            AttachThreadInput(own, holder, 0);
+        }
+    }
+}
+
 /// Whether every main window above `hwnd` is one that always stays on top.
 fn is_uppermost(hwnd: HWND) -> bool {
     // SAFETY: the system checks the handle.
@@ -68,6 +93,9 @@ fn is_uppermost(hwnd: HWND) -> bool {
 
 /// `SendInput` reports success when Windows drops input to an elevated app, so ask beforehand.
 fn ensure_input_allowed(hwnd: HWND) -> Result<()> {
+    if list::class(hwnd) == list::GHOST {
+        return Err(Error::new(ErrorCode::Unresponsive, "the app is not responding"));
+    }
     let Some(pid) = list::pid(hwnd).filter(|&pid| process::outranks_us(pid)) else { return Ok(()) };
     let app = process::name(pid).unwrap_or_else(|| "the app".into());
     let message = format!(
@@ -97,14 +125,17 @@ impl Desktop for Win32 {
 
     fn monitors(&self) -> Result<Vec<Monitor>> {
         let _pixels = PhysicalPixels::enter();
-        let monitors = Some(list::monitors()).filter(|monitors| !monitors.is_empty());
-        monitors.ok_or_else(|| Error::unavailable("this session has no display"))
+        displays::monitors()
     }
 
     fn capture(&self, area: Rect) -> Result<Capture> {
         let _pixels = PhysicalPixels::enter();
-        let area = layout::visible(area, &self.monitors()?)?;
-        overlay::without(|| capture::picture(area))
+        let refused = |error| {
+            let why = "the screen may be locked, or showing a UAC prompt";
+            let message = format!("Windows refused the capture: {why} ({error})");
+            Error::new(ErrorCode::PermissionDenied, message)
+        };
+        overlay::without(|| displays::capture(area, |it, part| it.capture(part).map_err(refused)))
     }
 
     fn clipboard(&self) -> Result<&dyn Clipboard> {
@@ -117,7 +148,7 @@ impl Desktop for Win32 {
 
     fn window_at(&self, point: Point) -> Result<Option<Window>> {
         let _pixels = PhysicalPixels::enter();
-        Ok(list::describe(top_level_at(point)))
+        Ok(list::entry(top_level_at(point)).map(Entry::describe))
     }
 
     fn ensure_drivable(&self, window: &Window, deadline: Deadline) -> Result<()> {
@@ -147,7 +178,7 @@ impl Desktop for Win32 {
         if matches!(window.kind, WindowKind::Menu | WindowKind::Tooltip | WindowKind::Popup) {
             return Ok(());
         }
-        let hwnd = window.id as HWND;
+        let (hwnd, asking) = (window.id as HWND, Deadline::after(ASKING));
         // SAFETY: the system checks each handle.
         let arrived = || unsafe {
             // A window under a modal dialog hands the focus on to it.
@@ -161,11 +192,14 @@ impl Desktop for Win32 {
             }
             // Windows lets only the source of the last input change the foreground.
             nudge().ok();
-            SetForegroundWindow(front);
+            if SetForegroundWindow(front) == 0 && asking.expired() {
+                take_foreground(front);
+            }
             false
         };
         if !wait(deadline, arrived) {
-            return Err(Error::timeout("bringing the window to the front"));
+            let holder = list::pid(foreground()).and_then(process::name).unwrap_or_default();
+            return Err(Error::timeout(&format!("taking the foreground from {holder:?}")));
         }
         // The window's own thread restacks it, some time after it has the focus.
         let flags = SWP_NOMOVE | SWP_NOSIZE | SWP_ASYNCWINDOWPOS;
@@ -184,6 +218,14 @@ impl Desktop for Win32 {
     fn pointer(&self) -> Result<Point> {
         let _pixels = PhysicalPixels::enter();
         Ok(input::pointer())
+    }
+
+    fn typing_time(&self, text: &str) -> Duration {
+        input::typing_time(text)
+    }
+
+    fn garbles_keys(&self) -> bool {
+        true
     }
 
     fn send(&self, input: &Input, token: &CancellationToken) -> Result<()> {
@@ -205,9 +247,7 @@ impl Desktop for Win32 {
         }
         let monitors = self.monitors()?;
         let screen = layout::extent(&monitors);
-        gesture::play(input, &monitors, token, |step| {
-            input::inject(&step, screen, token.deadline())
-        })
+        gesture::play(input, &monitors, token, |step| input::inject(&step, screen, token))
     }
 }
 

@@ -1,5 +1,7 @@
 //! The `SendInput` batch for each step of input.
 
+use std::time::Duration;
+
 use waypost_core::{Button, Chord, Error, Key, Modifiers, Point, Rect, Result};
 
 use crate::gesture::{Step, half};
@@ -17,6 +19,9 @@ const NOTCH: i32 = 120;
 const EXTENDED: u32 = 1;
 const KEY_UP: u32 = 2;
 pub(super) const UNICODE: u32 = 4;
+
+/// Windows 11's Notepad drops and repeats characters that have no key, if they come any faster.
+pub(super) const UNICODE_PACE: Duration = Duration::from_millis(25);
 
 /// The virtual key of each modifier.
 pub(super) const MODIFIERS: [(Modifiers, u16); 4] = [
@@ -50,6 +55,8 @@ pub(super) struct Context<'a> {
     pub swapped: bool,
     /// `VkKeyScanEx` in the layout of the window in front.
     pub key_for: &'a dyn Fn(u16) -> i16,
+    /// Whether that key, pressed now, would type just that unit.
+    pub types: &'a dyn Fn(u16) -> bool,
 }
 
 /// The middle of a pixel, on the scale of 0 to 65535 that spans the virtual screen.
@@ -131,9 +138,21 @@ impl Context<'_> {
             .collect())
     }
 
-    /// The events of `step`. They go in one call, so that the user's own input cannot come between.
-    pub fn batch(&self, step: &Step) -> Result<Vec<Event>> {
-        Ok(match *step {
+    /// The events that type `c`, and the pause that must follow: a real key where the layout has one.
+    fn character(&self, c: char) -> (Vec<Event>, Duration) {
+        let has_key = u16::try_from(c).is_ok_and(self.types);
+        let pressed = has_key.then(|| self.chord(Chord::plain(Key::Char(c))).ok()).flatten();
+        let tap = |&code| [UNICODE, UNICODE | KEY_UP].map(|flags| Event::Key { flags, code });
+        match pressed {
+            Some(events) => (events, Duration::ZERO),
+            None => (c.encode_utf16(&mut [0; 2]).iter().flat_map(tap).collect(), UNICODE_PACE),
+        }
+    }
+
+    /// The batches of `step`, each with the pause after it. A batch goes in one call, so that the
+    /// user's own input cannot come between.
+    pub fn batches(&self, step: &Step) -> Result<Vec<(Vec<Event>, Duration)>> {
+        let events = match *step {
             Step::Move(to) | Step::DragTo(to) => vec![self.move_to(to)],
             Step::Press(at) => vec![self.move_to(at), self.button(Button::Left, true)],
             Step::Release(at) => vec![self.move_to(at), self.button(Button::Left, false)],
@@ -153,11 +172,11 @@ impl Context<'_> {
             Step::KeysDown(chord) => half(self.chord(chord)?, true),
             Step::KeysUp(chord) => half(self.chord(chord)?, false),
             Step::Text(ref units) => {
-                let tap =
-                    |&code| [UNICODE, UNICODE | KEY_UP].map(|flags| Event::Key { flags, code });
-                units.iter().flat_map(tap).collect()
+                let text = String::from_utf16_lossy(units);
+                return Ok(text.chars().map(|c| self.character(c)).collect());
             }
-        })
+        };
+        Ok(vec![(events, Duration::ZERO)])
     }
 }
 
@@ -172,7 +191,8 @@ mod tests {
 
     /// A layout whose only key is the plus sign, typed with Shift.
     fn context(screen: Rect, swapped: bool) -> Context<'static> {
-        Context { screen, swapped, key_for: &|unit| if unit == 43 { 0x1BB } else { -1 } }
+        let key_for = &|unit| if unit == 43 { 0x1BB } else { -1 };
+        Context { screen, swapped, key_for, types: &|unit| unit == 43 }
     }
 
     proptest! {
@@ -197,8 +217,8 @@ mod tests {
     #[test]
     fn a_chord_lets_go_in_reverse_and_adds_what_the_layout_needs() {
         let keys = |text| -> Result<Vec<(u16, u32)>> {
-            let batch =
-                context(Rect::default(), false).batch(&Step::Chord(parse_keys(text)?[0]))?;
+            let chord = Step::Chord(parse_keys(text)?[0]);
+            let (batch, _) = context(Rect::default(), false).batches(&chord)?.remove(0);
             let key = |event| {
                 if let Event::Key { flags, code } = event { (code, flags) } else { panic!() }
             };
@@ -211,6 +231,31 @@ mod tests {
         assert_eq!(keys("ctrl+s").unwrap()[1], (0x53, 0));
         assert_eq!(keys("delete").unwrap(), [(0x2E, 1), (0x2E, 3)]);
         assert!(keys("ctrl+é").is_err());
+    }
+
+    /// The editor loses a character with no key that comes within 20 ms of the last such one.
+    #[test]
+    fn text_arrives_whole_in_an_editor_that_drops_fast_keys() {
+        let step = Step::Text("é+日😀+".encode_utf16().collect());
+        let (mut typed, mut rest, mut waited) = (Vec::new(), Duration::MAX, Duration::ZERO);
+        for (batch, pause) in context(Rect::default(), false).batches(&step).unwrap() {
+            for event in batch {
+                match event {
+                    Event::Key { flags: 0, code: 0xBB } => typed.push(43),
+                    Event::Key { flags: UNICODE, code } => {
+                        let ends_pair = (0xDC00..0xE000).contains(&code);
+                        let is_late = std::mem::take(&mut rest) >= Duration::from_millis(20);
+                        typed.extend((is_late || ends_pair).then_some(code));
+                    }
+                    _ => {}
+                }
+            }
+            (rest, waited) = (rest.saturating_add(pause), waited + pause);
+        }
+        assert_eq!(
+            (String::from_utf16_lossy(&typed), waited),
+            ("é+日😀+".into(), 3 * UNICODE_PACE)
+        );
     }
 
     #[test]

@@ -1,13 +1,14 @@
-//! The Windows desktop. What `events.rs` and `styles.rs` decide needs no Windows, and is tested
+//! The Windows desktop. What `events.rs` and `stack.rs` decide needs no Windows, and is tested
 //! everywhere.
 
+#[cfg(any(windows, test))]
+pub(crate) mod command_line;
+#[cfg(any(windows, test))]
 mod events;
-mod styles;
+pub mod stack;
 
 #[cfg(windows)]
 mod arrange;
-#[cfg(windows)]
-mod capture;
 #[cfg(windows)]
 mod clipboard;
 #[cfg(windows)]
@@ -22,4 +23,4 @@ mod overlay;
 mod process;
 
 #[cfg(windows)]
-pub(crate) use desktop::Win32;
+pub(crate) use desktop::{Win32, become_dpi_aware};

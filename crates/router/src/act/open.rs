@@ -1,14 +1,13 @@
 //! `open`: starts an app, or opens a file or address, and waits for its window.
 
-use std::path::Path;
-use std::process::Stdio;
+use std::process::{Child, ExitStatus};
 use std::time::Duration;
 
-use tokio::process::{Child, Command};
 use waypost_core::{Deadline, Error, ErrorCode, Window, WindowKind};
+use waypost_desktop::launch::{self, Started};
 use waypost_dom_bridge::ports;
 
-use crate::runtime::Call;
+use crate::runtime::{Call, blocking};
 use crate::types::{Effect, Failure, Open, Reply, Result};
 use crate::wait::Backoff;
 
@@ -16,41 +15,22 @@ use crate::wait::Backoff;
 /// has had another process show the window.
 const OWN_WINDOW_TIME: Duration = Duration::from_secs(2);
 
-/// The program that opens a file or address in the user's own choice of app.
-const OPENER: &str = cfg_select! {
-    target_os = "macos" => "open",
-    windows => "explorer",
-    _ => "xdg-open",
-};
+/// A started process, which is waited for in the background so that it leaves no zombie.
+struct Reaped(Option<Child>);
 
-fn spawn(open: &Open) -> Result<Child> {
-    let start = |program: &str, arguments: &[String]| {
-        let mut command = Command::new(program);
-        command.args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        // Chromium and Qt publish a tree then, even where accessibility is switched off.
-        command.env("ACCESSIBILITY_ENABLED", "1").env("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1");
-        command.env("QTWEBENGINE_ENABLE_LINUX_ACCESSIBILITY", "1");
-        // It must outlive a Ctrl+C that is meant for its starter.
-        #[cfg(unix)]
-        command.process_group(0);
-        command.spawn()
-    };
-    let is_document = open.arguments.is_empty()
-        && (open.program.contains("://") || Path::new(&open.program).exists());
-    match start(&open.program, &open.arguments) {
-        Err(_) if is_document => {
-            start(OPENER, std::slice::from_ref(&open.program)).map_err(|error| (OPENER, error))
-        }
-        started => started.map_err(|error| (open.program.as_str(), error)),
+impl Reaped {
+    /// How it has ended, if it has. With no process, the system has done what a launcher does.
+    fn status(&mut self) -> Option<ExitStatus> {
+        self.0.as_mut().map_or(Some(ExitStatus::default()), |it| it.try_wait().ok().flatten())
     }
-    .map_err(|(program, error)| {
-        let code = if error.kind() == std::io::ErrorKind::NotFound {
-            ErrorCode::NotFound
-        } else {
-            ErrorCode::InvalidInput
-        };
-        Failure::new(code, format!("cannot start {program:?}: {error}"))
-    })
+}
+
+impl Drop for Reaped {
+    fn drop(&mut self) {
+        if let Some(mut child) = self.0.take() {
+            let _ = std::thread::Builder::new().spawn(move || child.wait());
+        }
+    }
 }
 
 /// Whether `window` has appeared since `before`, or has come forward with a new title.
@@ -64,19 +44,20 @@ fn is_new(window: &Window, before: &[Window], handed_over: bool) -> bool {
 async fn start(call: &Call, open: &Open) -> Result<Window> {
     let guard = call.screen.lock().await?;
     let before = call.screen.windows().await?;
-    let mut child = spawn(open)?;
+    let (program, arguments) = (open.program.clone(), open.arguments.clone());
+    let Started { child, name, may_be_running } =
+        blocking(move || launch::start(&program, &arguments)).await?;
     drop(guard);
-    let pid = child.id();
-    let program = Path::new(&open.program).file_stem().unwrap_or_default().to_string_lossy();
+    let (pid, mut child) = (child.as_ref().map(Child::id), Reaped(child));
     let (own_only, mut backoff) =
         (Deadline::after(OWN_WINDOW_TIME), Backoff::new(call, call.deadline));
     while backoff.sleep().await {
-        let ended = child.try_wait().ok().flatten();
+        let ended = child.status();
         if let Some(status) = ended.filter(|status| !status.success() && !cfg!(windows)) {
             let why = format!("{:?} ended ({status}) before it showed a window", open.program);
             return Err(Error::failed(why).into());
         }
-        let is_own = |window: &Window| window.pid == pid || window.runs(&program);
+        let is_own = |window: &Window| pid.is_some() && window.pid == pid || window.runs(&name);
         // A launcher starts another process, or hands over to a running one and ends. A window
         // that comes of that has a title and takes the focus, which few by chance would.
         let is_launched = |window: &Window| {
@@ -85,8 +66,10 @@ async fn start(call: &Call, open: &Open) -> Result<Window> {
                 && (ended.is_some() || is_new_process && (window.active || own_only.expired()))
         };
         let mut windows = call.screen.windows().await?;
+        let has_come_forward =
+            |it: &Window| may_be_running && own_only.expired() && it.active && is_own(it);
         windows.retain(|window| {
-            is_new(window, &before, ended.is_some())
+            (is_new(window, &before, ended.is_some()) || has_come_forward(window))
                 && (is_own(window) || is_launched(window))
                 && call.options.target.admits(window)
         });

@@ -1,14 +1,15 @@
 //! `hover` and `scroll`, and input at a bare point.
 
-use waypost_core::{Chord, Engine, Error, ErrorCode, Hints, Input, Point, Scope, Selector};
+use waypost_core::{Chord, Engine, Error, ErrorCode, Hints, Input, Point, Scope, Selector, Window};
 
 use super::Transaction;
 use super::pipeline::ready;
+use super::prepare::activate_if_needed;
 use super::prove::{self, Baseline, Watch};
 use crate::locate::{self, Look, LookOptions, Query};
 use crate::refs;
 use crate::runtime::{Call, FRAME, InputGuard};
-use crate::scene::Scene;
+use crate::scene::{Scene, scope_of};
 use crate::types::{Aim, Effect, ElementInfo, Failure, Offset, Reply, Result};
 use crate::wait::Needs;
 
@@ -97,6 +98,11 @@ impl ReadyPoint {
     }
 }
 
+fn covered(point: Point, by: &Window) -> Failure {
+    let why = format!("the point {point} is covered by the window {:?}", by.title);
+    Failure::new(ErrorCode::Covered, why)
+}
+
 /// Checks that `point` is on the screen and, if the target names a window, that this is on top there.
 pub(super) async fn ensure_point_is_free(call: &Call, point: Point) -> Result<()> {
     if !call.screen.monitors().await?.iter().any(|monitor| monitor.bounds.contains(point)) {
@@ -112,10 +118,7 @@ pub(super) async fn ensure_point_is_free(call: &Call, point: Point) -> Result<()
     let own = scope.windows.iter().find(|it| it.frame.union(it.bounds).contains(point));
     match (own, call.screen.window_at(point).await?) {
         (Some(own), Some(top)) if own.id == top.id => Ok(()),
-        (Some(_), Some(top)) => {
-            let why = format!("the point {point} is covered by the window {:?}", top.title);
-            Err(Failure::new(ErrorCode::Covered, why))
-        }
+        (Some(_), Some(top)) => Err(covered(point, &top)),
         _ => {
             let bounds = scope.window.bounds;
             let why = format!("the point {point} is outside the window, which is at {bounds}");
@@ -135,6 +138,20 @@ async fn look_at_point(call: &Call, point: Point) -> Result<Look> {
     Ok(Look::new(Scene::new(scope, call.screen.windows().await?, false), LookOptions::of(call)))
 }
 
+/// Activates the window at `point` where a click would be spent on that, and sees that it stays there.
+async fn activate_window_at(call: &Call, point: Point) -> Result<()> {
+    if !call.screen.needs_active_window() {
+        return Ok(());
+    }
+    let Some(top) = call.screen.window_at(point).await? else { return Ok(()) };
+    let scope = scope_of(&top, &call.screen.windows().await?, false);
+    activate_if_needed(call, &scope, call.deadline).await?;
+    match call.screen.window_at(point).await?.filter(|now| now.id != top.id) {
+        Some(now) => Err(covered(point, &now)),
+        None => Ok(()),
+    }
+}
+
 /// Makes ready for input at `point`, in the named window if there is one. With `moves`, the pointer
 /// goes there first, so that hovering is no part of the effect.
 pub(super) async fn ready_at_point(
@@ -149,6 +166,9 @@ pub(super) async fn ready_at_point(
         call.screen.lock().await?
     };
     ensure_point_is_free(call, point).await?;
+    if moves && !is_named {
+        activate_window_at(call, point).await?;
+    }
     let mut look = look_at_point(call, point).await?;
     // With no window named, only a caller who asks what changes pays for reading the one at the point.
     let reads = is_named || call.options.changes && !look.scene.scope.windows.is_empty();

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use waypost_core::{
-    Engine, ErrorCode, Input, Point, Rect, Role, Scope, States, Window, WindowKind,
+    Deadline, Engine, ErrorCode, Input, Point, Rect, Role, Scope, States, Window, WindowKind,
 };
 
 use super::reach;
@@ -85,10 +85,26 @@ pub(super) async fn activate(call: &Call, scope: &Scope, window: &Window) -> Res
         return Ok(());
     }
     match locate::raise(call, window, call.deadline.capped(ACTIVATION)).await {
-        // A click does not need the focus, and keys check for it themselves.
+        // Keys check for the focus themselves. A palette of the active app takes clicks without it.
         Err(failure) if failure.code == ErrorCode::Timeout => Ok(()),
         raised => raised,
     }
+}
+
+/// Makes the scope's app the active one, on a desktop where it would otherwise spend a click on that.
+pub(super) async fn activate_if_needed(
+    call: &Call,
+    scope: &Scope,
+    deadline: Deadline,
+) -> Result<()> {
+    let is_in_use = |it: &Window| it.active || it.kind == WindowKind::Menu;
+    if call.screen.needs_active_window()
+        && matches!(scope.window.kind, WindowKind::Normal | WindowKind::Dialog)
+        && !scope.windows.iter().any(is_in_use)
+    {
+        locate::raise(call, &scope.window, deadline).await?;
+    }
+    Ok(())
 }
 
 async fn scroll_into_view(

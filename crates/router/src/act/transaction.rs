@@ -5,6 +5,7 @@ use std::time::Duration;
 use waypost_core::{Deadline, Role, Scope, Window, WindowKind};
 
 use super::changes;
+use super::prepare::activate_if_needed;
 use crate::locate::{self, Look};
 use crate::runtime::{Call, InputGuard, bounded};
 use crate::scene::evidence;
@@ -57,7 +58,9 @@ impl<'a> Transaction<'a> {
         let guard = call.screen.lock().await?;
         let (scope, stack) = call.scope().await?;
         call.screen.ping(&scope.window, deadline.share(95)).await?;
-        locate::expose(call, &scope, &stack).await?;
+        if !locate::expose(call, &scope, &stack).await? {
+            activate_if_needed(call, &scope, deadline).await?;
+        }
         self.note_before().await;
         Ok(guard)
     }

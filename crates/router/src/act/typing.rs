@@ -213,8 +213,18 @@ pub(crate) async fn type_text(
     let expected = if append { format!("{old}{text}") } else { text.into() };
     drop_completion(call, &ready, &expected).await?;
     let holds = |now: &Element| now.value.as_ref() == Some(&expected);
-    let now =
-        prove::read_back(call, &ready.control.scene().scope, &ready.control.element, holds).await;
+    let read =
+        || prove::read_back(call, &ready.control.scene().scope, &ready.control.element, holds);
+    let mut now = read().await;
+    // Writing would lose the formatting of a text that was to be kept.
+    let may_rewrite = is_editor && call.screen.garbles_keys() && expected == text;
+    if may_rewrite
+        && now.as_ref().is_some_and(|it| it.value.as_ref() != Some(&old) && !holds(it))
+        && ready.perform(call, Action::SetValue(text.into())).await? != Performed::Declined
+    {
+        call.note("the editor garbled the keys, so the text was then written as its value");
+        now = read().await;
+    }
     match now.and_then(|now| now.value) {
         None => Ok(ready.reply(call, watch().await).await),
         Some(now) if now == expected => Ok(ready.reply(call, Effect::Confirmed).await),

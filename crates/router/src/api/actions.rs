@@ -144,7 +144,8 @@ impl Waypost {
 
     async fn write(&self, selector: &str, text: &str, append: bool) -> Result<Reply> {
         let (selector, text) = (Selector::parse(selector)?, typable(text)?);
-        self.act(|it| async move { act::type_text(it, selector, &text, append).await }.boxed())
+        self.typing(&text)
+            .act(|it| async move { act::type_text(it, selector, &text, append).await }.boxed())
             .await
     }
 
@@ -185,7 +186,9 @@ impl Waypost {
     /// It fails unless the app then holds the value.
     pub async fn set(&self, selector: &str, value: &str) -> Result<Reply> {
         let (selector, value) = (Selector::parse(selector)?, typable(value)?);
-        self.act(|it| async move { act::set(it, selector, &value).await }.boxed()).await
+        self.typing(&value)
+            .act(|it| async move { act::set(it, selector, &value).await }.boxed())
+            .await
     }
 
     /// Selects a cell, a list's item, a tab, or some words of a text, and reads the selection back.
@@ -204,7 +207,10 @@ impl Waypost {
 /// Types wherever the window's focus is, and touches nothing else.
 pub async fn type_at_focus(waypost: &Waypost, text: &str) -> Result<Reply> {
     let text = typable(text)?;
-    waypost.act(|it| async move { act::type_at_window(it, &text).await }.boxed()).await
+    waypost
+        .typing(&text)
+        .act(|it| async move { act::type_at_window(it, &text).await }.boxed())
+        .await
 }
 
 /// Where a click on `selector` would go. It may raise the window and scroll, but it does not put

@@ -43,7 +43,7 @@ impl Waypost {
 
     pub(crate) fn with_engines(shared: Shared) -> Self {
         let Settings { via, timeout, patience, .. } = shared.settings;
-        let (target, changes, held, on_input, stop) = Default::default();
+        let (target, changes, held, text, on_input, stop) = Default::default();
         let is_timeout_chosen = shared.settings.is_timeout_chosen || timeout != Settings::TIMEOUT;
         let options = CallOptions {
             target,
@@ -53,6 +53,7 @@ impl Waypost {
             patience,
             changes,
             held,
+            text,
             on_input,
             stop,
         };
@@ -121,6 +122,11 @@ impl Waypost {
     #[must_use]
     pub fn on_input(&self, on_input: impl Fn() -> Result<()> + Send + Sync + 'static) -> Self {
         self.with(|options| options.on_input = Some(Arc::new(on_input)))
+    }
+
+    /// The same router, for a call that may type `text`.
+    fn typing(&self, text: &str) -> Self {
+        self.with(|options| options.text = text.into())
     }
 
     async fn begin(&self) -> Result<Call> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use waypost_core::{Capture, Deadline, Rect, Scope, Window, WindowKind};
+use waypost_core::{Capture, Deadline, ErrorCode, Rect, Scope, Window, WindowKind};
 
 use super::Look;
 use crate::runtime::{Call, FRAME};
@@ -12,29 +12,57 @@ use crate::types::Result;
 
 /// How long a raised window may take to repaint, or an effect to fade in.
 const REPAINT: Duration = Duration::from_millis(400);
+/// A window that is clear in its middle is tested at this many points across, and as many down.
+const GRID: i32 = 3;
 /// The part of a password field's edge that is left in a picture, so that its box can be found.
 pub(crate) const FIELD_BORDER: i32 = 3;
+
+/// The parts of `area` at which a click does not get through to one of the `lower` windows. A shaped
+/// or click-through window may hide little or nothing.
+async fn hidden_parts(call: &Call, area: Rect, lower: &[Window]) -> Result<Vec<Rect>> {
+    let is_hidden = async |part: Rect| -> Result<bool> {
+        let hit = call.screen.window_at(part.center()).await?;
+        Ok(hit.is_some_and(|hit| lower.iter().all(|it| it.id != hit.id)))
+    };
+    if is_hidden(area).await? {
+        return Ok(vec![area]);
+    }
+    let (x, y) = (|at| area.x + area.width * at / GRID, |at| area.y + area.height * at / GRID);
+    let mut hidden = Vec::new();
+    for (column, row) in (0..GRID * GRID).map(|at| (at % GRID, at / GRID)) {
+        let part = Rect::from_edges(x(column), y(row), x(column + 1), y(row + 1));
+        if !part.is_empty() && is_hidden(part).await? {
+            hidden.push(part);
+        }
+    }
+    Ok(hidden)
+}
 
 /// The windows from outside the scope that hide a part of one inside it, with that part.
 async fn covers(call: &Call, scope: &Scope, stack: &[Window]) -> Result<Vec<(Window, Rect)>> {
     let inside = |window: &Window| scope.windows.iter().any(|own| own.id == window.id);
     let mut covers = Vec::new();
     for (place, above) in stack.iter().enumerate().filter(|(_, it)| !it.hidden && !inside(it)) {
-        for below in stack.iter().skip(place).filter(|window| inside(window)) {
+        let lower = &stack[place + 1..];
+        for below in lower.iter().filter(|window| inside(window)) {
             let Some(shared) = above.frame.intersection(below.bounds) else { continue };
-            // A shaped or click-through window may hide nothing.
-            if call.screen.window_at(shared.center()).await?.is_some_and(|hit| hit.id != below.id) {
-                covers.push((above.clone(), shared));
-            }
+            let hidden = hidden_parts(call, shared, lower).await?;
+            covers.extend(hidden.into_iter().map(|part| (above.clone(), part)));
         }
     }
     Ok(covers)
 }
 
-/// Waits briefly until `area` stops changing.
+/// Waits briefly until `area` stops changing. Where captures are not granted, it only pauses.
 pub(crate) async fn until_still(call: &Call, area: Rect, deadline: Deadline) -> Result<()> {
     let patience = deadline.share(30).capped(REPAINT);
-    let mut last = call.screen.capture(area).await?;
+    let mut last = match call.screen.capture(area).await {
+        Err(error) if error.code == ErrorCode::PermissionDenied => {
+            tokio::time::sleep(patience.share(50).remaining()).await;
+            return Ok(());
+        }
+        first => first?,
+    };
     while !patience.expired() {
         tokio::time::sleep(2 * FRAME).await;
         let now = call.screen.capture(area).await?;
@@ -52,8 +80,12 @@ pub(crate) async fn raise(call: &Call, window: &Window, deadline: Deadline) -> R
     call.screen.activate(&guard, window, deadline).await?;
     call.note(format!("raised the window {:?}", window.title));
     // An answer means that it has handled the exposure; a stopped app gives none.
-    if call.screen.ping(window, deadline.share(40)).await.is_ok() {
-        until_still(call, window.bounds, call.deadline).await?;
+    if call.screen.ping(window, deadline.share(40)).await.is_err() {
+        return Ok(());
+    }
+    // Windows keeps a minimised window far off the screen.
+    if let Some(now) = call.screen.windows().await?.iter().find(|it| it.id == window.id) {
+        until_still(call, now.bounds, call.deadline).await?;
     }
     Ok(())
 }

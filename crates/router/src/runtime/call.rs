@@ -39,6 +39,8 @@ pub(crate) struct CallOptions {
     pub(crate) changes: bool,
     /// The keys that are down during a click, a drag or a scroll.
     pub(crate) held: Modifiers,
+    /// The text that the call may type. The default timeout grows by the pauses between its keys.
+    pub(crate) text: Arc<str>,
     pub(crate) on_input: Option<InputHook>,
     /// For calls that belong to one job: a stop during any of them ends the later ones too.
     pub(crate) stop: Option<StopWatch>,
@@ -99,6 +101,8 @@ impl Call {
                 Some(recorded) => (recorded.clone(), Vec::new()),
                 None => shared.desktop()?,
             };
+            let pauses = (!options.is_timeout_chosen).then(|| desktop.typing_time(&options.text));
+            let deadline = deadline.extended(pauses.unwrap_or_default());
             let screen = Screen::new(desktop, recorded.is_none(), &shared, &options, deadline);
             Ok(Self {
                 engines: shared.engines(recorded)?,

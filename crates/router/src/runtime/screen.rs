@@ -146,6 +146,14 @@ impl Screen {
         self.desktop.captures_pointer()
     }
 
+    pub(crate) fn needs_active_window(&self) -> bool {
+        self.desktop.needs_active_window()
+    }
+
+    pub(crate) fn garbles_keys(&self) -> bool {
+        self.desktop.garbles_keys()
+    }
+
     pub(crate) fn blind_spot(&self) -> Option<Error> {
         self.desktop.blind_spot()
     }

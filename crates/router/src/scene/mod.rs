@@ -119,6 +119,14 @@ impl Scene {
                 element.states |= States::HIDDEN;
             }
         }
+        // Only its tree can tell that a popup of WPF or WinUI is a menu.
+        for menu in tree.iter().filter(|it| it.role == Role::Menu && it.is(States::MODAL)) {
+            let is_its = |it: &&mut Window| Some(it.id) == menu.window;
+            let windows = self.scope.windows.iter_mut().filter(is_its);
+            windows
+                .filter(|it| it.kind == WindowKind::Popup)
+                .for_each(|it| it.kind = WindowKind::Menu);
+        }
         self.scope.pages = pages(&tree);
         self.elements = if gives_candidates { tree.clone() } else { Vec::new() };
         self.tree = tree;

@@ -28,14 +28,17 @@ pub(crate) fn scope_of(main: &Window, windows: &[Window], whole_app: bool) -> Sc
             || same_app(window)
                 && (whole_app
                     || first_owner.kind != WindowKind::Normal
-                    || is_palette(first_owner, main)
+                    || is_palette(first_owner, main) && !main.shares_process
                     || main.owner == Some(first_owner.id))
     };
-    let counts = |window: &&Window| {
-        window.id == main.id
-            || !window.hidden
-                && !matches!(window.kind, WindowKind::Tooltip | WindowKind::Shell)
-                && belongs(window)
+    // On macOS each status item, and the menu bar of each display, is a window of its own.
+    let has_panels = main.kind == WindowKind::Shell && !main.shares_process;
+    let counts = |window: &&Window| match window.kind {
+        _ if window.id == main.id => true,
+        _ if window.hidden => false,
+        WindowKind::Tooltip => false,
+        WindowKind::Shell => has_panels && whole_app && same_app(window),
+        _ => belongs(window),
     };
     Scope {
         window: main.clone(),

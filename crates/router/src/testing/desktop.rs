@@ -2,14 +2,18 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use std::time::Duration;
+
+use futures_util::FutureExt;
 use image::RgbImage;
 use tokio::time::Instant;
 use waypost_core::{
     CancellationToken, Capture, Check, Clipboard, Deadline, Desktop, Error, ErrorCode, Input,
-    Monitor, Point, Rect, Repaint, Repaints, Result, Role, Signal, States, Window,
+    Monitor, Point, Rect, Repaint, Repaints, Result, Role, Signal, States, Window, WindowKind,
 };
 
 use super::Stage;
+use super::seams::System;
 use super::world::{SCREEN, Widget, World};
 
 /// A connection to the window system, which does not outlive a restart of that.
@@ -67,7 +71,7 @@ impl Desktop for Connection {
 
     fn windows(&self) -> Result<Vec<Window>> {
         self.recover()?;
-        Ok(self.stage.asked().windows.clone())
+        Ok(self.stage.asked().listed_windows())
     }
 
     fn monitors(&self) -> Result<Vec<Monitor>> {
@@ -79,10 +83,15 @@ impl Desktop for Connection {
     fn capture(&self, area: Rect) -> Result<Capture> {
         let area = area.intersection(SCREEN).ok_or_else(|| Error::invalid("outside the screen"))?;
         let mut world = self.stage.asked();
+        if world.native.is_capture_denied {
+            return Err(Error::new(ErrorCode::PermissionDenied, "capture is not granted"));
+        }
         let mut capture = Capture::new(RgbImage::new(area.width as u32, area.height as u32), area);
         let mut painted = Vec::new();
-        for window in world.windows.iter().rev() {
-            capture.fill(window.bounds, [160; 3]);
+        for window in world.windows.iter().rev().filter(|it| !it.hidden) {
+            if !world.clear_windows.contains(&window.id) {
+                capture.fill(window.bounds, [160; 3]);
+            }
             let shows = |it: &&Widget| {
                 it.window == window.id && !it.states.contains(States::HIDDEN) && world.bounds(it).1
             };
@@ -109,7 +118,7 @@ impl Desktop for Connection {
     }
 
     fn window_at(&self, point: Point) -> Result<Option<Window>> {
-        Ok(self.stage.asked().window_at(point).cloned())
+        Ok(self.stage.asked().listed_window_at(point))
     }
 
     fn ensure_drivable(&self, _: &Window, _: Deadline) -> Result<()> {
@@ -118,8 +127,25 @@ impl Desktop for Connection {
     }
 
     fn activate(&self, window: &Window, _: Deadline) -> Result<()> {
-        self.stage.asked().raise(window.id);
+        let mut world = self.stage.asked();
+        let is_mac = world.native.system == Some(System::MacOs);
+        if !(is_mac && window.kind == WindowKind::Shell) || window.hidden {
+            world.activate(window.id);
+        }
         Ok(())
+    }
+
+    fn needs_active_window(&self) -> bool {
+        self.stage.world().native.system == Some(System::MacOs)
+    }
+
+    fn garbles_keys(&self) -> bool {
+        self.stage.world().native.system == Some(System::Windows)
+    }
+
+    fn typing_time(&self, text: &str) -> Duration {
+        let paced = text.chars().filter(|it| !it.is_ascii() && self.garbles_keys());
+        Duration::from_millis(25) * paced.count() as u32
     }
 
     fn focus(&self, window: &Window, _: Deadline) -> Result<()> {
@@ -133,11 +159,14 @@ impl Desktop for Connection {
 
     fn send(&self, input: &Input, token: &CancellationToken) -> Result<()> {
         token.check("sending input")?;
+        if let Input::Text(text) = input {
+            let _ = tokio::time::advance(self.typing_time(text)).now_or_never();
+        }
         let mut world = self.stage.asked();
         match *input {
             Input::Move(to) => world.move_pointer(to),
             Input::Click { at, on, .. } => {
-                let top = world.window_at(at).map(|it| (it.id, it.bounds));
+                let top = world.listed_window_at(at).map(|it| (it.id, it.bounds));
                 if on.is_some() && on != top {
                     return Err(Error::new(ErrorCode::Covered, "the window moved"));
                 }

@@ -10,6 +10,7 @@ mod desktop;
 mod engines;
 #[path = "../../../../tests/mutation.rs"]
 mod mutation;
+mod seams;
 mod world;
 
 mod descriptions;
@@ -78,14 +79,17 @@ impl Rig {
         let mut world = World::new();
         build(&mut world);
         world.publish();
-        let has_dom = world.has_dom;
+        let (has_dom, system) = (world.has_dom, world.native.system);
         let (stage, state) = (Stage(Arc::new(Mutex::new(world))), tempfile::tempdir().unwrap());
         let (desktop, reader) = (stage.clone(), Arc::new(Reader(stage.clone())));
         let pixels = [vec![reader as Arc<dyn PixelEngine>], more].concat();
         let shared = Shared {
             state: StateFolder { root: Some(state.path().into()) },
             connect: Box::new(move || Ok(Arc::new(desktop.connect()))),
-            tree: Arc::new(Structure(stage.clone(), Engine::Tree)),
+            tree: match system {
+                Some(system) => seams::engine(&stage, system),
+                None => Arc::new(Structure(stage.clone(), Engine::Tree)),
+            },
             dom: has_dom.then(|| Arc::new(Structure(stage.clone(), Engine::Dom)) as _),
             pixels: Box::new(move || Ok(pixels.clone())),
             controls: Arc::new(Recogniser(stage.clone())),

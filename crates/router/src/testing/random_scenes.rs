@@ -9,6 +9,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use waypost_core::{Rect, Role, States, WindowKind};
 
 use super::Rig;
+use super::seams::System;
 use super::world::{Trigger, World, slot};
 
 const RECORDS: [&str; 5] = ["Apple", "Pear", "Plum", "Kiwi", "Mango"];
@@ -101,7 +102,9 @@ fn disturb(world: &mut World, disturbance: Disturbance) {
 }
 
 fn build(world: &mut World, scenario: &Scenario) {
-    (world.has_tree, world.lags) = (scenario.has_tree, scenario.lags);
+    // Only AT-SPI's trees lag.
+    let lags = scenario.lags && world.native.system.is_none();
+    (world.has_tree, world.lags) = (scenario.has_tree, lags);
     world.add_rows(&RECORDS[..scenario.rows]);
     world.add(Role::Button, "Keep", slot(2, 1));
     world.add(Role::Button, "Wipe", slot(2, 2));
@@ -125,9 +128,13 @@ fn build(world: &mut World, scenario: &Scenario) {
 }
 
 /// Runs the scenario, and gives each input with the calls in which a disturbance comes too late.
-async fn inputs_of(scenario: &Scenario) -> Vec<(RangeInclusive<usize>, String)> {
+async fn inputs_of(
+    scenario: &Scenario,
+    system: Option<System>,
+) -> Vec<(RangeInclusive<usize>, String)> {
     let inputs = Arc::new(Mutex::new(Vec::new()));
     let rig = Rig::new(|world| {
+        world.native.system = system;
         build(world, scenario);
         let inputs = inputs.clone();
         world.on_input("", move |world| {
@@ -167,6 +174,20 @@ fn is_meant(action: Action, input: &str) -> bool {
 
 #[test]
 fn input_reaches_only_what_the_selector_names() {
+    try_scenarios(None);
+}
+
+#[test]
+fn input_reaches_only_what_the_selector_names_on_windows() {
+    try_scenarios(Some(System::Windows));
+}
+
+#[test]
+fn input_reaches_only_what_the_selector_names_on_macos() {
+    try_scenarios(Some(System::MacOs));
+}
+
+fn try_scenarios(system: Option<System>) {
     let rounds = std::env::var("WAYPOST_FUZZ").ok().and_then(|it| it.parse().ok()).unwrap_or(1_u32);
     let config = Config {
         rng_seed: RngSeed::Fixed(1),
@@ -182,7 +203,7 @@ fn input_reaches_only_what_the_selector_names() {
             .start_paused(true)
             .build()
             .unwrap()
-            .block_on(inputs_of(&scenario));
+            .block_on(inputs_of(&scenario, system));
         for (too_late, input) in &inputs {
             let is_excused = scenario.disturbances.iter().any(|(at, _)| too_late.contains(at));
             // A drag that is disturbed on its way is let go where it began, or on no element.

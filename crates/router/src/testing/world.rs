@@ -75,6 +75,9 @@ pub(super) struct World {
     pub(super) logs_repaints: bool,
     pub(super) drawn: Option<(Vec<Widget>, Instant)>,
     pub(super) clipboard: super::clipboard::Board,
+    /// The windows that paint and take clicks only where they have a widget.
+    pub(super) clear_windows: Vec<WindowId>,
+    pub(super) native: super::seams::Native,
     is_all_selected: bool,
     rules: Vec<(Trigger, Change)>,
     timers: Vec<(Instant, Option<Duration>, Change)>,
@@ -109,6 +112,8 @@ impl World {
             logs_repaints: false,
             drawn: None,
             clipboard: Default::default(),
+            clear_windows: Vec::new(),
+            native: Default::default(),
             is_all_selected: false,
             rules: Vec::new(),
             timers: Vec::new(),
@@ -261,7 +266,11 @@ impl World {
     }
 
     pub(super) fn window_at(&self, point: Point) -> Option<&Window> {
-        self.windows.iter().find(|window| window.frame.contains(point))
+        let is_solid = |id| {
+            let is_there = |it: &Widget| it.window == id && self.bounds(it).0.contains(point);
+            !self.clear_windows.contains(&id) || self.widgets.iter().any(is_there)
+        };
+        self.windows.iter().find(|it| !it.hidden && it.frame.contains(point) && is_solid(it.id))
     }
 
     pub(super) fn widget_at(&self, point: Point) -> Option<&Widget> {
@@ -293,12 +302,18 @@ impl World {
 
     pub(super) fn click(&mut self, at: Point) {
         self.move_pointer(at);
-        let key = self.key_at(at);
-        if let Some(widget) = self.widget_at(at).filter(|it| !it.states.contains(States::DISABLED))
-        {
+        if !self.swallows_click(at) {
+            self.work(&self.key_at(at));
+        }
+    }
+
+    /// Does what a click on the thing called `key` does.
+    pub(super) fn work(&mut self, key: &str) {
+        let is_it = |it: &&Widget| it.key == key && !it.states.contains(States::DISABLED);
+        if let Some(widget) = self.widgets.iter().find(is_it) {
             match widget.role {
-                Role::Textbox => self.focus_on(&key),
-                Role::Checkbox => self.widget(&key).states.toggle(States::CHECKED),
+                Role::Textbox => self.focus_on(key),
+                Role::Checkbox => self.widget(key).states.toggle(States::CHECKED),
                 _ => {}
             }
         }
@@ -323,7 +338,8 @@ impl World {
 
     pub(super) fn type_character(&mut self, character: char) {
         let target = self.key_target();
-        if let (Ok(&at), false) = (target.as_ref(), character.is_control()) {
+        let is_dropped = self.native.drops_keys && self.log.len().is_multiple_of(3);
+        if let (Ok(&at), false) = (target.as_ref(), character.is_control() || is_dropped) {
             let value = self.widgets[at].value.get_or_insert_default();
             if std::mem::take(&mut self.is_all_selected) {
                 value.clear();

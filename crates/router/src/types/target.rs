@@ -82,10 +82,9 @@ impl Target {
     /// Whether every condition holds for `window`.
     pub(crate) fn admits(&self, window: &Window) -> bool {
         !window.withheld
-            && self
-                .title
-                .as_ref()
-                .is_none_or(|title| text::fold(&window.title).contains(&text::fold(title)))
+            && self.title.as_ref().is_none_or(|title| {
+                text::fold(without_own_command(&window.title)).contains(&text::fold(title))
+            })
             && self.app.as_ref().is_none_or(|app| window.runs(app))
             && self.pid.is_none_or(|pid| window.pid == Some(pid))
             && self.id.is_none_or(|id| window.id == id)
@@ -128,6 +127,8 @@ impl Target {
             }
         };
         prefer(&|window| Some(text::fold(&window.title)) == title);
+        // An app's name means its minimised document rather than its panel or its menu bar.
+        prefer(&|window| window.kind != WindowKind::Shell || title.is_some());
         prefer(&|window| !window.hidden);
         let one_app =
             found.windows(2).all(|pair| pair[0].pid == pair[1].pid && pair[0].pid.is_some());
@@ -147,6 +148,21 @@ impl Target {
             )),
         }
     }
+}
+
+/// `title` up to a `waypost` command that names a window. A terminal shows the command that it runs,
+/// and so would always have the sought text in its title.
+fn without_own_command(title: &str) -> &str {
+    let lower = title.to_ascii_lowercase();
+    let option = [" --window", " -w"].iter().filter_map(|option| lower.rfind(option)).max();
+    let start = option.and_then(|at| {
+        let mut programs = lower[..=at].match_indices("waypost").map(|(start, _)| start);
+        programs.find(|start| {
+            let rest = &lower[start + "waypost".len()..];
+            rest.strip_prefix(".exe").unwrap_or(rest).starts_with([' ', '"'])
+        })
+    });
+    &title[..start.unwrap_or(title.len())]
 }
 
 fn listing<'a>(windows: impl Iterator<Item = &'a Window>) -> String {

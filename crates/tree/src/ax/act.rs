@@ -1,11 +1,13 @@
 //! Chooses between an AX action and real input, and brings elements into view.
 
-use waypost_core::{Action, Deadline, Element, Performed, Result, Role, Scope, States};
+use waypost_core::{
+    Action, Deadline, Element, HitTest, Performed, Point, Result, Role, Scope, States,
+};
 
 use super::Ax;
 use super::describe::elements;
 use super::seam::{Accessibility, Value, code};
-use crate::owner::{MAX_DEPTH, Permit, covered_by, ensure_same_and_enabled, number, read_back};
+use crate::owner::{MAX_DEPTH, Permit, blocked_by, ensure_same_and_enabled, number, read_back};
 
 /// What is sent to an element.
 enum Request<E> {
@@ -13,10 +15,11 @@ enum Request<E> {
     Set(&'static str, Value<E>),
 }
 
-/// Whether `AXPress` on this role does just what a click would.
-fn presses_like_a_click(role: Role) -> bool {
+/// Whether `AXPress` does just what a click would. On a menu's title it answers only once that closes.
+fn presses_like_a_click(element: &Element) -> bool {
     use Role::*;
-    matches!(role, Button | Checkbox | Radio | Link | Tab | MenuItem)
+    matches!(element.role, Button | Checkbox | Radio | Link | Tab | MenuItem)
+        && !element.is(States::HAS_POPUP)
 }
 
 impl<A: Accessibility> Ax<A> {
@@ -39,7 +42,7 @@ impl<A: Accessibility> Ax<A> {
             // Web engines report success for presses and writes that do nothing, and a real
             // click after a press would toggle twice.
             _ if now.is(States::WEB) => None,
-            Action::Click if presses_like_a_click(now.role) => first_offered(&["AXPress"]),
+            Action::Click if presses_like_a_click(now) => first_offered(&["AXPress"]),
             Action::Click => None,
             Action::Select => Some(Request::Set("AXSelected", Value::Bool(true))),
             Action::Invoke => {
@@ -51,9 +54,12 @@ impl<A: Accessibility> Ax<A> {
             Action::SetValue(text) if matches!(now.role, Role::Slider | Role::SpinButton) => {
                 Some(Request::Set("AXValue", Value::Number(number(text)?)))
             }
-            // A secure field cannot be read back, so it is typed into.
-            Action::SetValue(text) => (now.is(States::EDITABLE) && !now.is(States::PASSWORD))
-                .then(|| Request::Set("AXValue", Value::Text(text.clone()))),
+            // A secure field cannot be read back. A text area shows a written value, and its document
+            // stays unmodified and is never saved.
+            Action::SetValue(_) if now.is(States::PASSWORD | States::MULTILINE) => None,
+            Action::SetValue(text) => {
+                now.is(States::EDITABLE).then(|| Request::Set("AXValue", Value::Text(text.clone())))
+            }
         })
     }
 
@@ -67,7 +73,7 @@ impl<A: Accessibility> Ax<A> {
     ) -> Result<Performed> {
         let known = self.locate(scope, element, by)?;
         let now = self.update(&known, element, by)?;
-        ensure_same_and_enabled(element, &now)?;
+        ensure_same_and_enabled(element, known.is_unnamed, &now)?;
         let Some(request) = self.choose(&known.node, &now, action, by)? else {
             return Ok(Performed::Declined);
         };
@@ -79,7 +85,10 @@ impl<A: Accessibility> Ax<A> {
         });
         Ok(match (answer, &request) {
             // Catalyst accepts writes and ignores them.
-            (Ok(()), _) => read_back(action, &now, by, || self.update(&known, element, by)),
+            (Ok(()), _) => {
+                let look = || self.update(&known, element, by);
+                read_back(action, &now, by, look, |time| self.system.sleep(time))
+            }
             (Err(code::API_DISABLED), _) => return Err(self.failure(code::API_DISABLED)),
             (Err(code::CANNOT_COMPLETE), _) => Performed::Unanswered,
             (Err(code::ACTION_UNSUPPORTED | code::NOT_IMPLEMENTED), _) | (_, Request::Set(..)) => {
@@ -111,20 +120,33 @@ impl<A: Accessibility> Ax<A> {
         if scrolled && self.ask(by, |it| it.perform(&known.node, "AXScrollToVisible")).is_ok() {
             now = self.update(&known, element, by)?;
         }
-        // Parts of Catalyst apps give no hit at all, which proves nothing.
-        if now.is_showing()
-            && let Some(app) = scope.window.pid.and_then(|pid| self.system.application(pid))
-            && let Ok(Value::Element(hit)) =
-                self.ask(by, |it| it.element_at(&app, now.bounds.center()))
-            && hit != known.node
-        {
-            let (ours, theirs) = (self.lineage(&known.node, by), self.lineage(&hit, by));
-            // What another window covers is for the window system to say.
-            let same_window = ours.iter().any(|node| *node != app && theirs.contains(node));
-            if same_window && !ours.contains(&hit) && !theirs.contains(&known.node) {
-                return Err(covered_by(&self.fetch(&hit, by)?.describe(false)));
-            }
-        }
         Ok(now)
+    }
+
+    pub(super) fn what_is_at(
+        &mut self,
+        scope: &Scope,
+        element: &Element,
+        point: Point,
+        by: Deadline,
+    ) -> Result<HitTest> {
+        let node = self.locate(scope, element, by)?.node;
+        let Some(app) = scope.window.pid.and_then(|pid| self.system.application(pid)) else {
+            return Ok(HitTest::Unknown);
+        };
+        // Parts of Catalyst apps give no hit at all, which proves nothing.
+        let Ok(Value::Element(hit)) = self.ask(by, |it| it.element_at(&app, point)) else {
+            return Ok(HitTest::Unknown);
+        };
+        if hit == node {
+            return Ok(HitTest::Reaches);
+        }
+        let (ours, theirs) = (self.lineage(&node, by), self.lineage(&hit, by));
+        // What another window covers is for the window system to say.
+        let is_same_window = ours.iter().any(|it| *it != app && theirs.contains(it));
+        if !is_same_window || ours.contains(&hit) || theirs.contains(&node) {
+            return Ok(HitTest::Unknown);
+        }
+        Ok(blocked_by(&self.fetch(&hit, by)?.describe(false)))
     }
 }

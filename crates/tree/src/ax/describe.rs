@@ -10,7 +10,8 @@ pub(super) const ATTRIBUTES: &[&str] = &[
     "AXRole", "AXSubrole", "AXTitle", "AXDescription", "AXHelp", "AXValue", "AXPosition", "AXSize",
     "AXEnabled", "AXFocused", "AXSelected", "AXExpanded", "AXDisclosing", "AXModal", "AXMinimized",
     "AXElementBusy", "AXIdentifier", "AXDOMIdentifier", "AXDOMClassList", "AXPlaceholderValue",
-    "AXURL", "AXTitleUIElement", "AXMenuItemMarkChar", "AXVisibleRows", "AXHeader", "AXChildren",
+    "AXURL", "AXTitleUIElement", "AXMenuItemMarkChar", "AXMinValue", "AXMaxValue", "AXVisibleRows",
+    "AXHeader", "AXShownMenuUIElement", "AXChildren",
 ];
 
 /// The same without the children, which a long table takes seconds to list.
@@ -139,6 +140,10 @@ impl<E: Clone> Attributes<E> {
             (States::SELECTED, self.is("AXSelected") || role == Role::Tab && on),
             (States::EXPANDED, self.is("AXExpanded") || self.is("AXDisclosing")),
             (States::EXPANDED, native == "AXDisclosureTriangle" && on),
+            (
+                States::HAS_POPUP,
+                role == Role::MenuItem && !elements(self.get("AXChildren")).is_empty(),
+            ),
             (States::EDITABLE, role == Role::Textbox || native == "AXComboBox"),
             (States::PASSWORD, secret),
             (States::BUSY, self.is("AXElementBusy")),
@@ -158,7 +163,10 @@ impl<E: Clone> Attributes<E> {
             }
             _ => None,
         };
+        let limit = |name| text(self.get(name)).filter(|_| valued).unwrap_or_default();
         element.attributes = [
+            ("min", limit("AXMinValue")),
+            ("max", limit("AXMaxValue")),
             ("id", self.first_text(&["AXDOMIdentifier", "AXIdentifier"])),
             ("class", self.text("AXDOMClassList")),
             ("placeholder", self.text("AXPlaceholderValue")),

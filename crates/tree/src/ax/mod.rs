@@ -7,6 +7,7 @@ pub mod seam;
 #[cfg(target_os = "macos")]
 mod system;
 mod text_ranges;
+mod top_level;
 mod wake;
 mod walk;
 
@@ -15,7 +16,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use waypost_core::{
-    Action, Deadline, Element, Error, Hints, Performed, Reading, Result, Scope, TreeEngine, grant,
+    Action, Deadline, Element, Error, Hints, HitTest, Performed, Point, Reading, Result, Scope,
+    TreeEngine, grant,
 };
 
 use self::describe::Attributes;
@@ -46,6 +48,8 @@ struct Known<E> {
     scroller: Option<E>,
     /// The name that a label beside it gave it.
     label: Option<String>,
+    /// Whether its app gave it no name, so that the router may have given it one.
+    is_unnamed: bool,
 }
 
 struct Ax<A: Accessibility> {
@@ -69,7 +73,7 @@ impl<A: Accessibility> Ax<A> {
         loop {
             match self.ask(deadline, &call) {
                 Err(code::CANNOT_COMPLETE) if !deadline.expired() && self.system.is_trusted() => {
-                    std::thread::sleep(POLL.min(deadline.remaining()));
+                    self.system.sleep(POLL.min(deadline.remaining()));
                 }
                 answer => return answer,
             }
@@ -120,6 +124,16 @@ impl<A: Accessibility> Backend for Ax<A> {
 
     fn reveal(&mut self, scope: &Scope, element: &Element, by: Deadline) -> Result<Element> {
         self.scroll_to(scope, element, by)
+    }
+
+    fn hit_test(
+        &mut self,
+        scope: &Scope,
+        element: &Element,
+        at: Point,
+        by: Deadline,
+    ) -> Result<HitTest> {
+        self.what_is_at(scope, element, at, by)
     }
 
     fn perform(

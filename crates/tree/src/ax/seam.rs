@@ -58,6 +58,10 @@ pub trait Accessibility {
     fn is_trusted(&self) -> bool;
     /// `AXUIElementSetMessagingTimeout`, for the calls that follow.
     fn set_timeout(&self, timeout: Duration);
+    /// Waits between two calls. A stand-in may have a clock of its own.
+    fn sleep(&self, time: Duration) {
+        std::thread::sleep(time);
+    }
     /// `AXUIElementCreateApplication`.
     fn application(&self, pid: u32) -> Option<Self::Element>;
     /// The names in the `Contents/Frameworks` folder of the process's bundle.

@@ -62,7 +62,7 @@ impl<A: Accessibility> Ax<A> {
                 return Ok(Reading { loading: true, ..reading });
             }
             waited = true;
-            std::thread::sleep((3 * POLL).min(patience.remaining()));
+            self.system.sleep((3 * POLL).min(patience.remaining()));
         }
     }
 

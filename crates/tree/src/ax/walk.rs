@@ -1,30 +1,32 @@
 //! Walks an app's windows and menus, with at most two calls for each node.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use waypost_core::{
-    Deadline, Element, Hints, Probe, Reading, Rect, Result, Role, Scope, States, Window, WindowId,
+    Deadline, Element, Hints, Probe, Reading, Rect, Result, Role, Scope, States, WindowId,
 };
 
 use super::describe::{ATTRIBUTES, Attributes, childless, elements};
 use super::seam::{Accessibility, Value, code};
+use super::top_level::{add_missing_window, framed, panel_of};
 use super::{Ax, Known, handles};
-use crate::owner::{MAX_DEPTH, MAX_NODES};
+use crate::owner::{MAX_DEPTH, MAX_NODES, mark_cut, reading_time, urgency};
 use waypost_core::table;
 
 /// The most rows of a table that are read besides those in view.
 const MAX_ROWS: usize = 200;
 /// The most children of any other scrolled node.
 const MAX_CHILDREN: usize = 2000;
-/// How alike two frames must be to belong to one window.
-const SAME_FRAME: f64 = 0.8;
 
 /// A node that is yet to be read, with what it takes from those above it.
 #[derive(Clone)]
 struct Visit<E> {
     node: E,
     parent: Option<usize>,
-    depth: usize,
+    /// Its place among its siblings, after that of each node above it.
+    path: Vec<usize>,
+    /// Whether it is the app's bar of status items, or lies in that.
+    is_extra: bool,
     window: WindowId,
     /// `WEB` and `HIDDEN` are inherited.
     states: States,
@@ -32,22 +34,35 @@ struct Visit<E> {
     scroller: Option<E>,
 }
 
-/// A reading in the making. `nodes` runs parallel to its elements.
+/// A reading in the making. `nodes` and `paths` run parallel to its elements.
 struct Walk<E> {
     reading: Reading,
     nodes: Vec<Known<E>>,
+    paths: Vec<Vec<usize>>,
     /// Each element that names another node as its label.
     labelled: Vec<(usize, E)>,
 }
 
-/// The one window that has this frame, with the title deciding between several.
-fn framed(scope: &Scope, element: &Element) -> Option<WindowId> {
-    let alike = |window: &&Window| window.frame.iou(element.bounds) >= SAME_FRAME;
-    let mut found: Vec<_> = scope.windows.iter().filter(alike).collect();
-    if element.native_role == "AXWindow" {
-        found.retain(|window| window.title.is_empty() || window.title == element.name);
+impl<E> Walk<E> {
+    /// Notes that a child of `parent` was not read.
+    fn cut(&mut self, parent: Option<usize>) {
+        self.reading.truncated = true;
+        parent.and_then(|at| self.reading.elements.get_mut(at)).into_iter().for_each(mark_cut);
     }
-    found.first().filter(|_| found.len() == 1).map(|window| window.id)
+
+    /// Puts the elements, which were read by urgency, into the order of the document.
+    fn sort(&mut self) {
+        let both = std::mem::take(&mut self.reading.elements).into_iter().zip(self.nodes.drain(..));
+        let mut all: Vec<_> = both.enumerate().collect();
+        all.sort_by_key(|(old, _)| &self.paths[*old]);
+        let mut places = vec![0; all.len()];
+        all.iter().enumerate().for_each(|(new, (old, _))| places[*old] = new);
+        for (_, (element, known)) in all {
+            let parent = element.parent.map(|old| places[old]);
+            self.reading.elements.push(Element { parent, ..element });
+            self.nodes.push(known);
+        }
+    }
 }
 
 impl<A: Accessibility> Ax<A> {
@@ -59,54 +74,53 @@ impl<A: Accessibility> Ax<A> {
         by: Deadline,
     ) -> Result<Reading> {
         // Secondary windows can be missing from either list.
-        let tops = match self
-            .insist(by, |it| it.attributes(app, &["AXRole", "AXWindows", "AXChildren"]))
-        {
+        let names = ["AXRole", "AXWindows", "AXChildren", "AXExtrasMenuBar"];
+        let tops = match self.insist(by, |it| it.attributes(app, &names)) {
             Err(code::NOT_IMPLEMENTED | code::INVALID_UI_ELEMENT) => return Ok(Reading::default()),
-            answer => Value::List(answer.map_err(|code| self.failure(code))?),
+            answer => answer.map_err(|code| self.failure(code))?,
         };
-        let top = |node| Visit {
+        let extras = tops.last().map(elements).unwrap_or_default();
+        let top = |(position, node)| Visit {
+            is_extra: extras.contains(&node),
             node,
             parent: None,
-            depth: 0,
+            path: vec![position],
             window: scope.window.id,
             states: States::empty(),
             clip: None,
             scroller: None,
         };
-        let mut pending: Vec<_> = elements(&tops).into_iter().rev().map(top).collect();
-        let mut seen = HashSet::from([app.clone()]);
-        let mut walk =
-            Walk { reading: Reading::default(), nodes: Vec::new(), labelled: Vec::new() };
-        while let Some(visit) = pending.pop() {
+        let queued = |visit: Visit<_>| {
+            let position = visit.path.last().copied().unwrap_or(0);
+            ((urgency(visit.path.len(), position), visit.path.clone()), visit)
+        };
+        let tops = elements(&Value::List(tops)).into_iter().enumerate();
+        let mut pending: BTreeMap<_, _> = tops.map(top).map(queued).collect();
+        let (mut seen, time) = (HashSet::from([app.clone()]), reading_time(by));
+        let (reading, nodes, paths, labelled) = Default::default();
+        let mut walk = Walk { reading, nodes, paths, labelled };
+        while let Some((_, visit)) = pending.pop_first() {
+            let parent = visit.parent;
             if !seen.insert(visit.node.clone()) {
                 continue;
+            } else if time.expired() || walk.nodes.len() >= MAX_NODES {
+                walk.cut(parent);
+                continue;
             }
-            if by.expired() || seen.len() > MAX_NODES {
-                walk.reading.truncated = true;
-                break;
-            }
-            match self.visit(visit, scope, hints, &mut walk, by) {
-                Ok(children) => pending.extend(children.into_iter().rev()),
+            match self.visit(visit, scope, hints, &mut walk, time) {
+                Ok(children) => pending.extend(children.into_iter().map(queued)),
                 Err(code::API_DISABLED) => return Err(self.failure(code::API_DISABLED)),
                 Err(code::INVALID_UI_ELEMENT | code::NOT_IMPLEMENTED) => {}
-                Err(_) => walk.reading.truncated = true,
+                Err(_) => walk.cut(parent),
             }
         }
-        let Walk { reading, nodes, .. } = &mut walk;
-        if reading.truncated && reading.elements.is_empty() && by.expired() {
-            return Err(self.failure(code::CANNOT_COMPLETE));
-        }
-        // A menu bar alone is no tree for the window.
-        if !reading.elements.iter().any(|it| it.parent.is_none() && it.role != Role::MenuBar) {
-            reading.elements.clear();
-            nodes.clear();
-        }
         name_by_labels(&mut walk);
+        walk.sort();
         handles::assign(&mut walk.reading.elements);
         self.add_cells(&mut walk, hints, by);
         let handles = walk.reading.elements.iter().map(|element| element.handle.clone());
         self.known.extend(handles.zip(walk.nodes));
+        add_missing_window(&mut walk.reading.elements, scope);
         Ok(walk.reading)
     }
 
@@ -126,7 +140,7 @@ impl<A: Accessibility> Ax<A> {
         let found = Attributes(self.ask(by, |it| it.attributes(&at.node, names))?);
         let mut element = found.describe(at.states.contains(States::WEB));
 
-        let native = element.native_role.as_str();
+        let (native, is_top) = (element.native_role.as_str(), at.parent.is_none());
         // Columns repeat the rows' cells.
         if native == "AXColumn" || element.role == Role::Application {
             return Ok(Vec::new());
@@ -138,7 +152,8 @@ impl<A: Accessibility> Ax<A> {
                 Some(Ok(id)) if id != 0 => scope.windows.iter().any(|it| it.id == id).then_some(id),
                 _ => framed(scope, &element),
             };
-            if own.is_none() && at.depth == 0 {
+            let own = own.or_else(|| panel_of(scope, &element).filter(|_| is_top));
+            if own.is_none() && is_top {
                 return Ok(Vec::new());
             }
             // A closed menu keeps its items, and sometimes its last frame.
@@ -152,17 +167,17 @@ impl<A: Accessibility> Ax<A> {
                 at.states |= States::HIDDEN;
             }
             (at.window, at.clip, at.scroller) = (own.unwrap_or(at.window), None, None);
-        } else if at.depth == 0
-            && element.role != Role::MenuBar
-            && framed(scope, &element).is_none()
-        {
-            return Ok(Vec::new());
+        } else if is_top && element.role != Role::MenuBar {
+            let Some(own) = framed(scope, &element).or_else(|| panel_of(scope, &element)) else {
+                return Ok(Vec::new());
+            };
+            at.window = own;
+        } else if at.is_extra && at.path.len() == 2 {
+            at.window = panel_of(scope, &element).unwrap_or(at.window);
         }
-        // The screen shows only the front app's menu bar.
-        if element.role == Role::MenuBar
-            && at.depth == 0
-            && !scope.windows.iter().any(|it| it.active)
-        {
+        // The screen shows every app's status items, and only the front app's menu bar.
+        let is_main_bar = is_top && element.role == Role::MenuBar && !at.is_extra;
+        if is_main_bar && !scope.windows.iter().any(|it| it.active) {
             at.states |= States::HIDDEN;
         }
         element.states |= at.states;
@@ -181,14 +196,14 @@ impl<A: Accessibility> Ax<A> {
             let actions = self.ask(by, |it| it.actions(&at.node)).unwrap_or_default();
             element.states.set(States::CLICKABLE, actions.iter().any(|action| action == "AXPress"));
         }
-        if at.depth >= MAX_DEPTH && !children.is_empty() {
+        if at.path.len() > MAX_DEPTH && !children.is_empty() {
             children.clear();
             element.states |= States::TRUNCATED;
             walk.reading.truncated = true;
         }
 
         let index = walk.reading.elements.len();
-        let mut below = Visit { parent: Some(index), depth: at.depth + 1, ..at.clone() };
+        let mut below = Visit { parent: Some(index), ..at.clone() };
         below.states = element.states & (States::WEB | States::HIDDEN);
         if element.role == Role::ScrollArea {
             let visible = if element.is_showing() { element.bounds } else { Rect::default() };
@@ -196,13 +211,20 @@ impl<A: Accessibility> Ax<A> {
         }
         walk.labelled
             .extend(elements(found.get("AXTitleUIElement")).pop().map(|label| (index, label)));
-        walk.nodes.push(Known { node: at.node, scroller: at.scroller, label: None });
+        let is_unnamed = element.name.is_empty();
+        walk.nodes.push(Known { node: at.node, scroller: at.scroller, label: None, is_unnamed });
+        walk.paths.push(at.path);
         walk.reading.elements.push(Element {
             parent: at.parent,
             window: Some(at.window),
             ..element
         });
-        Ok(children.into_iter().map(|node| Visit { node, ..below.clone() }).collect())
+        let child = |(position, node)| Visit {
+            node,
+            path: [&below.path[..], &[position]].concat(),
+            ..below.clone()
+        };
+        Ok(children.into_iter().enumerate().map(child).collect())
     }
 
     /// A table's header and the rows in view, with its first rows when hidden ones are wanted.
@@ -227,6 +249,7 @@ impl<A: Accessibility> Ax<A> {
             children.extend(page);
         }
         children.extend(rows);
+        children.extend(elements(found.get("AXShownMenuUIElement")));
         Ok(children)
     }
 

@@ -2,22 +2,27 @@
 
 use std::time::Duration;
 
-use waypost_core::{Action, Deadline, Element, Error, Performed, Result, Role, Scope, States};
+use waypost_core::{
+    Action, Deadline, Element, Error, HitTest, Performed, Point, Result, Role, Scope, States,
+};
 
 use super::describe::Cached;
 use super::lookup::is_virtual;
 use super::seam::{Automation, Hresult, Method, Property, TreeScope, code};
 use super::{Known, Uia, failure};
 use crate::owner::{
-    MAX_DEPTH, MAX_NODES, Permit, covered_by, ensure_same_and_enabled, number, read_back,
+    MAX_DEPTH, MAX_NODES, Permit, blocked_by, ensure_same_and_enabled, number, read_back,
+    reading_time,
 };
 
 /// How long an action may go unanswered, as it does while the dialog that it opened is up.
 const ANSWER: Duration = Duration::from_secs(2);
 
 impl<A: Automation> Cached<'_, A> {
-    fn default_method(&self) -> Option<Method> {
+    fn default_method(&self, role: Role) -> Option<Method> {
         [
+            // The title of a Qt menu accepts Invoke, and stays shut.
+            (role == Role::MenuItem && self.expanded() == Some(false), Method::Expand),
             (self.is(Property::IsTogglePatternAvailable), Method::Toggle),
             (self.is(Property::IsInvokePatternAvailable), Method::Invoke),
             (self.is(Property::IsSelectionItemPatternAvailable), Method::Select),
@@ -26,23 +31,6 @@ impl<A: Automation> Cached<'_, A> {
         ]
         .into_iter()
         .find_map(|(offered, method)| offered.then_some(method))
-    }
-
-    /// The method that does just what a click would. On an item, Invoke is a double click.
-    fn click_method(&self, element: &Element) -> Option<Method> {
-        let method = self.default_method()?;
-        let same = match element.role {
-            // Web engines fire controls that an overlay covers.
-            _ if element.is(States::WEB) => false,
-            // Windows Forms answers nothing more while an Invoke has a modal dialog open.
-            _ if self.text(Property::FrameworkId) == "WinForm" => false,
-            Role::Button | Role::Link | Role::MenuItem => method == Method::Invoke,
-            Role::Radio | Role::Tab => method == Method::Select,
-            // WPF's Toggle skips the Click handler, and a toggle button often relies on that.
-            Role::Checkbox => method == Method::Toggle && self.text(Property::FrameworkId) != "WPF",
-            _ => false,
-        };
-        same.then_some(method)
     }
 }
 
@@ -91,15 +79,17 @@ impl<A: Automation> Uia<A> {
         let mut known = self.locate(scope, element, deadline)?;
         self.realize(&known, element, deadline);
         let now = self.update(&mut known, element, deadline)?;
-        ensure_same_and_enabled(element, &now)?;
+        ensure_same_and_enabled(element, known.is_unnamed, &now)?;
 
         let mut target = known.node.clone();
         let cached = Cached(&self.system, &known.node);
         let ranged = cached.is(Property::IsRangeValuePatternAvailable)
             && cached.is_not(Property::RangeValueIsReadOnly);
         let method = match action {
-            Action::Click => cached.click_method(&now),
-            Action::Invoke => cached.default_method(),
+            // In Qt and Windows Forms a pattern may do nothing, or stall the app's tree for as long as
+            // the dialog that it opened is up.
+            Action::Click => None,
+            Action::Invoke => cached.default_method(now.role),
             Action::Select => {
                 cached.is(Property::IsSelectionItemPatternAvailable).then_some(Method::Select)
             }
@@ -122,7 +112,8 @@ impl<A: Automation> Uia<A> {
         permit.take()?;
         match self.system.call(&target, &method) {
             Ok(()) => {
-                Ok(read_back(action, &now, deadline, || self.update(&mut known, element, deadline)))
+                let look = || self.update(&mut known, element, deadline);
+                Ok(read_back(action, &now, deadline, look, |time| self.system.sleep(time)))
             }
             Err(code) => outcome(code, &method),
         }
@@ -156,19 +147,32 @@ impl<A: Automation> Uia<A> {
         {
             now = self.update(&mut known, element, by)?;
         }
-        if now.is_showing()
-            && !is_virtual(element)
-            && let Ok(hit) = self.ask(by, |it| it.element_from_point(now.bounds.center()))
-            && let cached = Cached(&self.system, &hit)
-            && let Some(id) = cached.runtime_id()
-        {
-            let (ours, theirs) = (self.lineage(&now.handle), self.lineage(&id));
-            // What another window covers is for the window system to say.
-            let same_window = ours.last() == theirs.last();
-            if same_window && !ours.contains(&id) && !theirs.contains(&now.handle) {
-                return Err(covered_by(&cached.describe(known.setting)));
-            }
-        }
         Ok(now)
+    }
+
+    pub(super) fn what_is_at(
+        &mut self,
+        scope: &Scope,
+        element: &Element,
+        point: Point,
+        by: Deadline,
+    ) -> Result<HitTest> {
+        let setting = self.locate(scope, element, by)?.setting;
+        let hit = self.ask(reading_time(by), |it| it.element_from_point(point));
+        let Some(hit) = hit.ok().filter(|_| !is_virtual(element)) else {
+            return Ok(HitTest::Unknown);
+        };
+        let cached = Cached(&self.system, &hit);
+        let Some(id) = cached.runtime_id() else { return Ok(HitTest::Unknown) };
+        let (ours, theirs) = (self.lineage(&element.handle), self.lineage(&id));
+        // What another window covers is for the window system to say.
+        let is_same_window = ours.last() == theirs.last();
+        Ok(if id == element.handle {
+            HitTest::Reaches
+        } else if !is_same_window || ours.contains(&id) || theirs.contains(&element.handle) {
+            HitTest::Unknown
+        } else {
+            blocked_by(&cached.describe(setting))
+        })
     }
 }

@@ -48,6 +48,11 @@ pub fn control_type(name: &str) -> Option<i64> {
     (FIRST_CONTROL_TYPE..).zip(CONTROL_TYPES).find(|(_, known)| known.0 == name).map(|it| it.0)
 }
 
+/// `text` with `\n` for the CR or CRLF with which Windows' editors end a line.
+pub(super) fn unix_lines(text: String) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// What a node takes from those above it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Setting {
@@ -113,6 +118,9 @@ impl<A: Automation> Cached<'_, A> {
                 aria.unwrap_or(typed)
             }
             Role::Unknown if self.is(Property::IsTableItemPatternAvailable) => Role::Cell,
+            Role::Group | Role::Unknown if self.is(Property::IsScrollPatternAvailable) => {
+                Role::ScrollArea
+            }
             Role::Unknown => {
                 let legacy = self.integer(Property::LegacyIAccessibleRole).unwrap_or(0);
                 let known = LEGACY_ROLES.iter().find(|entry| entry.0.contains(&legacy));
@@ -121,8 +129,14 @@ impl<A: Automation> Cached<'_, A> {
             // Multi-line edit controls, Notepad's among them, call themselves documents.
             Role::Document if !web && self.takes_text() => Role::Textbox,
             Role::Document if !web && self.text(Property::ClassName) == "Edit" => Role::Textbox,
+            // WPF gives its menu bar the type of a menu.
+            Role::Menu
+                if self.text(Property::FrameworkId) == "WPF"
+                    && self.text(Property::ClassName) == "Menu" =>
+            {
+                Role::MenuBar
+            }
             Role::Window if self.is(Property::WindowIsModal) => Role::Dialog,
-            Role::Group if self.is(Property::IsScrollPatternAvailable) => Role::ScrollArea,
             _ => typed,
         }
     }
@@ -148,6 +162,7 @@ impl<A: Automation> Cached<'_, A> {
             (States::CHECKED, selected && role == Role::Radio),
             (States::SELECTED, selected),
             (States::EXPANDED, self.expanded() == Some(true)),
+            (States::HAS_POPUP, role == Role::MenuItem && self.expanded().is_some()),
             (States::EDITABLE, editable),
             (States::PASSWORD, self.is(IsPassword)),
             (States::MODAL, self.is(WindowIsModal)),
@@ -183,10 +198,11 @@ impl<A: Automation> Cached<'_, A> {
         element.states.set(States::MULTILINE, typed == Role::Document && role == Role::Textbox);
 
         let address = role == Role::Link || role == Role::Document && setting.web;
-        if self.is(Property::IsRangeValuePatternAvailable) {
+        let is_ranged = self.is(Property::IsRangeValuePatternAvailable);
+        if is_ranged {
             element.value = Some(self.text(Property::RangeValueValue));
         } else if self.is(Property::IsValuePatternAvailable) && !address {
-            element.value = Some(self.text(Property::ValueValue));
+            element.value = Some(unix_lines(self.text(Property::ValueValue)));
         }
         if element.is(States::PASSWORD) {
             element.value = None;
@@ -197,8 +213,10 @@ impl<A: Automation> Cached<'_, A> {
             ("class", Property::ClassName),
             (help, Property::HelpText),
         ];
+        let limits = [("min", Property::RangeValueMinimum), ("max", Property::RangeValueMaximum)];
         element.attributes = attributes
             .into_iter()
+            .chain(limits.into_iter().filter(|_| is_ranged))
             .chain(address.then_some(("url", Property::ValueValue)))
             .map(|(key, property)| (key.to_owned(), self.text(property)))
             .filter(|(_, text)| !text.is_empty())

@@ -7,7 +7,7 @@ use waypost_core::{
     Deadline, Element, Engine, Hints, Probe, Reading, Rect, Result, Role, Scope, States, text,
 };
 
-use super::describe::{Cached, Setting};
+use super::describe::{Cached, Setting, unix_lines};
 use super::seam::{Answer, Automation, Property, TreeScope, code};
 use super::{Known, Uia, failure};
 use crate::owner::stale;
@@ -154,7 +154,12 @@ impl<A: Automation> Uia<A> {
         };
         by.check("finding the element again")?;
         let setting = Setting { scrolls: true, ..known.setting };
-        Ok(Known { node: node.ok_or_else(stale)?, setting, parent: Some(id.into()) })
+        Ok(Known {
+            node: node.ok_or_else(stale)?,
+            setting,
+            parent: Some(id.into()),
+            is_unnamed: false,
+        })
     }
 
     /// Fetches the node's properties anew, and describes it in the place of `element`.
@@ -200,7 +205,7 @@ impl<A: Automation> Uia<A> {
         let has_text = Cached(&self.system, &known.node).is(Property::IsTextPatternAvailable);
         let prose = matches!(now.role, Role::Document | Role::Textbox);
         if has_text && prose && now.value.is_none() && !now.is(States::PASSWORD) {
-            now.value = self.ask(by, |it| it.document_text(&known.node)).ok();
+            now.value = self.ask(by, |it| it.document_text(&known.node)).ok().map(unix_lines);
         }
         Ok(now)
     }

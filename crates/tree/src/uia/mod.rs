@@ -2,10 +2,12 @@
 
 mod act;
 mod describe;
+mod fetch;
 mod lookup;
 pub mod seam;
 #[cfg(windows)]
 mod system;
+mod table;
 mod text_ranges;
 mod walk;
 
@@ -13,9 +15,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
+use waypost_core::table::Table;
 use waypost_core::{
-    Action, Deadline, Element, Error, ErrorCode, Hints, Performed, Reading, Result, Scope,
-    TreeEngine, WindowId,
+    Action, Deadline, Element, Error, ErrorCode, Hints, HitTest, Performed, Point, Reading, Result,
+    Scope, TreeEngine, WindowId,
 };
 
 use self::describe::Setting;
@@ -37,7 +40,7 @@ pub fn engine<A: Automation>(
         let system = open().map_err(|code| {
             Error::unavailable(format!("UI Automation cannot be started ({code:#010x})"))
         })?;
-        Ok(Uia { system, known: HashMap::new(), woken: HashMap::new() })
+        Ok(Uia { system, known: HashMap::new(), woken: HashMap::new(), large: HashMap::new() })
     }))
 }
 
@@ -47,6 +50,8 @@ struct Known<E> {
     node: E,
     setting: Setting,
     parent: Option<String>,
+    /// Whether its app gave it no name, so that the router may have given it one.
+    is_unnamed: bool,
 }
 
 struct Uia<A: Automation> {
@@ -54,6 +59,8 @@ struct Uia<A: Automation> {
     known: HashMap<String, Known<A::Element>>,
     /// When each Chromium window was asked for its tree.
     woken: HashMap<WindowId, Instant>,
+    /// The windows that could not be read in one request, and until when that is not tried again.
+    large: HashMap<WindowId, Deadline>,
 }
 
 impl<A: Automation> Uia<A> {
@@ -62,7 +69,7 @@ impl<A: Automation> Uia<A> {
         while !deadline.expired() {
             self.system.set_timeouts(deadline.remaining());
             match call(&self.system) {
-                Err(code) if is_busy(code) => std::thread::sleep(POLL.min(deadline.remaining())),
+                Err(code) if is_busy(code) => self.system.sleep(POLL.min(deadline.remaining())),
                 answer => return answer,
             }
         }
@@ -126,6 +133,20 @@ impl<A: Automation> Backend for Uia<A> {
 
     fn reveal(&mut self, scope: &Scope, element: &Element, by: Deadline) -> Result<Element> {
         self.scroll_to(scope, element, by)
+    }
+
+    fn hit_test(
+        &mut self,
+        scope: &Scope,
+        element: &Element,
+        at: Point,
+        by: Deadline,
+    ) -> Result<HitTest> {
+        self.what_is_at(scope, element, at, by)
+    }
+
+    fn cells(&mut self, scope: &Scope, table: &Element, by: Deadline) -> Result<Option<Table>> {
+        self.rows(scope, table, by)
     }
 
     fn perform(

@@ -15,6 +15,7 @@ pub mod code {
     pub const UIA_E_NOTSUPPORTED: u32 = 0x8004_0204;
     pub const UIA_E_TIMEOUT: u32 = 0x8013_1505;
     pub const E_NOTIMPL: u32 = 0x8000_4001;
+    pub const E_FAIL: u32 = 0x8000_4005;
     pub const E_ACCESSDENIED: u32 = 0x8007_0005;
     pub const E_INVALIDARG: u32 = 0x8007_0057;
     pub const RPC_E_CALL_REJECTED: u32 = 0x8001_0001;
@@ -68,6 +69,8 @@ properties! {
     ValueIsReadOnly = 30046,
     RangeValueValue = 30047,
     RangeValueIsReadOnly = 30048,
+    RangeValueMinimum = 30049,
+    RangeValueMaximum = 30050,
     ExpandCollapseExpandCollapseState = 30070,
     WindowIsModal = 30077,
     SelectionItemIsSelected = 30079,
@@ -101,6 +104,14 @@ pub enum TreeScope {
     Subtree,
 }
 
+/// A step of the raw view's tree walker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Direction {
+    FirstChild,
+    NextSibling,
+}
+
 /// A method that changes something, named after its pattern's.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]
@@ -129,6 +140,10 @@ pub trait Automation {
 
     /// `IUIAutomation2`'s connection and transaction timeouts.
     fn set_timeouts(&self, timeout: Duration);
+    /// Waits between two calls. A stand-in may have a clock of its own.
+    fn sleep(&self, time: Duration) {
+        std::thread::sleep(time);
+    }
     /// `GetCachedPropertyValue`.
     fn cached(&self, element: &Self::Element, property: Property) -> Variant;
     /// `GetCachedChildren`.
@@ -136,12 +151,19 @@ pub trait Automation {
 
     /// `GetRootElement`.
     fn root(&self) -> Answer<Self::Element>;
-    /// `ElementFromHandleBuildCache`, over the subtree.
-    fn element_from_handle(&self, window: WindowId) -> Answer<Self::Element>;
+    /// `ElementFromHandleBuildCache`.
+    fn element_from_handle(&self, window: WindowId, scope: TreeScope) -> Answer<Self::Element>;
     /// `ElementFromPointBuildCache`.
     fn element_from_point(&self, point: Point) -> Answer<Self::Element>;
+    /// `GetFirstChildElementBuildCache` or `GetNextSiblingElementBuildCache`.
+    fn navigate(&self, from: &Self::Element, direction: Direction)
+    -> Answer<Option<Self::Element>>;
     /// `BuildUpdatedCache`.
     fn update_cache(&self, element: &Self::Element, scope: TreeScope) -> Answer<Self::Element>;
+    /// The Grid pattern's `RowCount` and `ColumnCount`.
+    fn grid_size(&self, grid: &Self::Element) -> Answer<(i32, i32)>;
+    /// The Table pattern's `GetColumnHeaders`. The results have no cache.
+    fn column_headers(&self, table: &Self::Element) -> Answer<Vec<Self::Element>>;
     /// The Grid pattern's `GetItem`. The result has no cache.
     fn grid_item(&self, grid: &Self::Element, row: i32, column: i32) -> Answer<Self::Element>;
     /// The ItemContainer pattern's `FindItemByProperty`, by name. The result has no cache.
@@ -165,6 +187,8 @@ pub trait Automation {
     fn selected_text(&self, element: &Self::Element) -> Answer<String>;
     /// Calls a pattern's method.
     fn call(&self, element: &Self::Element, method: &Method) -> Answer<()>;
+    /// Whether the window handles a `WM_NULL` within `time`.
+    fn answers(&self, window: WindowId, time: Duration) -> bool;
     /// Sends `WM_GETOBJECT` with `object_id` to each child window of `class`, and counts them.
     fn send_get_object(&self, window: WindowId, class: &str, object_id: isize) -> Answer<usize>;
 }

@@ -1,16 +1,18 @@
-//! Reads each window with one cached request, and wakes Chromium.
+//! Makes one reading of the scope's windows, and wakes Chromium.
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use waypost_core::{
     Deadline, Element, ErrorCode, Reading, Result, Role, Scope, States, Window, WindowKind,
+    ancestors,
 };
 
 use super::describe::{Cached, Setting};
+use super::fetch::Fetched;
 use super::seam::{Automation, Property};
 use super::{Known, Uia, failure};
-use crate::owner::{MAX_DEPTH, MAX_NODES, POLL};
+use crate::owner::{POLL, mark_cut};
 
 /// The child window in which Chromium draws a page.
 const RENDER_WIDGET: &str = "Chrome_RenderWidgetHostHWND";
@@ -35,6 +37,7 @@ impl<A: Automation> Uia<A> {
                 }
             }
         }
+        place_in_popups(&mut reading.elements, scope);
         Ok(reading)
     }
 
@@ -49,11 +52,16 @@ impl<A: Automation> Uia<A> {
         let (start, patience, mut asked) = (reading.elements.len(), deadline.share(70), false);
         loop {
             reading.elements.truncate(start);
-            let root =
-                self.ask(deadline, |it| it.element_from_handle(window.id)).map_err(failure)?;
-            let chromium = self.flatten(root, scope, window, hidden, reading);
+            let nodes = self.fetch(window, deadline).map_err(failure)?;
+            if nodes.is_empty() {
+                reading.notes.push(format!("the tree of {:?} is too slow to read", window.title));
+            }
+            let is_cut = nodes.is_empty() || nodes.iter().any(|it| it.is_cut);
+            reading.truncated |= is_cut;
+            let chromium = self.flatten(&nodes, scope, window, hidden, reading);
             let mut read = reading.elements.iter().skip(start);
-            if !chromium || read.any(|it| it.is(States::WEB) && it.role != Role::Document) {
+            if !chromium || is_cut || read.any(|it| it.is(States::WEB) && it.role != Role::Document)
+            {
                 // Chromium goes back to sleep when nobody reads it, and must then be asked again.
                 self.woken.remove(&window.id);
                 reading.notes.extend(asked.then(|| "woke the tree".to_owned()));
@@ -76,74 +84,67 @@ impl<A: Automation> Uia<A> {
                 return Ok(());
             }
             // The next request reads a Name in the page, which Chromium also waits for.
-            std::thread::sleep((2 * POLL).min(patience.remaining()));
+            self.system.sleep((2 * POLL).min(patience.remaining()));
         }
     }
 
-    /// Appends the cached subtree at `root`, and says whether Chromium draws any of it.
+    /// Appends the window's `nodes`, and says whether Chromium draws any of them.
     fn flatten(
         &mut self,
-        root: A::Element,
+        nodes: &[Fetched<A::Element>],
         scope: &Scope,
         window: &Window,
         hidden: bool,
         reading: &mut Reading,
     ) -> bool {
-        let (mut seen, mut chromium) = (HashSet::new(), false);
-        let top = Known { node: root, setting: Setting::default(), parent: None };
-        let mut pending = vec![(top, None, 0, 0)];
-        while let Some((known, parent, depth, position)) = pending.pop() {
-            if seen.len() >= MAX_NODES {
-                reading.truncated = true;
-                break;
-            }
-            let cached = Cached(&self.system, &known.node);
+        // WPF lists an open submenu in its popup, which is read first, and under its header too.
+        let listed: HashSet<_> = reading.elements.iter().map(|it| it.handle.clone()).collect();
+        let mut chromium = false;
+        let mut pending = vec![(0, Setting::default(), None::<String>, None, 0)];
+        while let Some((place, inherited, above, parent, position)) = pending.pop() {
+            let Some(Fetched { node, children, is_cut }) = nodes.get(place) else { break };
+            let (cached, is_root) = (Cached(&self.system, node), place == 0);
             let handle = cached.runtime_id().unwrap_or_else(|| {
-                let above = known.parent.clone().unwrap_or_else(|| window.id.to_string());
-                format!("{above}/{position}")
+                format!("{}/{position}", above.clone().unwrap_or_else(|| window.id.to_string()))
             });
             // An owned dialog hangs under its owner too, and is read as a window of its own.
             let native = cached.integer(Property::NativeWindowHandle).map(|id| id as u32);
             let elsewhere =
                 |other: &Window| other.id != window.id && native == Some(other.id as u32);
-            if scope.windows.iter().any(elsewhere) || !seen.insert(handle.clone()) {
+            if scope.windows.iter().any(elsewhere) || listed.contains(&handle) {
                 continue;
             }
-            let mut element = cached.describe(known.setting);
+            let mut element = cached.describe(inherited);
             if is_decoration(&element, window) {
                 continue;
             }
             chromium |=
                 element.attribute("class").is_some_and(|class| class.starts_with("Chrome_"));
-            if depth == 0 && element.role.is_generic() && !element.is(States::WEB) {
+            if is_root && element.role.is_generic() && !element.is(States::WEB) {
                 let dialog = window.kind == WindowKind::Dialog || element.role == Role::Dialog;
                 element.role = if dialog { Role::Dialog } else { Role::Window };
             }
             let setting = Setting {
                 web: element.is(States::WEB),
-                scrolls: known.setting.scrolls
+                scrolls: inherited.scrolls
                     || element.is(States::WEB)
                     || cached.is(Property::IsScrollPatternAvailable),
-                collapsed: known.setting.collapsed || cached.expanded() == Some(false),
+                collapsed: inherited.collapsed || cached.expanded() == Some(false),
             };
-            let mut children = self.system.cached_children(&known.node);
-            if depth >= MAX_DEPTH && !children.is_empty() {
-                children.clear();
-                element.states |= States::TRUNCATED;
-                reading.truncated = true;
+            if *is_cut {
+                mark_cut(&mut element);
             }
             // The raw view holds every part of a control's template.
             let template = cached.is_not(Property::IsControlElement)
                 && !element.is_actionable()
+                && !element.is(States::TRUNCATED)
                 && element.role != Role::ScrollArea
                 && (element.name.is_empty()
                     || parent
                         .and_then(|at| reading.elements.get(at))
                         .is_some_and(Element::is_actionable));
-            let mut index = parent;
-            if depth == 0
-                || !template && (hidden || !element.is(States::HIDDEN | States::OFFSCREEN))
-            {
+            let (mut index, is_unnamed) = (parent, element.name.is_empty());
+            if is_root || !template && (hidden || !element.is(States::HIDDEN | States::OFFSCREEN)) {
                 index = Some(reading.elements.len());
                 let window = Some(window.id);
                 reading.elements.push(Element {
@@ -153,9 +154,9 @@ impl<A: Automation> Uia<A> {
                     ..element
                 });
             }
-            pending.extend(children.into_iter().enumerate().rev().map(|(position, node)| {
-                (Known { node, setting, parent: Some(handle.clone()) }, index, depth + 1, position)
-            }));
+            let below = |(position, &at)| (at, setting, Some(handle.clone()), index, position);
+            pending.extend(children.iter().enumerate().rev().map(below));
+            let known = Known { node: node.clone(), setting: inherited, parent: above, is_unnamed };
             self.known.insert(handle, known);
         }
         chromium
@@ -167,4 +168,43 @@ impl<A: Automation> Uia<A> {
 fn is_decoration(element: &Element, window: &Window) -> bool {
     element.native_role == "TitleBar" && element.bounds.share_inside(window.bounds) < 0.5
         || element.attribute("class") == Some("ApplicationFrameInputSinkWindow")
+}
+
+/// Gives what an open menu or box holds to the popup that shows it, and makes a menu of each popup
+/// with entries. WPF and WinUI show both in windows of no particular class.
+fn place_in_popups(elements: &mut [Element], scope: &Scope) {
+    let is_popup = |it: &&Window| matches!(it.kind, WindowKind::Popup | WindowKind::Menu);
+    let popups: Vec<_> = scope.windows.iter().filter(is_popup).collect();
+    for index in (0..elements.len()).filter(|_| !popups.is_empty()) {
+        let is_open = |it: &Element| {
+            matches!(it.role, Role::MenuItem | Role::Combobox | Role::Button)
+                && it.is(States::EXPANDED)
+        };
+        let bounds = elements[index].bounds;
+        // A box's list may lie over the box, whose own parts are within its bounds.
+        let is_entry = |it: &Element| matches!(it.role, Role::MenuItem | Role::ListItem);
+        let opener = ancestors(elements, index).find(|&at| is_open(&elements[at]));
+        let has_left = opener.is_some_and(|at| {
+            is_entry(&elements[index]) || !elements[at].bounds.contains(bounds.center())
+        });
+        let is_at_home = |it: &&&Window| Some(it.id) == elements[index].window;
+        let above = popups.iter().take_while(|it| !is_at_home(it));
+        if let Some(popup) =
+            above.filter(|_| has_left).find(|it| bounds.share_inside(it.frame) > 0.9)
+        {
+            elements[index].window = Some(popup.id);
+        }
+    }
+    for popup in popups {
+        let is_its = |it: &Element| it.window == Some(popup.id);
+        let has_entries = elements.iter().any(|it| {
+            is_its(it) && it.is_showing() && matches!(it.role, Role::MenuItem | Role::ListItem)
+        });
+        if has_entries
+            && let Some(root) = elements.iter_mut().find(|it| is_its(it) && it.parent.is_none())
+        {
+            root.role = Role::Menu;
+            root.states |= States::MODAL;
+        }
+    }
 }

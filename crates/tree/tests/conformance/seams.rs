@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use waypost_core::{Action, Deadline, ErrorCode, Hints, Performed, Probe, States};
+use waypost_core::{Action, Deadline, ErrorCode, Hints, HitTest, Performed, Probe, States};
 
 use crate::cases::{Scene, Stage, named, patience};
 use crate::model::*;
@@ -13,7 +13,7 @@ macro_rules! seam_suite {
     ($seam:ty) => {
         $crate::seam_suite!($seam:
             a_cell_out_of_view_is_found_by_its_address
-            a_native_button_is_pressed_and_a_web_one_is_left_to_the_pointer
+            a_native_button_is_invoked_and_a_click_on_a_web_one_is_left_to_the_pointer
             an_ignored_write_is_left_to_the_keyboard
             ignored_focus_is_left_to_the_pointer
             an_unanswered_action_is_not_repeated
@@ -51,11 +51,11 @@ pub async fn a_cell_out_of_view_is_found_by_its_address<S: Seam>() {
     assert_eq!(again.unwrap().name, "far");
 }
 
-pub async fn a_native_button_is_pressed_and_a_web_one_is_left_to_the_pointer<S: Seam>() {
+pub async fn a_native_button_is_invoked_and_a_click_on_a_web_one_is_left_to_the_pointer<S: Seam>() {
     let mut native = Modelled::<S>::open(Scene::Form);
     let (_, form) = native.read(Hints::default()).await;
     assert_eq!(named(&form, "Save").attribute("id"), Some("save-button"));
-    assert_eq!(native.perform(named(&form, "Save"), Action::Click).await, Ok(Performed::Done));
+    assert_eq!(native.perform(named(&form, "Save"), Action::Invoke).await, Ok(Performed::Done));
     assert_eq!(native.perform(named(&form, "Email"), Action::Click).await, Ok(Performed::Declined));
     assert_eq!(native.presses(), ["Save"]);
 
@@ -84,7 +84,10 @@ pub async fn an_unanswered_action_is_not_repeated<S: Seam>() {
     let mut stage = Modelled::<S>::open(Scene::Form);
     let (_, form) = stage.read(Hints::default()).await;
     stage.0.lock().blocks = true;
-    assert_eq!(stage.perform(named(&form, "Save"), Action::Click).await, Ok(Performed::Unanswered));
+    assert_eq!(
+        stage.perform(named(&form, "Save"), Action::Invoke).await,
+        Ok(Performed::Unanswered)
+    );
     assert_eq!(stage.presses(), ["Save"]);
 }
 
@@ -105,9 +108,13 @@ pub async fn an_overlay_covers_a_button<S: Seam>() {
     let bounds = stage.0.lock().node("Save").bounds;
     stage.0.lock().with(MAIN, GROUP, "Cookies", |it| it.bounds = bounds);
     let (engine, form) = stage.read(Hints::default()).await;
-    let error = engine.reveal(&stage.scope(), named(&form, "Save"), patience()).await.unwrap_err();
-    assert!(error.code == ErrorCode::Covered && error.message.contains("Cookies"), "{error}");
-    assert!(engine.reveal(&stage.scope(), named(&form, "Email"), patience()).await.is_ok());
+    for (name, verdict) in
+        [("Save", HitTest::Blocked("the group \"Cookies\"".into())), ("Email", HitTest::Reaches)]
+    {
+        let (element, scope) = ([named(&form, name).clone()], stage.scope());
+        let hit = engine.hit_test(&scope, &element, 0, element[0].bounds.center(), patience());
+        assert_eq!(hit.await, Ok(verdict));
+    }
 }
 
 pub async fn a_slider_takes_only_numbers<S: Seam>() {
@@ -134,7 +141,7 @@ pub async fn a_call_that_ran_out_of_time_never_acts_later<S: Seam>() {
     });
     wait.recv().unwrap();
     let pressed = engine
-        .perform(&scope, save, &Action::Click, Deadline::after(Duration::from_millis(300)))
+        .perform(&scope, save, &Action::Invoke, Deadline::after(Duration::from_millis(300)))
         .await;
     wait.recv().unwrap();
     stall.join().unwrap();

@@ -5,7 +5,9 @@ use std::sync::{Arc, MutexGuard};
 use std::time::Duration;
 
 use waypost_core::{Hints, Point, Role, States, TreeEngine, WindowId};
-use waypost_tree::uia::seam::{Answer, Automation, Method, Property, TreeScope, Variant, code};
+use waypost_tree::uia::seam::{
+    Answer, Automation, Direction, Method, Property, TreeScope, Variant, code,
+};
 use waypost_tree::uia::{control_type, engine};
 
 use crate::cases::{Scene, Stage, named, patience};
@@ -127,12 +129,28 @@ impl Automation for Uia {
         self.fetch(0, TreeScope::Element)
     }
 
-    fn element_from_handle(&self, window: WindowId) -> Answer<Element> {
+    fn element_from_handle(&self, window: WindowId, scope: TreeScope) -> Answer<Element> {
         if self.busy.replace(false) {
             return Err(code::RPC_E_SERVERCALL_RETRYLATER);
         }
         self.app.lock().tick();
-        self.fetch(window as usize, TreeScope::Subtree)
+        self.fetch(window as usize, scope)
+    }
+
+    fn navigate(&self, _: &Element, _: Direction) -> Answer<Option<Element>> {
+        Err(code::E_NOTIMPL)
+    }
+
+    fn grid_size(&self, _: &Element) -> Answer<(i32, i32)> {
+        Err(code::E_NOTIMPL)
+    }
+
+    fn column_headers(&self, _: &Element) -> Answer<Vec<Element>> {
+        Err(code::E_NOTIMPL)
+    }
+
+    fn answers(&self, _: WindowId, _: Duration) -> bool {
+        !self.app.lock().hung
     }
 
     fn element_from_point(&self, point: Point) -> Answer<Element> {
@@ -198,7 +216,7 @@ impl Automation for Uia {
 }
 
 #[tokio::test]
-async fn a_window_costs_one_read_whatever_its_size() {
+async fn a_quick_window_costs_one_read() {
     for size in [10, 5000] {
         let stage = Modelled::<Uia>::open(Scene::Palette);
         (0..size).for_each(|number| _ = stage.0.lock().add(MAIN, BUTTON, &number.to_string()));

@@ -5,7 +5,7 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::FileExt;
 
 use image::RgbImage;
-use image::imageops::{self, FilterType};
+use image::imageops;
 use wayland_client::protocol::wl_buffer::WlBuffer;
 use wayland_client::protocol::wl_output::Transform;
 use wayland_client::protocol::wl_shm::{Format, WlShm};
@@ -17,6 +17,7 @@ use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_frame_v1::{
 use wayland_protocols_wlr::screencopy::v1::client::zwlr_screencopy_manager_v1::ZwlrScreencopyManagerV1;
 use waypost_core::{Error, Rect, Result};
 
+use crate::layout;
 use crate::wayland::client::{Client, Output, State, on_event};
 use crate::wayland::compositor::failed;
 
@@ -113,11 +114,10 @@ impl Screencopy {
         Ok(if done.is_upside_down { imageops::flip_vertical(&image) } else { image })
     }
 
-    /// The picture of `part`, which lies on `output`.
+    /// The picture of `part`, which counts from the corner of `output`.
     fn part(&self, client: &Client, output: &Output, part: Rect) -> Result<RgbImage> {
         client.sync(|state| state.frame = Frame::default())?;
-        let Rect { x, y, width, height, .. } =
-            part.offset(-output.monitor.bounds.x, -output.monitor.bounds.y);
+        let Rect { x, y, width, height, .. } = part;
         let (proxy, handle) = (&output.proxy, &client.handle);
         let frame = self.manager.capture_output_region(0, proxy, x, y, width, height, handle, ());
         let image = self.copy(client, &frame);
@@ -128,26 +128,8 @@ impl Screencopy {
     }
 
     pub(super) fn capture(&self, client: &Client, area: Rect) -> Result<RgbImage> {
-        let mut parts = Vec::new();
-        for output in client.outputs()? {
-            let Some(part) = area.intersection(output.monitor.bounds) else { continue };
-            let image = self.part(client, &output, part)?;
-            if part == area {
-                return Ok(image);
-            }
-            parts.push((part.offset(-area.x, -area.y), image));
-        }
-        let scales = parts.iter().map(|(part, it)| f64::from(it.height()) / f64::from(part.height));
-        let scale = scales.fold(1.0, f64::max);
-        let scaled = |length: i32| (f64::from(length) * scale).round() as u32;
-        let mut whole = RgbImage::new(scaled(area.width), scaled(area.height));
-        for (part, mut image) in parts {
-            let (width, height) = (scaled(part.width), scaled(part.height));
-            if image.dimensions() != (width, height) {
-                image = imageops::resize(&image, width, height, FilterType::Triangle);
-            }
-            imageops::replace(&mut whole, &image, scaled(part.x).into(), scaled(part.y).into());
-        }
-        Ok(whole)
+        let outputs = client.outputs()?;
+        let bounds = outputs.iter().map(|it| it.monitor.bounds);
+        layout::stitch(area, bounds, |place, part| self.part(client, &outputs[place], part))
     }
 }

@@ -1,4 +1,4 @@
-//! Raises and arranges windows and finds the front app, which macOS allows only through the Accessibility API.
+//! Asks apps about their windows, and raises and arranges those, through the Accessibility API.
 #![allow(unsafe_code)]
 
 use std::ptr::{null, null_mut};
@@ -10,10 +10,17 @@ use core_foundation::boolean::CFBoolean;
 use core_foundation::dictionary::CFDictionary;
 use core_foundation::string::CFString;
 use core_graphics::geometry::{CGPoint, CGSize};
-use waypost_core::{Arrangement, Point, WindowId};
+use waypost_core::{Arrangement, Point, Rect, WindowId};
+
+use super::layers::Apps;
+use super::screen::string;
 
 /// How long one call may take, in seconds.
 const TIMEOUT: f32 = 0.5;
+/// How many of a window's last children may be its sheet.
+const LAST_CHILDREN: usize = 8;
+/// The most sheets on top of each other.
+const MAX_SHEETS: usize = 4;
 
 unsafe extern "C" {
     fn _AXUIElementGetWindow(element: AXUIElementRef, id: *mut u32) -> AXError;
@@ -104,20 +111,82 @@ impl Object {
             .then_some(pid as u32)
     }
 
+    fn list(&self, name: &str) -> Vec<Self> {
+        let Some(list) = self.get(name).ok().and_then(|it| it.0.downcast::<CFArray>()) else {
+            return Vec::new();
+        };
+        let items = list.get_all_values().into_iter().filter(|item| !item.is_null());
+        // SAFETY: an array's items are borrowed objects.
+        items.map(|item| Self(unsafe { CFType::wrap_under_get_rule(item) })).collect()
+    }
+
+    fn text(&self, name: &str) -> String {
+        self.get(name).ok().and_then(|it| string(&it.0)).unwrap_or_default()
+    }
+
+    fn frame(&self) -> Option<Rect> {
+        let (boxed, mut frame) = (self.get("AXFrame").ok()?.0, [0.0_f64; 4]);
+        // SAFETY: the object's type is checked first, and a `CGRect` is four doubles.
+        let is_read = unsafe {
+            let (value, out) = (boxed.as_CFTypeRef() as AXValueRef, frame.as_mut_ptr().cast());
+            boxed.type_of() == AXValueGetTypeID() && AXValueGetValue(value, kAXValueTypeCGRect, out)
+        };
+        let [x, y, width, height] = frame.map(|it| it as i32);
+        is_read.then(|| Rect::new(x, y, width, height))
+    }
+
+    fn id(&self) -> Option<WindowId> {
+        let mut id = 0;
+        // SAFETY: `id` outlives the call.
+        unsafe { _AXUIElementGetWindow(self.raw(), &raw mut id) };
+        (id != 0).then_some(id.into())
+    }
+
     fn window(&self, id: WindowId) -> Option<Self> {
-        let windows = self.get("AXWindows").ok()?.0.downcast::<CFArray>()?;
-        // SAFETY: the array's items are borrowed objects, and `found` outlives its call.
-        windows.get_all_values().into_iter().find_map(|item| unsafe {
-            let (window, mut found) = (Self(CFType::wrap_under_get_rule(item)), 0);
-            _AXUIElementGetWindow(window.raw(), &raw mut found);
-            (WindowId::from(found) == id).then_some(window)
-        })
+        self.list("AXWindows").into_iter().find(|it| it.id() == Some(id))
+    }
+
+    /// A sheet is the last of its window's children.
+    fn sheet(&self) -> Option<Self> {
+        let mut last = self.list("AXChildren").into_iter().rev().take(LAST_CHILDREN);
+        last.find(|it| it.text("AXRole") == "AXSheet")
     }
 }
 
-/// The app that has the keyboard focus.
-pub(super) fn front_app() -> Option<u32> {
-    Object::system()?.get("AXFocusedApplication").ok()?.pid()
+/// The apps of this session.
+pub(super) struct Running;
+
+impl Apps for Running {
+    fn focused_app(&self) -> Option<u32> {
+        Object::system()?.get("AXFocusedApplication").ok()?.pid()
+    }
+
+    fn is_frontmost(&self, pid: u32) -> bool {
+        Object::app(pid).and_then(|app| app.is("AXFrontmost")) == Some(true)
+    }
+
+    fn focused_window(&self, pid: u32) -> Option<WindowId> {
+        let app = Object::app(pid)?;
+        match app.get("AXFocusedWindow") {
+            Err(code) if code != kAXErrorCannotComplete => app.get("AXMainWindow").ok()?.id(),
+            focused => focused.ok()?.id(),
+        }
+    }
+
+    fn titles(&self, pid: u32) -> Vec<(WindowId, String)> {
+        let windows = Object::app(pid).map(|app| app.list("AXWindows")).unwrap_or_default();
+        windows.iter().filter_map(|it| Some((it.id()?, it.text("AXTitle")))).collect()
+    }
+
+    fn sheets(&self, pid: u32, id: WindowId) -> Vec<Rect> {
+        let first = Object::app(pid).and_then(|app| app.window(id)?.sheet());
+        let all = std::iter::successors(first, Object::sheet).take(MAX_SHEETS);
+        all.filter_map(|sheet| sheet.frame()).collect()
+    }
+
+    fn first_child(&self, pid: u32) -> Option<Rect> {
+        Object::app(pid)?.list("AXChildren").first()?.frame()
+    }
 }
 
 /// The app that a click at `point` would reach.
@@ -135,9 +204,12 @@ pub(super) fn app_at(point: Point) -> Option<u32> {
     }
 }
 
-/// Whether the app's main thread answers. One with no AX support says so, which is an answer.
+/// Whether the app's main thread answers. For a process with no AX at all, such as the window server,
+/// the call fails long before its timeout, which counts as an answer.
 pub(super) fn answers(pid: u32) -> bool {
+    let began = std::time::Instant::now();
     Object::app(pid).is_some_and(|app| app.get("AXRole").err() != Some(kAXErrorCannotComplete))
+        || began.elapsed().as_secs_f32() < TIMEOUT / 2.0
 }
 
 /// Asks for the window to be shown in front, and for its app to have the focus.
@@ -172,9 +244,4 @@ pub(super) fn arrange(pid: u32, id: WindowId, wanted: Arrangement) -> Option<()>
         Arrangement::Close => window.get("AXCloseButton").ok().map(|it| it.perform("AXPress")),
         Arrangement::Maximize | Arrangement::Unmaximize => None,
     }
-}
-
-/// Whether the app says that it is in front, if it says.
-pub(super) fn is_frontmost(pid: u32) -> Option<bool> {
-    Object::app(pid)?.is("AXFrontmost")
 }
