@@ -170,27 +170,31 @@ fn is_decoration(element: &Element, window: &Window) -> bool {
         || element.attribute("class") == Some("ApplicationFrameInputSinkWindow")
 }
 
-/// Gives what an open menu or box holds to the popup that shows it, and makes a menu of each popup
-/// with entries. WPF and WinUI show both in windows of no particular class.
+/// Whether the element at `index` is, by its place in the tree, in something that has popped up.
+fn has_popped_up(elements: &[Element], index: usize) -> bool {
+    let own = &elements[index];
+    ancestors(elements, index).map(|at| &elements[at]).any(|above| {
+        let is_open = above.is(States::EXPANDED)
+            && matches!(above.role, Role::MenuItem | Role::Combobox | Role::Button);
+        // A box's list may lie over the box, whose own parts are within its bounds.
+        let is_entry = matches!(own.role, Role::MenuItem | Role::ListItem);
+        is_open && (is_entry || !above.bounds.contains(own.bounds.center()))
+            || above.role == Role::Menu
+            || above.attribute("class") == Some("Popup")
+    })
+}
+
+/// Gives what has popped up to the popup that shows it, and makes a menu of each popup with entries.
+/// WPF and WinUI show those in windows of no particular class, and list them in the main window's tree.
 fn place_in_popups(elements: &mut [Element], scope: &Scope) {
     let is_popup = |it: &&Window| matches!(it.kind, WindowKind::Popup | WindowKind::Menu);
     let popups: Vec<_> = scope.windows.iter().filter(is_popup).collect();
-    for index in (0..elements.len()).filter(|_| !popups.is_empty()) {
-        let is_open = |it: &Element| {
-            matches!(it.role, Role::MenuItem | Role::Combobox | Role::Button)
-                && it.is(States::EXPANDED)
-        };
-        let bounds = elements[index].bounds;
-        // A box's list may lie over the box, whose own parts are within its bounds.
-        let is_entry = |it: &Element| matches!(it.role, Role::MenuItem | Role::ListItem);
-        let opener = ancestors(elements, index).find(|&at| is_open(&elements[at]));
-        let has_left = opener.is_some_and(|at| {
-            is_entry(&elements[index]) || !elements[at].bounds.contains(bounds.center())
-        });
-        let is_at_home = |it: &&&Window| Some(it.id) == elements[index].window;
-        let above = popups.iter().take_while(|it| !is_at_home(it));
-        if let Some(popup) =
-            above.filter(|_| has_left).find(|it| bounds.share_inside(it.frame) > 0.9)
+    for index in 0..elements.len() {
+        let Element { window, bounds, .. } = elements[index];
+        let is_over_it = |it: &&&Window| bounds.share_inside(it.frame) > 0.9;
+        if popups.iter().all(|it| Some(it.id) != window)
+            && let Some(popup) = popups.iter().find(is_over_it)
+            && has_popped_up(elements, index)
         {
             elements[index].window = Some(popup.id);
         }

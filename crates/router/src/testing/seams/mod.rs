@@ -35,6 +35,8 @@ pub(super) struct Native {
     /// Windows: each window's class and styles, and those that the usual list leaves out.
     classes: HashMap<WindowId, Entry>,
     unlisted: Vec<WindowId>,
+    /// Windows: the windows whose own trees are empty.
+    bare_windows: Vec<WindowId>,
     /// macOS: each window's level, and those that are sheets on their owners.
     layers: HashMap<WindowId, i32>,
     sheets: Vec<WindowId>,

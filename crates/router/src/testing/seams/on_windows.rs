@@ -143,6 +143,18 @@ async fn a_winui_popup_is_a_menu() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_flyout_that_only_the_main_windows_tree_lists_is_in_its_popup() {
+    let rig = rig(|world| {
+        world.add(Role::Button, "Copy", slot(2, 0));
+        let flyout = world.add(Role::Menu, "", Rect::new(10, 35, 130, 50)).handle;
+        open_popup(world, "Xaml_WindowedPopupClass", "Copy", Some(flyout));
+        world.native.bare_windows.push(POPUP);
+    });
+    assert_eq!(rig.waypost.click("Copy").await.unwrap().element.unwrap().source, Engine::Tree);
+    assert_eq!(rig.log(), ["click item Copy"]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_wpf_submenus_item_is_listed_once_and_in_its_popup() {
     let rig = rig(|world| {
         world.native.framework = "WPF";

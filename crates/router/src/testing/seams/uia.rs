@@ -120,6 +120,7 @@ fn properties(world: &World, node: Node) -> Option<HashMap<Property, Variant>> {
 fn children(world: &World, node: Node) -> Vec<Node> {
     let is_child = |it: &&Widget| match node {
         Node::Widget(parent) => it.parent == Some(parent),
+        Node::Window(id) if world.native.bare_windows.contains(&id) => false,
         Node::Window(id) => {
             it.window == id
                 && it.parent.and_then(|it| world.by_handle(it)).is_none_or(|it| it.window != id)
