@@ -251,3 +251,10 @@ async fn hovering_over_a_long_tables_cursor_sends_no_key() {
     assert_eq!(rig.log(), [""; 0]);
     assert!(rig.stage.world().is_over("Total"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_status_bar_that_mentions_a_name_is_not_clicked_for_it() {
+    let rig = Rig::new(|world| _ = world.add(Role::StatusBar, "\"Taxes\" | folder", slot(0, 0)));
+    assert_eq!(rig.waypost.click("Taxes").await.unwrap_err().code, ErrorCode::NotFound);
+    assert_eq!(rig.log(), [""; 0]);
+}

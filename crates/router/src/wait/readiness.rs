@@ -108,6 +108,12 @@ pub(crate) fn ensure_usable(control: Control, needs: Needs) -> Result<Control, R
     Err(Refusal::of(control, ErrorCode::Covered, why).until_change())
 }
 
+/// Whether it is a status bar, or a plain text in one.
+fn is_status_message(control: &Control) -> bool {
+    let mut lineage = [&control.element].into_iter().chain(control.scene().ancestors(control.hit.index));
+    !control.element.is_actionable() && lineage.any(|it| it.role == Role::StatusBar)
+}
+
 /// Refuses a partial match that may be another thing than the one that was meant.
 pub(crate) fn ensure_meant(control: Control, needs: Needs) -> Result<Control, Refusal> {
     let is_partial =
@@ -115,6 +121,9 @@ pub(crate) fn ensure_meant(control: Control, needs: Needs) -> Result<Control, Re
     // A field's painted label, such as "Add tags", names the field and no command.
     if control.hit.other_command && !control.element.role.takes_value() {
         let why = "matches only in part, and is another command; give its whole name to use it";
+        Err(Refusal::of(control, ErrorCode::NotFound, why))
+    } else if is_partial && is_status_message(&control) {
+        let why = "is a status message that only mentions it; give its whole text to use it";
         Err(Refusal::of(control, ErrorCode::NotFound, why))
     } else if is_partial && needs.whole {
         let why = "matches only in part; give its whole name to use it";
