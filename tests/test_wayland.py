@@ -4,7 +4,8 @@ import signal
 import subprocess
 
 import pytest
-from compositors import NAMES, compositor, fixture, windows
+from browsers import Site, chromium
+from compositors import NAMES, compositor, fixture, running, windows
 from harness import PROGRAM, ok, refused, until, waypost
 from mcp_clients import call, held, session
 
@@ -63,6 +64,19 @@ def test_a_menu_that_is_in_no_tree_blocks_what_is_behind_it(desktop, tmp_path):
     with fixture("qt", tmp_path, "menu-button") as app:
         session(work, flags=app.target)
         assert app.inputs() == ["menu Archive", "clicked Apply"]
+
+
+def test_a_pages_question_blocks_the_page(desktop, tmp_path):
+    ask = "<button onclick='window.said = confirm(`Sure?`)'>Erase</button><button>Cancel</button>"
+    with Site() as site:
+        page = site.page("shop")
+        command = chromium(tmp_path, "--ozone-platform=wayland", page.url)
+        with running(command, page.title, tmp_path):
+            page.ask(f'document.body.innerHTML = "{ask}"')
+            ok("click", "Erase", *page.target)
+            ok("wait", "Sure?", *page.target)
+            ok("click", "Cancel", *page.target)
+            assert page.ask("window.said") is False
 
 
 def test_any_text_arrives_whole_or_not_at_all(desktop, editor):

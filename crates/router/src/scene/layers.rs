@@ -91,9 +91,14 @@ impl Scene {
             let in_bar = menu_is_open && parent.is_some_and(|it| it.role == Role::MenuBar);
             let under_inner_dialog = inner_dialog.is_some_and(|at| {
                 let dialog = &self.elements[at];
-                dialog.source == element.source
+                // A page's dialog blocks only its page, and the app's own blocks that too.
+                let is_reached = if dialog.is(States::WEB) {
+                    dialog.source == element.source && element.is(States::WEB)
+                } else {
+                    !element.source.reads_pixels()
+                };
+                is_reached
                     && dialog.window == element.window
-                    && dialog.is(States::WEB) == element.is(States::WEB)
                     && index != at
                     && !ancestors(&self.elements, index).any(|above| above == at)
                     && !self.is_in_popup_of(index, at)

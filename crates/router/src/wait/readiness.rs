@@ -110,7 +110,8 @@ pub(crate) fn ensure_usable(control: Control, needs: Needs) -> Result<Control, R
 
 /// Whether it is a status bar, or a plain text in one.
 fn is_status_message(control: &Control) -> bool {
-    let mut lineage = [&control.element].into_iter().chain(control.scene().ancestors(control.hit.index));
+    let mut lineage =
+        [&control.element].into_iter().chain(control.scene().ancestors(control.hit.index));
     !control.element.is_actionable() && lineage.any(|it| it.role == Role::StatusBar)
 }
 

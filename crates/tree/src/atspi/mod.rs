@@ -21,6 +21,7 @@ mod node;
 mod object;
 mod office;
 mod operate;
+mod page_dialogs;
 mod patience;
 mod placement;
 mod read;

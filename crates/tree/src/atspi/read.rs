@@ -18,8 +18,8 @@ use super::placement::own_area;
 use super::trail::Trail;
 use super::walk::{Walk, object_attributes, range};
 use super::{
-    Atspi, MAX_TEXT, absence, browsers, documents, frames, gone, gtk3, sandbox, silent, split,
-    wake, web,
+    Atspi, MAX_TEXT, absence, browsers, documents, frames, gone, gtk3, page_dialogs, sandbox,
+    silent, split, wake, web,
 };
 
 /// One reading of the windows of `scope` that `app` shows.
@@ -53,7 +53,11 @@ async fn read_app(
     let walk = Walk { toolkit: app.toolkit, area, hints, cache, seen: Default::default(), trail };
     let tops = join_all(tops.into_iter().map(async |top| {
         let (facts, extents) = tokio::join!(walk.facts(&top), walk.extents(&top, 0));
-        Some((top, facts.filter(|facts| facts.states.has(atspi::State::Showing))?.name, extents?))
+        let mut name = facts.filter(|facts| facts.states.has(atspi::State::Showing))?.name;
+        if app.toolkit == Toolkit::Chromium && page_dialogs::is_in(&top, &scope.window).await {
+            name.clone_from(&scope.window.title);
+        }
+        Some((top, name, extents?))
     }));
     let tops: Vec<_> = tops.await.into_iter().flatten().collect();
     let frames: Vec<_> = tops.iter().map(|(_, name, extents)| (name.as_str(), *extents)).collect();
@@ -94,6 +98,9 @@ async fn read_app(
     }
     if deadline.expired() && reading.elements.is_empty() {
         return Err(silent());
+    }
+    if app.toolkit == Toolkit::Chromium {
+        page_dialogs::mark(&mut reading.elements, &scope.windows);
     }
     reading.truncated = walk.is_full() || deadline.expired();
     if let Some(memo) = memo {

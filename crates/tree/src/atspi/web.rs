@@ -202,14 +202,14 @@ pub(super) fn remember_documents(app: &App, elements: &[Element]) {
 
 /// Waits until the trees of the pages in `window` are up to date. Gives false if one is too busy.
 pub(super) async fn catch_up(app: &App, window: &Window, deadline: Deadline) -> bool {
-    let window = own_area(window);
     if app.toolkit == Toolkit::Gecko {
         tokio::time::sleep(GECKO_LAG).await;
     }
-    if app.toolkit != Toolkit::Chromium {
+    let root = app.root(deadline);
+    if app.toolkit != Toolkit::Chromium || super::page_dialogs::is_open(&root, window).await {
         return true;
     }
-    let (root, known) = (app.root(deadline), app.documents().clone());
+    let (window, known) = (own_area(window), app.documents().clone());
     let mut tops = Vec::new();
     for (path, is_top) in known {
         let document = root.at(&path);
