@@ -22,6 +22,13 @@ def denied(*words, **options):
     return error["message"]
 
 
+def crash(pid):
+    """Kills a compositor and its children: the one that starts XWayland would wait for ever."""
+    os.kill(pid, signal.SIGSTOP)
+    subprocess.run(["pkill", "-KILL", "-P", str(pid)])
+    os.kill(pid, signal.SIGKILL)
+
+
 def test_a_running_server_follows_consent_and_a_restart(tmp_path):
     with compositor("sway", "--no-setup"), Bare(env=NO_XWAYLAND) as server:
         server.initialize()
@@ -34,7 +41,7 @@ def test_a_running_server_follows_consent_and_a_restart(tmp_path):
         assert b"--yes" in unasked.stderr and code() == "permission_denied"
         (record,) = ok("setup", "wayland", "--yes")["written"]
         assert code() is None
-        os.kill(int((Path.home() / "compositor.pid").read_text()), signal.SIGKILL)
+        crash(int((Path.home() / "compositor.pid").read_text()))
         until(lambda: code() == "engine_unavailable", "the compositor to be missed")
         with subprocess.Popen([Path.home() / "compositor"]) as again:
             try:
@@ -42,7 +49,7 @@ def test_a_running_server_follows_consent_and_a_restart(tmp_path):
                 assert ok("setup", "wayland", "--undo")["removed"] == [record]
                 assert code() == "permission_denied"
             finally:
-                again.kill()
+                crash(again.pid)
 
 
 def test_gnome_without_its_extension():
