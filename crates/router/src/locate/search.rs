@@ -152,9 +152,12 @@ async fn ensure_refs_hold(call: &Call, query: &Query, look: &Look) -> Result<()>
         return Ok(());
     }
     let (role, name) = (was.role, &was.name);
-    let why = format!(
-        "@{reference} was the {role} {name:?}, which has gone, moved or changed; find it again"
-    );
+    let fate = if was.is_close_call(scene) {
+        "cannot be read for sure; check it in a screenshot, and use its point"
+    } else {
+        "has gone, moved or changed; find it again"
+    };
+    let why = format!("@{reference} was the {role} {name:?}, which {fate}");
     let candidates = refs::describe(call, scene, &look.nearest(&Selector::literal(name))).await;
     Err(Failure { candidates, ..Failure::new(ErrorCode::StaleRef, why) })
 }

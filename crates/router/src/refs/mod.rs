@@ -89,8 +89,17 @@ impl Remembered {
         self.neighbours.is_some()
     }
 
+    /// Whether it seems to be in `scene` still, but its text cannot be read for sure.
+    pub(crate) fn is_close_call(&self, scene: &Scene) -> bool {
+        self.find_among(scene, |element| element.doubtful).is_some()
+    }
+
     /// The index of the same element in `scene`.
     fn find(&self, scene: &Scene) -> Option<usize> {
+        self.find_among(scene, |element| !element.doubtful)
+    }
+
+    fn find_among(&self, scene: &Scene, admits: fn(&Element) -> bool) -> Option<usize> {
         let window = scene.window(self.window);
         let place = self.place.offset(window.bounds.x, window.bounds.y);
         let alike = |element: &Element| {
@@ -103,7 +112,7 @@ impl Remembered {
             same_kind
                 && element.window == self.window
                 && short(&element.name) == self.name
-                && !element.doubtful
+                && admits(element)
         };
         let alike: Vec<_> =
             (0..scene.elements().len()).filter(|&index| alike(&scene.elements()[index])).collect();

@@ -138,7 +138,7 @@ impl TreeEngine for Structure {
     }
 }
 
-/// Reads the labels of the latest capture without fault.
+/// Reads the labels of the latest capture without fault, though it may be unsure of them.
 pub(super) struct Reader(pub(super) Stage);
 
 #[async_trait]
@@ -169,6 +169,7 @@ impl PixelEngine for Reader {
             .filter(|(_, at)| areas.iter().any(|area| area.contains(at.center())));
         let line = |(text, bounds): &(String, Rect)| Element {
             words: vec![Word { text: text.clone(), bounds: *bounds }],
+            doubtful: world.is_smudged,
             ..Element::new(Engine::Ocr, Role::Text, text, *bounds)
         };
         Ok(Reading::of(asked.map(line).collect()))

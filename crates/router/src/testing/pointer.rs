@@ -239,6 +239,24 @@ async fn a_ref_keeps_to_its_row_in_a_large_window() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_ref_of_a_close_call_is_refused_for_that_and_not_as_gone() {
+    let rig = Rig::new(|world| {
+        (world.has_tree, world.is_smudged) = (false, true);
+        world.add(Role::Button, "File", slot(0, 0));
+    });
+    let close_call = rig.waypost.click("File").await.unwrap_err();
+    let reference = format!("@{}", close_call.candidates[0].reference);
+    let unsure = rig.waypost.click(reference.as_str()).await.unwrap_err();
+    assert_eq!(unsure.code, ErrorCode::StaleRef);
+    assert!(unsure.message.contains("cannot be read for sure"), "{unsure}");
+
+    rig.stage.world().widgets[0].place = slot(0, 1);
+    let moved = rig.waypost.click(reference.as_str()).await.unwrap_err();
+    assert!(moved.message.contains("has gone, moved or changed"), "{moved}");
+    assert_eq!(rig.log(), [""; 0]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn hovering_over_a_long_tables_cursor_sends_no_key() {
     let rig = Rig::new(|world| {
         let table = world.add(Role::Table, "Sheet", Rect::new(0, 0, 300, 200));

@@ -60,6 +60,8 @@ pub(super) struct World {
     pub(super) has_dom: bool,
     /// Whether the recogniser knows the look of its controls.
     pub(super) is_recognisable: bool,
+    /// Whether each reading of its painted text is a close call.
+    pub(super) is_smudged: bool,
     /// What the tree reports, while it lags. Only `catch_up` renews it, unless it is `stuck`.
     pub(super) lags: bool,
     pub(super) stuck: bool,
@@ -107,6 +109,7 @@ impl World {
             tree_fault: None,
             painted: Vec::new(),
             is_recognisable: false,
+            is_smudged: false,
             server: 0,
             calls: 0,
             logs_repaints: false,
