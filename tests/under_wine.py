@@ -128,6 +128,16 @@ class UnderWine(unittest.TestCase):
             self.skipTest('a known fault: in Wine\'s font the reader takes "File" for "Filke"')
         until(lambda: note.read_text(encoding="utf-8-sig") == "new", "the saved text")
 
+    def test_the_file_menu_opens_at_the_point_of_its_nearest_reading(self):
+        note, _ = self.notepad("pointed.txt", "")
+        target = ("--window", "pointed.txt")
+        self.ok(*target, "type", "role:window", "new")
+        reply = waypost(*target, "--patience", "2s", "find", "File")
+        point = (reply.get("element") or reply["error"]["candidates"][0])["point"]
+        self.ok(*target, "click", "--at", "{x},{y}".format(**point))
+        self.ok(*target, "click", "Save")
+        until(lambda: note.read_text(encoding="utf-8-sig") == "new", "the saved text")
+
     def test_the_clipboard_is_read_written_and_put_back_after_a_paste(self):
         note, _ = self.notepad("board.txt", "one\ntwo")
         target = ("--window", "board.txt")
@@ -175,7 +185,10 @@ class UnderWine(unittest.TestCase):
             note.write_text("")
             path = f"Z:{note}".replace("/", "\\")
             window = self.ok("open", *program, *["--"] * len(program), path)["window"]
-            self.assertIn(note.name, window["title"])
+            # Notepad shows its window first, and names it once the file is loaded.
+            self.shown(note.name)
+            titles = {it["id"]: it["title"] for it in self.ok("windows")["windows"]}
+            self.assertIn(note.name, titles[window["id"]])
             self.ok("--window-id", window["id"], "window", "close")
         self.assertEqual(waypost("open", "no such app")["error"]["code"], "not_found")
 
